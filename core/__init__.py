@@ -1,0 +1,1 @@
+"""Wundt's engine."""

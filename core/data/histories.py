@@ -1,0 +1,66 @@
+"""Interactions grouped by person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from .. import arrays
+from ..arrays import Array
+
+
+@dataclass(frozen=True)
+class Histories:
+    """One ragged row of distinct items per person, oldest first. The people may be real or imagined.
+
+    indptr is int64 (people + 1,); items int32, ratings float64 and times int64 µs are (rows,).
+    """
+
+    indptr: Array
+    items: Array
+    ratings: Array | None = None
+    times: Array | None = None
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int] | Array]) -> "Histories":
+        """Imagined histories: unrated, each item later than the one before it."""
+        indptr = arrays.offsets(np.array([len(row) for row in rows]))
+        items = np.concatenate([np.asarray(row, np.int32) for row in rows])
+        return cls(indptr, items, times=arrays.places(indptr))
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    @cached_property
+    def lengths(self) -> Array:
+        return np.diff(self.indptr)
+
+    @cached_property
+    def owners(self) -> Array:
+        return arrays.owners(self.indptr)
+
+    def row(self, person: int) -> Array:
+        return self.items[self.indptr[person] : self.indptr[person + 1]]
+
+    def take(self, people: Array) -> "Histories":
+        return self._select(*arrays.take_rows(self.indptr, people))
+
+    def where(self, mask: Array) -> "Histories":
+        """The same people, with only the rows where `mask` is true."""
+        return self._select(arrays.keep_where(self.indptr, mask), mask)
+
+    def last(self, share: float) -> Array:
+        """A mask of each person's last ⌊share·n⌋ rows."""
+        kept = self.lengths - np.floor(share * self.lengths + 1e-9).astype(np.int64)
+        return arrays.places(self.indptr) >= np.repeat(kept, self.lengths)
+
+    def matrix(self, n_items: int) -> sparse.csr_array:
+        """people × items, float32, 1 for each interaction."""
+        ones = np.ones(len(self.items), np.float32)
+        return sparse.csr_array((ones, self.items, self.indptr), shape=(len(self), n_items), copy=True)
+
+    def _select(self, indptr: Array, rows: Array) -> "Histories":
+        ratings, times = (None if column is None else column[rows] for column in (self.ratings, self.times))
+        return Histories(indptr, self.items[rows], ratings, times)

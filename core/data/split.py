@@ -1,0 +1,55 @@
+"""Which interactions are held out."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from ..arrays import Array
+from ..errors import WundtError
+from .histories import Histories
+
+SplitKind = Literal["auto", "last", "date", "random", "file", "none"]
+
+
+class Split(BaseModel, frozen=True, extra="forbid"):
+    """`auto` is `file` with a test file, `date` with a cut-off, `last` with timestamps, else `random`."""
+
+    kind: SplitKind = "auto"
+    share: float = Field(0.2, gt=0, lt=1)
+    cutoff: datetime | None = None
+    seed: int = Field(0, ge=0)
+    min_history: int = Field(1, ge=1, description="Drop users with fewer distinct items.")
+    min_item_users: int = Field(1, ge=1, description="Drop items with fewer distinct users.")
+
+
+def microseconds(moment: datetime) -> int:
+    """µs since 1970; a moment without a zone is UTC."""
+    return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1e6)
+
+
+def hold_out(rows: Histories, split: Split, supplied: Array | None) -> tuple[Array, str]:
+    """A mask of the held-out rows, and the split in words. `supplied` marks the rows of a test file."""
+    kind = split.kind
+    if kind == "auto":
+        by_time = "random" if rows.times is None else "last"
+        kind = "file" if supplied is not None else "date" if split.cutoff else by_time  # type: ignore[assignment]
+    if kind == "none":
+        return np.zeros(len(rows.items), bool), "nothing held out"
+    if kind == "file":
+        if supplied is None:
+            raise WundtError("The split 'file' needs a test file (--test).")
+        return supplied, "supplied test file held out"
+    if kind == "random":
+        shuffled = np.argsort(rows.owners + np.random.default_rng(split.seed).random(len(rows.items)))
+        mask = np.zeros(len(rows.items), bool)
+        mask[shuffled] = rows.last(split.share)
+        return mask, f"a random {split.share:.0%} of each history held out (seed {split.seed})"
+    if rows.times is None:
+        raise WundtError(f"The split '{kind}' needs timestamps, and this data has none. Use the split 'random'.")
+    if kind == "last":
+        return rows.last(split.share), f"last {split.share:.0%} of each history held out"
+    if split.cutoff is None:
+        raise WundtError("The split 'date' needs a cut-off date (--cutoff).")
+    return rows.times > microseconds(split.cutoff), f"rows after {split.cutoff:%Y-%m-%d %H:%M} held out"

@@ -1,0 +1,67 @@
+"""What backbones and embedders share: how they are described, declined, configured and trained."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+
+from .arrays import Array
+from .data.dataset import Shape, Training
+
+Progress = Callable[[float, str], None]
+"""Told the share of the work that is done, and a few words on the current step."""
+
+
+def silent(share: float, step: str) -> None:
+    """A `Progress` that reports to nobody."""
+
+
+class Options(BaseModel, frozen=True, extra="forbid"):
+    """A model's hyperparameters. Each model subclasses this."""
+
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A trained model: plain arrays, and (epoch, value) of `measure` on the validation slice."""
+
+    arrays: dict[str, Array]
+    curve: list[tuple[float, float]] = field(default_factory=list)
+    measure: str = ""
+
+
+class Model(ABC):
+    """Importing a model's module is cheap: torch, gensim and the like load inside `fit`."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    options: ClassVar[type[Options]] = Options
+
+    @classmethod
+    def declines(cls, shape: Shape) -> str | None:
+        """Why this model cannot apply to such data, as a sentence, or None when it can."""
+        return None
+
+    @classmethod
+    @abstractmethod
+    def seconds(cls, shape: Shape) -> float:
+        """A rough estimate of the training time on two cores."""
+
+    @classmethod
+    def defaults(cls, shape: Shape) -> dict[str, Any]:
+        """Options whose default depends on the size of the data."""
+        return {}
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, data: Training, options: Any, progress: Progress) -> Fit:
+        """Train with an instance of `cls.options`. The same data and options give the same arrays."""
+
+    @classmethod
+    def train(cls, data: Training, chosen: Mapping[str, Any] | None = None, progress: Progress = silent) -> Fit:
+        """Train with the defaults for this data, overridden by `chosen`."""
+        return cls.fit(data, cls.options(**{**cls.defaults(data.shape), **(chosen or {})}), progress)

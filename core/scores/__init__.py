@@ -1,0 +1,1 @@
+"""Score tables: all that the rest of Wundt sees of a backbone."""
