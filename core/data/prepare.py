@@ -22,8 +22,7 @@ def prepare(tables: Tables, split: Split) -> Dataset:
     users, user_ids = _number(source["user"])
     items, item_ids = _number(source["item"])
     ratings, times, supplied = (
-        source[name].to_numpy() if name in source.column_names else None
-        for name in ("rating", "timestamp", "held_out")
+        source[name].to_numpy() if name in source.column_names else None for name in ("rating", "timestamp", "held_out")
     )
 
     first, last = _merge_repeats(users, items, times, supplied)

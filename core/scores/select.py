@@ -28,11 +28,7 @@ def best_unseen(
         kept = np.empty(2 * want + 1, np.int32)
         size, floor, floor_popularity = 0, -np.inf, -1
         for item in range(n_items):
-            if (
-                row[item] >= floor
-                and not blocked[item]
-                and (row[item] > floor or popularity[item] > floor_popularity)
-            ):
+            if row[item] >= floor and not blocked[item] and (row[item] > floor or popularity[item] > floor_popularity):
                 kept[size] = item
                 size += 1
                 if size == len(kept):

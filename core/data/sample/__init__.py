@@ -9,9 +9,7 @@ import pyarrow.parquet as pq
 from ..tables import Tables
 
 NAME = "sample"
-CREDIT = (
-    "MovieLens ratings by GroupLens (Harper & Konstan, 2015); not for commercial use without their permission."
-)
+CREDIT = "MovieLens ratings by GroupLens (Harper & Konstan, 2015); not for commercial use without their permission."
 
 
 def load() -> Tables:
