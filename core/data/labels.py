@@ -5,6 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from ..arrays import Array
+
+COMMON_SHARE = 0.9
+
 
 def label_matrix(items: pa.Table) -> tuple[sparse.csr_array, tuple[str, ...]]:
     """items × labels (0/1, float32, sorted indices), and the labels' names in alphabetical order."""
@@ -17,3 +21,11 @@ def label_matrix(items: pa.Table) -> tuple[sparse.csr_array, tuple[str, ...]]:
     matrix = sparse.csr_array((np.ones(len(flat), np.float32), cells), shape=(len(items), len(names)))
     matrix.data[:] = 1
     return matrix, tuple(names.to_pylist())
+
+
+def usable_labels(labels: sparse.csr_array, n_catalogue: int) -> Array:
+    """A mask of the labels that can carry surprise: on two or more catalogue items, and on at most 90% of the
+    catalogue items that have any label."""
+    indptr = labels.indptr[: n_catalogue + 1]
+    counts = np.bincount(labels.indices[: indptr[-1]], minlength=labels.shape[1])
+    return (counts > 1) & (counts <= COMMON_SHARE * np.count_nonzero(np.diff(indptr)) + 1e-9)

@@ -1,0 +1,75 @@
+"""Tables → files. A CSV never holds a cell that a spreadsheet would run."""
+
+import io
+import uuid
+from pathlib import Path
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as csv
+import pyarrow.parquet as pq
+
+from ..errors import WundtError
+
+# Apostrophes that are already there count as part of a formula, so that guarding can be undone exactly.
+_FORMULA = r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])"
+_NEGATIVE_NUMBER = r"^-\d+(\.\d+)?$"
+
+
+def write_table(table: pa.Table, path: Path | str) -> None:
+    """Write CSV or Parquet, by the path's ending. The file appears whole or not at all."""
+    path = Path(path)
+    write = {".csv": _write_csv, ".parquet": pq.write_table}.get(path.suffix.lower())
+    if write is None:
+        raise WundtError(f"Cannot tell what to write to {path.name}: end its name with .csv or .parquet.")
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("wb") as file:
+            write(table, file)
+        draft.replace(path)
+    except OSError as error:
+        raise WundtError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def csv_bytes(table: pa.Table) -> bytes:
+    """What `write_table` puts in a CSV file."""
+    buffer = io.BytesIO()
+    _write_csv(table, buffer)
+    return buffer.getvalue()
+
+
+def guard(text: pa.Array) -> pa.Array:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    risky = pc.and_not(pc.match_substring_regex(text, f"^{_FORMULA}"), pc.match_substring_regex(text, _NEGATIVE_NUMBER))
+    return pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text) if pc.any(risky).as_py() else text
+
+
+def unguard(text: pa.Array) -> pa.Array:
+    """Undo `guard`."""
+    if not pc.any(pc.starts_with(text, "'")).as_py():
+        return text
+    return pc.replace_substring_regex(text, f"^'({_FORMULA})", r"\1")
+
+
+def _write_csv(table: pa.Table, file: BinaryIO) -> None:
+    names = guard(pa.array(table.column_names, pa.string()))
+    columns = [_cells(column) for column in table.columns]
+    texts = [names, *(column for column in columns if column.type == pa.string())]
+    if not all(pc.all(pc.string_is_ascii(text), min_count=0).as_py() for text in texts):
+        file.write(b"\xef\xbb\xbf")  # Excel reads UTF-8 only after a byte-order mark
+    csv.write_csv(pa.table(columns, names=names.to_pylist()), file)
+
+
+def _cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    kind = column.type
+    if pa.types.is_floating(kind):
+        return pc.if_else(pc.is_finite(column), column, None)  # a spreadsheet reads -inf as a formula
+    if pa.types.is_integer(kind) or pa.types.is_temporal(kind) or pa.types.is_boolean(kind):
+        return column
+    if pa.types.is_nested(kind):
+        column = pc.binary_join(column.cast(pa.list_(pa.string())), "|")
+    return guard(column.cast(pa.string()))
