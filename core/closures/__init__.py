@@ -1,0 +1,40 @@
+"""Latent closures (Li & Tuzhilin, eq. 4): d is the distance to the boundary, negative inside."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..data.histories import Histories
+from . import cube, hull, sphere
+
+MAX_HISTORY = 2500
+"""A closure spans at most this many of the latest items: hull and sphere take time and memory quadratic in it."""
+
+
+@dataclass(frozen=True)
+class Closure:
+    title: str
+    distance: Callable[[Array, Array], Array]
+    """(history (n, dim), queries (m, dim)), both float64 → d (m,)."""
+    outline: Callable[[Array], Array]
+    """The corners of the same shape around 2-D points. An illustration: nothing is measured on it."""
+
+
+CLOSURES = {
+    "hull": Closure("Hull", hull.distance, hull.outline),
+    "cube": Closure("Cube", cube.distance, cube.outline),
+    "sphere": Closure("Sphere", sphere.distance, sphere.outline),
+}
+
+
+def distances(closure: str, vectors: Array, histories: Histories, indptr: Array, items: Array) -> Array:
+    """d of each person's ragged `items` to the closure of their history; 0 for an empty history."""
+    measure = CLOSURES[closure].distance
+    out = np.zeros(len(items))
+    for person in np.flatnonzero((histories.lengths > 0) & (np.diff(indptr) > 0)):
+        span = slice(indptr[person], indptr[person + 1])
+        history = vectors[histories.row(person)[-MAX_HISTORY:]]
+        out[span] = measure(history.astype(np.float64), vectors[items[span]].astype(np.float64))
+    return out
