@@ -2,11 +2,21 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import ClassVar
 
 from ..arrays import Array
+from ..data.dataset import Shape
 from ..data.histories import Histories
 from ..models import Model
+
+
+@dataclass(frozen=True)
+class Search:
+    """Marks an option for tuning: `Annotated[float, Search(low, high)]`. On a log scale unless `low` is 0."""
+
+    low: float
+    high: float
 
 
 class Backbone(Model):
@@ -30,3 +40,19 @@ class Backbone(Model):
     def fold_in(self, histories: Histories) -> Array:
         """As `score`, for people who were not trained on. Ratings may be absent."""
         raise NotImplementedError
+
+
+class RatingBackbone(Backbone):
+    """A backbone whose score is an estimate of the rating."""
+
+    predicts_ratings = True
+
+    @classmethod
+    def declines(cls, shape: Shape) -> str | None:
+        if not shape.has_ratings:
+            return f"{cls.title} predicts ratings, and this data has none, or only one value."
+        return None
+
+    @abstractmethod
+    def predict(self, users: Array, items: Array) -> Array:
+        """The unclipped rating of each (user, item) pair."""
