@@ -1,7 +1,9 @@
 """The registry of embedders. Each one's `Fit` holds `vectors`: float32 (every item, 128), of unit length."""
 
 from ..models import Model
+from .autoencoder import Autoencoder
 from .hine import Hine
+from .multimodal import Multimodal
 
-_ALL: list[type[Model]] = [Hine]
+_ALL: list[type[Model]] = [Hine, Autoencoder, Multimodal]
 EMBEDDERS = {embedder.name: embedder for embedder in _ALL}

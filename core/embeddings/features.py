@@ -7,11 +7,11 @@ from scipy import sparse
 
 from .. import arrays
 from ..arrays import Array
-from ..data.dataset import Training
+from ..data.dataset import Shape, Training
 
 MAX_CHARACTERS = 1_000
 MAX_REVIEWS = 200_000
-_HASHES = 2**22
+_HASHES = 2**20
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = rf"[{_IDEOGRAPHS}]|[^\W{_IDEOGRAPHS}]{{2,}}"
 
@@ -51,13 +51,18 @@ def review_words(data: Training, seed: int) -> tuple[sparse.csr_array, sparse.cs
     n_items, n_users = len(data.items), len(data.histories)
     rows = np.empty(0, int) if data.reviews is None else np.flatnonzero(data.reviews.is_valid().to_numpy())
     if data.reviews is None or not len(rows):
-        return links(rows, rows, (n_items, _HASHES)), links(rows, rows, (n_users, _HASHES))
+        return _nothing(n_items, _HASHES), _nothing(n_users, _HASHES)
     rows = np.sort(np.random.default_rng(seed).permutation(rows)[:MAX_REVIEWS])
     found, each = words(data.reviews.take(rows)), np.arange(len(rows))
     return (
         links(data.histories.items[rows], each, (n_items, len(rows))) @ found,
         links(data.histories.owners[rows], each, (n_users, len(rows))) @ found,
     )
+
+
+def review_seconds(shape: Shape) -> float:
+    """A rough estimate of the time that `review_words` takes."""
+    return shape.has_reviews * min(shape.rows, MAX_REVIEWS) * 1.5e-4
 
 
 def tf_idf(counts: sparse.csr_array, n_rows: int) -> sparse.csr_array:
@@ -79,15 +84,22 @@ def averaging(features: sparse.csr_array) -> sparse.csr_array:
     return sparse.diags_array(arrays.ratio(np.ones(1), features.sum(axis=1), 0.0).astype(np.float32)) @ features
 
 
+def one_hot(column: pa.ChunkedArray) -> sparse.csr_array:
+    """rows × distinct values, in order of first appearance. A null is no value."""
+    values = column.dictionary_encode().combine_chunks()
+    rows = np.flatnonzero(column.is_valid().to_numpy())
+    return links(rows, values.indices.drop_null().to_numpy(), (len(column), len(values.dictionary)))
+
+
+def years(items: pa.Table) -> sparse.csr_array:
+    """items × years, 0/1."""
+    return one_hot(items["year"]) if "year" in items.column_names else _nothing(len(items))
+
+
 def attributes(users: pa.Table) -> sparse.csr_array:
     """users × (segment, value), 0/1, for values that at least two users have."""
-    blocks = [sparse.csr_array((len(users), 0), dtype=np.float32)]
-    for name in users.column_names:
-        if name not in ("user", "friends"):
-            values = users[name].dictionary_encode().combine_chunks()
-            rows = np.flatnonzero(users[name].is_valid().to_numpy())
-            blocks.append(links(rows, values.indices.drop_null().to_numpy(), (len(users), len(values.dictionary))))
-    return shared(sparse.hstack(blocks, format="csr"), len(users))
+    blocks = [one_hot(users[name]) for name in users.column_names if name not in ("user", "friends")]
+    return shared(sparse.hstack([_nothing(len(users)), *blocks], format="csr"), len(users))
 
 
 def friendships(users: pa.Table) -> sparse.csr_array:
@@ -99,3 +111,7 @@ def friendships(users: pa.Table) -> sparse.csr_array:
         second = pc.index_in(pc.list_flatten(lists).cast(pa.string()), users["user"]).fill_null(-1).to_numpy()
     known = (second >= 0) & (first != second)
     return links(np.minimum(first, second)[known], np.maximum(first, second)[known], (len(users), len(users))).sign()
+
+
+def _nothing(n_rows: int, width: int = 0) -> sparse.csr_array:
+    return sparse.csr_array((n_rows, width), dtype=np.float32)
