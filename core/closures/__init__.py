@@ -33,7 +33,7 @@ def distances(closure: str, vectors: Array, histories: Histories, indptr: Array,
     """d of each person's ragged `items` to the closure of their history; 0 for an empty history."""
     measure = CLOSURES[closure].distance
     out = np.zeros(len(items))
-    for person in np.flatnonzero((histories.lengths > 0) & (np.diff(indptr) > 0)):
+    for person in np.flatnonzero((histories.lengths > 0) & (np.diff(indptr) > 0)).tolist():
         span = slice(indptr[person], indptr[person + 1])
         history = vectors[histories.row(person)[-MAX_HISTORY:]]
         out[span] = measure(history.astype(np.float64), vectors[items[span]].astype(np.float64))

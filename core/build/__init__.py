@@ -1,0 +1,1 @@
+"""Datasets on disk, and the stages that are built from them."""

@@ -1,0 +1,163 @@
+"""The cache folder. Each dataset has `given/`, which only the analyst can replace, and `built/`, which is rebuilt."""
+
+import hashlib
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import orjson
+import platformdirs
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock
+
+from ..data.tables import Tables
+from ..errors import WundtError
+from .manifest import FORMAT, Manifest
+
+PACKAGE = __name__.partition(".")[0]
+"""`core` in a checkout, `wundt` when installed."""
+TABLES = ("interactions", "items", "users")
+_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w .-]{0,62}\w)?", re.IGNORECASE)
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("WUNDT_CACHE"):
+        return Path(chosen).expanduser().resolve()
+    return Path(__file__).resolve().parents[2] / "cache" if PACKAGE == "core" else platformdirs.user_data_path("wundt")
+
+
+def dataset_names() -> list[str]:
+    found = (path.parents[1].name for path in cache_folder().glob("*/given/dataset.json"))
+    return sorted(filter(_NAME.fullmatch, found))
+
+
+def check_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise WundtError(
+            f"{name!r} will not do as a name. Use up to 64 letters and digits, with spaces, dots or dashes between."
+        )
+    return name
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft path, which takes the place of `path` once it is whole and on the disk."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Store:
+    """One dataset's folder."""
+
+    folder: Path
+
+    @classmethod
+    def named(cls, name: str) -> "Store":
+        return cls(cache_folder() / check_name(name))
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def given(self) -> Path:
+        return self.folder / "given"
+
+    @property
+    def exists(self) -> bool:
+        return (self.given / "dataset.json").exists()
+
+    def manifest(self) -> Manifest:
+        try:
+            fields = orjson.loads((self.given / "dataset.json").read_bytes())
+            if fields["format"] > FORMAT:
+                raise WundtError(
+                    f"The dataset '{self.name}' is stored in format {fields['format']}, and this release of Wundt "
+                    f"reads up to format {FORMAT}. Upgrade Wundt to open it. Nothing was changed."
+                )
+            return Manifest.model_validate(fields)
+        except FileNotFoundError:
+            known = ", ".join(dataset_names()) or "none yet"
+            raise WundtError(f"There is no dataset called '{self.name}'. Datasets: {known}.") from None
+        except (ValueError, KeyError, TypeError) as error:
+            raise WundtError(
+                f"given/dataset.json of the dataset '{self.name}' is damaged. Restore it from a backup, or import "
+                "the data under another name. The imported files beside it are untouched."
+            ) from error
+
+    def update(self, change: Callable[[Manifest], Manifest]) -> Manifest:
+        """Replace the manifest with `change` of it. `change` may `keep` files."""
+        self.manifest()
+        with self._lock():
+            return self._commit(change(self.manifest()))
+
+    def import_tables(
+        self, tables: Tables, change: Callable[[Manifest], Manifest] = lambda manifest: manifest
+    ) -> Manifest:
+        """Create the dataset, or replace its tables. Its plan, own scores, own vectors and scenarios stay."""
+        if self.exists:
+            self.manifest()
+        self.given.mkdir(parents=True, exist_ok=True)
+        with self._lock():
+            files = {name: self.keep(getattr(tables, name)) for name in TABLES}
+            before = self.manifest() if self.exists else Manifest(tables=files)
+            return self._commit(change(before.model_copy(update={"tables": files, "notes": tables.notes})))
+
+    def keep(self, table: pa.Table) -> str:
+        """Write a table into `given/`, and return its file's name."""
+        draft = self.given / "incoming.parquet"
+        with replacing(draft) as part:
+            pq.write_table(table, part)
+        return draft.replace(self.given / _content_name(draft)).name
+
+    def table(self, file: str) -> pa.Table:
+        path = self.given / Path(file).name
+        if not path.exists() or _content_name(path) != file:
+            raise WundtError(f"The imported file given/{file} of '{self.name}' is missing or damaged. Import it again.")
+        return pq.read_table(path)
+
+    def tables(self, manifest: Manifest) -> Tables:
+        interactions, items, users = (self.table(manifest.tables[name]) for name in TABLES)
+        return Tables(interactions, items, users, manifest.notes)
+
+    def rename(self, name: str) -> "Store":
+        self.manifest()
+        renamed = Store(self.folder.with_name(check_name(name)))
+        if renamed.folder.exists():
+            raise WundtError(f"There is already a dataset called '{name}'.")
+        self.folder.rename(renamed.folder)
+        return renamed
+
+    def delete(self) -> None:
+        self.manifest()
+        shutil.rmtree(self.folder.rename(self.folder.with_name(f".deleted-{uuid.uuid4().hex}")), ignore_errors=True)
+
+    def _lock(self) -> FileLock:
+        return FileLock(self.given / ".lock")
+
+    def _commit(self, manifest: Manifest) -> Manifest:
+        with replacing(self.given / "dataset.json") as draft:
+            draft.write_bytes(manifest.model_dump_json(indent=1).encode())
+        used = {*manifest.tables.values(), *manifest.vectors.values(), *(own.file for own in manifest.scores.values())}
+        for path in [*self.given.glob("*.parquet"), *self.given.glob(".*.part")]:
+            if path.name not in used:
+                path.unlink()
+        return manifest
+
+
+def _content_name(path: Path) -> str:
+    with path.open("rb") as file:
+        return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}.parquet"

@@ -1,0 +1,30 @@
+"""The command line. A command is one function and one line here."""
+
+import sys
+
+import typer
+
+from ..build.runner import describe
+from ..errors import WundtError
+from . import building, comparing, exporting, serving, user
+from .output import plain
+
+app = typer.Typer(
+    help="Tune a recommender to surprise people without losing them. With no command, opens the dashboard.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.callback(invoke_without_command=True)(serving.by_default)
+app.command()(serving.serve)
+app.command()(building.build)
+app.command()(user.user)
+app.command()(comparing.compare)
+app.command()(exporting.export)
+
+
+def main() -> None:
+    try:
+        app(prog_name="wundt")
+    except (WundtError, OSError, MemoryError) as error:
+        sys.exit(f"Error: {plain(describe(error))}")

@@ -1,0 +1,1 @@
+"""Surprise, familiarity and the curiosity curve (Fu & Niu)."""

@@ -1,0 +1,1 @@
+"""Judging lists: protocols and metrics."""

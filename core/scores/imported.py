@@ -1,0 +1,92 @@
+"""The analyst's own scores and vectors, matched to a dataset."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import arrays
+from ..arrays import Array
+from ..backbones.base import Backbone
+from ..data.dataset import Dataset, Shape, Training
+from ..data.histories import Histories
+from ..errors import WundtError
+from ..models import Fit, Options, Progress
+
+
+class ImportedScores(Backbone):
+    """A long table of scores. A pair that it lacks has none (NaN), and enters no pool."""
+
+    name = "imported"
+    title = "Imported scores"
+    summary = "Scores from your own model."
+
+    @classmethod
+    def seconds(cls, shape: Shape) -> float:
+        return 0
+
+    @classmethod
+    def fit(cls, data: Training, options: Options, progress: Progress) -> Fit:
+        raise WundtError("Imported scores cannot be trained here. Train your model again and import its scores.")
+
+    def score(self, users: Array, histories: Histories) -> Array:
+        indptr, rows = arrays.take_rows(self.arrays["indptr"], users)
+        matrix = np.full((len(users), int(self.arrays["n_items"][0])), np.nan, np.float32)
+        matrix[arrays.owners(indptr), self.arrays["items"][rows]] = self.arrays["scores"][rows]
+        return matrix
+
+
+def match_scores(table: pa.Table, dataset: Dataset) -> tuple[dict[str, Array], list[str]]:
+    """The arrays of `ImportedScores` for a (user, item, score) table, and what was left out, in sentences."""
+    users, user_notes = _look_up(table, dataset.users, "user")
+    items, item_notes = _look_up(table, dataset.items, "item")
+    known = (users >= 0) & (items >= 0)
+    keys, scores = (users << 32 | items)[known], table["score"].to_numpy()[known]
+    order = np.lexsort((-scores, keys))
+    keys, scores = keys[order], scores[order]
+    repeated = np.diff(keys, prepend=-1) == 0
+    seen = ~repeated & np.isin(keys, dataset.train.owners << 32 | dataset.train.items)
+    users, items = keys >> 32, keys & (2**32 - 1)
+    untrained = ~repeated & (items >= dataset.facts.n_trained)
+    kept = ~(repeated | seen | untrained)
+    if not kept.any():
+        cause = " ".join(user_notes + item_notes) or "Every row is a training row, or an item that has none."
+        raise WundtError(f"None of these scores can be used with this dataset. {cause}")
+    lengths = np.bincount(users[kept], minlength=len(dataset.users))
+    counted = {
+        "rows repeat a user and item; the highest score is kept": repeated,
+        "rows are training items of their user, and are left out of the lists": seen,
+        "rows are items without a training row, which enter no pool": untrained,
+        "users have no scores, so they get no list and are not judged": lengths == 0,
+    }
+    notes = user_notes + item_notes + [f"{mask.sum():,} {words}." for words, mask in counted.items() if mask.any()]
+    # Ranking ignores a shift, and float32 would round away the differences between large, close scores.
+    scores = scores[kept] - (scores[kept].min() if np.ptp(scores[kept]) < 1e-2 * abs(scores[kept].min()) else 0)
+    found = {"indptr": arrays.offsets(lengths), "items": items[kept].astype(np.int32), "scores": scores}
+    return {**found, "n_items": np.array([dataset.facts.n_trained])}, notes
+
+
+def match_vectors(table: pa.Table, dataset: Dataset) -> tuple[Array, list[str]]:
+    """Unit vectors for every item from an (item, vector) table. An item that it lacks gets the mean direction."""
+    items, notes = _look_up(table, dataset.items, "item")
+    given = pc.list_flatten(table["vector"]).to_numpy().reshape(len(table), -1)
+    norms = np.linalg.norm(given.astype(np.float64), axis=1)
+    usable = (items >= 0) & (norms > 0)
+    if not usable.any():
+        raise WundtError(f"None of these vectors can be used with this dataset. {' '.join(notes) or 'All are zero.'}")
+    unit = (given[usable] / norms[usable, None]).astype(np.float32)
+    centre = unit.mean(0) if unit.mean(0).any() else unit[0]
+    vectors = np.tile(centre / np.linalg.norm(centre), (len(dataset.items), 1))
+    vectors[items[usable]] = unit
+    if missing := dataset.facts.n_catalogue - int((items[usable] < dataset.facts.n_catalogue).sum()):
+        notes.append(f"{missing:,} items have no vector, and are placed at the average of the others.")
+    return vectors, notes
+
+
+def _look_up(table: pa.Table, known: pa.Table, column: str) -> tuple[Array, list[str]]:
+    """Each row's index in `known` (−1 if it has none), and a sentence on the unknown ids, if any."""
+    ids = table[column].cast(pa.string())
+    found = pc.index_in(ids, known[column].cast(pa.string()).combine_chunks())
+    unknown = pc.unique(ids.filter(pc.is_null(found)))
+    examples = ", ".join(map(repr, unknown[:3].to_pylist()))
+    notes = [f"{len(unknown):,} {column} ids are not in the dataset, such as {examples}."] if len(unknown) else []
+    return found.fill_null(-1).to_numpy().astype(np.int64), notes

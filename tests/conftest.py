@@ -1,0 +1,49 @@
+import shutil
+
+import pytest
+
+from core.build.built import Built
+from core.build.runner import run_all
+from core.build.store import Store
+from core.engine import Engine
+from tests.planted import planted
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    """An empty cache for each test."""
+    monkeypatch.setenv("WUNDT_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def engine(tmp_path_factory):
+    """Planted data with ease, popular, svd and hine, but no map. Shared, so leave it as it is."""
+    store = Store(tmp_path_factory.mktemp("shared") / "planted")
+    built = Built(store, store.import_tables(planted(items=240), lambda manifest: manifest.planning(map=False)))
+    run_all(built, built.stages)
+    return Engine(built)
+
+
+@pytest.fixture
+def store(engine, cache):
+    """A copy of `engine`'s dataset in this test's cache, called `planted`."""
+    return Store(shutil.copytree(engine.built.store.folder, cache / "planted"))
+
+
+@pytest.fixture
+def wundt(monkeypatch, capfd):
+    """Run a command in this process. Returns its standard output; a failure raises SystemExit with the message."""
+    from core.cli import main
+
+    def run(*arguments):
+        capfd.readouterr()
+        monkeypatch.setattr("sys.argv", ["wundt", *map(str, arguments)])
+        try:
+            main()
+        except SystemExit as end:
+            if end.code:
+                raise
+        return capfd.readouterr().out
+
+    return run
