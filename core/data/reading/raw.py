@@ -1,0 +1,119 @@
+"""A table in any format, before its columns have a meaning."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from ...arrays import Array
+from ...errors import WundtError
+from . import options as limits
+from .files import File
+
+HEAD_ROWS = 1000
+_RUN_BYTES = 256 << 20
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column, able to say where in its file a bad value stands."""
+
+    raw: "Raw"
+    name: str
+    values: pa.ChunkedArray
+    rows: Array | None = None
+
+    def take(self, rows: Array) -> "Cells":
+        return replace(self, values=self.values.take(rows), rows=rows if self.rows is None else self.rows[rows])
+
+    def error(self, bad: Array, cause: str) -> WundtError:
+        """An error about the first value where the mask `bad` is true."""
+        index = int(np.argmax(bad))
+        row = self.raw.first_row + (index if self.rows is None else int(self.rows[index]))
+        value = self.values[index].as_py()
+        shown = "" if value is None else str(value)
+        return self.raw.file.error(f"{shown[:60]!r} in the column {self.name!r} {cause}", row)
+
+
+@dataclass(frozen=True)
+class Raw:
+    """`head` has the first rows. `batches(columns)` yields every row, blank ones too, so that row numbers hold.
+
+    `header_row` is 0 where the column names are made up, and None where the format has no such row.
+    """
+
+    file: File
+    head: pa.Table
+    batches: Callable[[list[str]], Iterator[pa.Table]]
+    first_row: int = 1
+    header_row: int | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return self.head.column_names
+
+    def load(self, columns: Sequence[str], repetitive: Collection[str] = ()) -> dict[str, Cells]:
+        """Whole columns. Text in the `repetitive` ones is dictionary-encoded as it arrives, to save memory."""
+        chunks: dict[str, list[pa.Array]] = {name: [] for name in columns}
+        rows = size = unpacked = 0
+        for batch in self.batches(list(columns)):
+            for name in columns:
+                chunks[name] += batch[name].chunks
+            rows, size = rows + len(batch), size + batch.nbytes
+            if size - unpacked > _RUN_BYTES:
+                chunks = {name: _encoded(parts) if name in repetitive else parts for name, parts in chunks.items()}
+                size = unpacked = sum(part.nbytes for parts in chunks.values() for part in parts)
+            if rows > limits.MAX_ROWS:
+                raise self.file.error(f"it has more rows than the limit of {limits.MAX_ROWS:,}.")
+            if size > limits.MAX_MEMORY_BYTES:
+                raise self.file.error(
+                    f"its columns need more than the limit of {limits.MAX_MEMORY_BYTES >> 30} GB of memory. "
+                    "Give long text, such as reviews, the role 'ignore'."
+                )
+        if not rows:
+            raise self.file.error("it has no data rows.")
+        return {name: Cells(self, name, _joined(parts)) for name, parts in chunks.items()}
+
+
+def column_names(cells: Sequence[str], file: File) -> list[str]:
+    """Distinct, non-empty names."""
+    if len(cells) > limits.MAX_COLUMNS:
+        raise file.error(f"it has {len(cells):,} columns; the limit is {limits.MAX_COLUMNS:,}.")
+    names: dict[str, None] = {}
+    for number, cell in enumerate(cells, 1):
+        name = " ".join(cell.split()) or f"column {number}"
+        while name in names:
+            name += f" ({number})"
+        names[name] = None
+    return list(names)
+
+
+def cell_text(value: object) -> str:
+    """A workbook's or a record's value as text. A whole number has no decimals, for it may be an id."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def _encoded(parts: list[pa.Array]) -> list[pa.Array]:
+    done = [part for part in parts if pa.types.is_dictionary(part.type)]
+    fresh = parts[len(done) :]
+    if not fresh or any(part.type != pa.string() for part in fresh):
+        return parts
+    return [*done, pa.chunked_array(fresh).dictionary_encode().combine_chunks()]
+
+
+def _joined(parts: list[pa.Array]) -> pa.ChunkedArray:
+    """JSON may give single values in one batch and lists in the next."""
+    if any(pa.types.is_list(part.type) for part in parts):
+        parts = [
+            part
+            if pa.types.is_list(part.type)
+            else pa.ListArray.from_arrays(np.arange(len(part) + 1), part.cast("str"))
+            for part in parts
+        ]
+    return pa.chunked_array(_encoded(parts) if pa.types.is_dictionary(parts[0].type) else parts)

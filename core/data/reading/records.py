@@ -1,0 +1,119 @@
+"""JSON lines, lines of Python literals, and a JSON array of objects. Nested fields are named `outer.inner`."""
+
+import ast
+import itertools
+import json
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+import pyarrow as pa
+
+from . import options as limits
+from .files import File
+from .raw import HEAD_ROWS, Raw, cell_text, column_names
+
+Record = dict[str, Any]
+_BATCH_ROWS = 20_000
+_MAX_LITERAL_BYTES = 1 << 20  # Python's parser takes a hundred times the size of its input
+
+
+def open_records(file: File, encoding: str | None, one_document: bool) -> Raw:
+    document = _document(file, encoding) if one_document else None
+
+    def records() -> Iterator[Record]:
+        return _lines(file, encoding) if document is None else iter(document)
+
+    def batches(columns: list[str]) -> Iterator[pa.Table]:
+        wanted, stream = [paths[name] for name in columns], records()
+        rows = ([_field(record, path) for path in wanted] for record in stream)
+        while batch := list(itertools.islice(rows, _BATCH_ROWS)):
+            yield pa.table([_column(values, file) for values in zip(*batch, strict=True)], names=columns)
+
+    head = list(itertools.islice(filter(None, records()), HEAD_ROWS))
+    found = dict.fromkeys(path for record in head for path in _paths(record))
+    if not found:
+        raise file.error("it has no data rows.")
+    paths = dict(zip(column_names([".".join(map(str, path)) for path in found], file), found, strict=True))
+    table = pa.table({name: _column([_field(record, path) for record in head], file) for name, path in paths.items()})
+    return Raw(file, table, batches)
+
+
+def parse(text: bytes) -> Any:
+    """JSON, or else JSON with NaN, or else a Python literal. Nothing is evaluated. Raises ValueError."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        if len(text) <= _MAX_LITERAL_BYTES:
+            for load in (json.loads, ast.literal_eval):
+                try:
+                    with warnings.catch_warnings(action="ignore"):
+                        return load(text.decode().strip())
+                except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                    continue
+        raise ValueError(error.msg) from error
+
+
+def leaves(value: Any, depth: int = 0) -> list[str]:
+    """The scalars in nested lists, as text."""
+    if depth > limits.MAX_NESTING:
+        raise RecursionError
+    if isinstance(value, list | tuple | set | dict):
+        return [leaf for inner in value for leaf in leaves(inner, depth + 1)]
+    return [] if value is None else [cell_text(value).encode(errors="replace").decode()]
+
+
+def _lines(file: File, encoding: str | None) -> Iterator[Record]:
+    lines = (line for block in file.blocks(encoding) for line in block.removesuffix(b"\n").split(b"\n"))
+    for number, line in enumerate(lines, 1):
+        try:
+            record = parse(line) if line.strip() and not line.startswith(b"```") else {}
+        except ValueError as error:
+            raise file.error(f"it is not valid JSON, or is truncated or nested too deep ({error}).", number) from error
+        if not isinstance(record, dict):
+            raise file.error("it is not a JSON object.", number)
+        yield record
+
+
+def _document(file: File, encoding: str | None) -> list[Record]:
+    content = b"".join(file.chunks(limits.MAX_WHOLE_BYTES // 4))
+    try:
+        document = parse(content.decode(encoding or json.detect_encoding(content)).encode())
+    except (ValueError, LookupError) as error:
+        raise file.error(f"it is not valid JSON, or is truncated or nested too deep ({error}).") from error
+    if isinstance(document, dict):
+        lists = [value for value in document.values() if isinstance(value, list)]
+        document = lists[0] if len(lists) == 1 else None
+    if not isinstance(document, list) or not all(isinstance(record, dict) for record in document):
+        raise file.error("it is JSON, but neither an array of objects nor one object to a line.")
+    return document
+
+
+def _paths(record: Record) -> Iterator[tuple[str, ...]]:
+    for key, value in record.items():
+        yield from ((key, inner) for inner in value) if isinstance(value, dict) else [(key,)]
+
+
+def _field(record: Record, path: tuple[str, ...]) -> Any:
+    value = record.get(path[0])
+    if len(path) == 1:
+        return value
+    return value.get(path[1]) if isinstance(value, dict) else None
+
+
+def _column(values: Iterable[Any], file: File) -> pa.Array:
+    """Text, or lists of text if any value is a list."""
+    kinds = set(map(type, values)) - {type(None)}
+    try:
+        if kinds <= {str} or kinds == {int} or kinds == {float}:
+            return pa.array(values).cast(pa.string())
+    except (OverflowError, UnicodeError, pa.ArrowInvalid):
+        pass
+    try:
+        lists = [leaves(value) for value in values]
+    except RecursionError:
+        raise file.error(f"its values are nested deeper than the limit of {limits.MAX_NESTING} levels.") from None
+    if kinds & {list, tuple, set, dict}:
+        return pa.array(lists, pa.list_(pa.string()))
+    return pa.array(["".join(found) for found in lists], pa.string())
