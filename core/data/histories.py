@@ -54,7 +54,7 @@ class Histories:
     def last(self, share: float) -> Array:
         """A mask of each person's last ⌊share·n⌋ rows."""
         kept = self.lengths - np.floor(share * self.lengths + 1e-9).astype(np.int64)
-        return arrays.places(self.indptr) >= np.repeat(kept, self.lengths)
+        return np.repeat(np.tile([False, True], len(self)), np.column_stack([kept, self.lengths - kept]).ravel())
 
     def matrix(self, n_items: int) -> sparse.csr_array:
         """people × items, float32, 1 for each interaction."""

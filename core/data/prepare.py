@@ -11,14 +11,18 @@ from ..arrays import Array
 from ..errors import WundtError
 from .dataset import Dataset, Facts
 from .histories import Histories
+from .inference import Labelled, infer_labels
 from .labels import label_matrix
-from .split import Split, hold_out
+from .ordering import stable_order
+from .split import Split, hold_out, shuffling
 from .tables import Tables
 
 
 def prepare(tables: Tables, split: Split) -> Dataset:
     source = tables.interactions
     notes = list(tables.notes)
+    if not len(source):
+        raise WundtError("There are no interactions.")
     users, user_ids = _number(source["user"])
     items, item_ids = _number(source["item"])
     ratings, times, supplied = (
@@ -28,20 +32,21 @@ def prepare(tables: Tables, split: Split) -> Dataset:
     first, last = _merge_repeats(users, items, times, supplied)
     if merged := len(source) - len(first):
         notes.append(f"Merged {merged:,} repeats of a user and item, keeping the earliest time and latest rating.")
-    dense = _dense_core(users[first], items[first], split)
-    if dropped := int((~dense).sum()):
+    users, items = users[first], items[first]
+    dense = _dense_core(users, items, split)
+    if dropped := len(dense) - np.count_nonzero(dense):
         notes.append(f"Dropped {dropped:,} interactions of users or items below the minimum history.")
-    first, last = first[dense], last[dense]
+        first, last, users, items = first[dense], last[dense], users[dense], items[dense]
     if not len(first):
         raise WundtError("No interactions are left after the minimum history. Lower it.")
-    if times is not None:
-        order = np.lexsort((times[first], users[first]))
-        first, last = first[order], last[order]
 
-    lengths = np.bincount(users[first], minlength=len(user_ids))
+    # Without times, a history is in a seeded random order, so that its end is a fair sample of it.
+    order = stable_order(users, shuffling(len(users), split.seed + 1) if times is None else _coarse(times[first]))
+    first, last, items = first[order], last[order], items[order]
+    lengths = np.bincount(users, minlength=len(user_ids))
     rows = Histories(
         arrays.offsets(lengths[lengths > 0]),
-        items[first],
+        items,
         None if ratings is None else ratings[last],
         None if times is None else times[first],
     )
@@ -49,36 +54,39 @@ def prepare(tables: Tables, split: Split) -> Dataset:
     if held.all():
         raise WundtError(f"Nothing is left to train on with this split ({split_words}).")
 
-    trained, seen = (np.bincount(part, minlength=len(item_ids)) > 0 for part in (rows.items[~held], rows.items))
-    catalogue = np.concatenate([np.flatnonzero(trained), np.flatnonzero(seen & ~trained)])
+    train, test = rows.where(~held), rows.where(held)
+    trained, tested = (np.bincount(part.items, minlength=len(item_ids)) > 0 for part in (train, test))
+    catalogue = np.concatenate([np.flatnonzero(trained), np.flatnonzero(tested & ~trained)])
     renumber = np.zeros(len(item_ids), np.int32)
     renumber[catalogue] = np.arange(len(catalogue))
-    rows = replace(rows, items=renumber[rows.items])
+    train, test = (replace(part, items=renumber[part.items]) for part in (train, test))
     item_table = _item_table(tables.items, item_ids.take(catalogue))
-    labels, label_names = label_matrix(item_table)
+    labelled = infer_labels(Labelled(*label_matrix(item_table)), item_table, train, len(catalogue))
 
     return Dataset(
         users=_align(tables.users, "user", user_ids.filter(lengths > 0)),
         items=item_table.select([name for name in item_table.column_names if name != "labels"]),
-        labels=labels,
-        train=rows.where(~held),
-        test=rows.where(held),
-        reviews=source["text"].take(last[~held]) if "text" in source.column_names else None,
+        labels=labelled.labels,
+        train=train,
+        test=test,
+        reviews=source["text"].cast(pa.large_string()).take(last[~held]) if "text" in source.column_names else None,
         facts=Facts(
             n_trained=int(trained.sum()),
             n_catalogue=len(catalogue),
-            label_names=label_names,
+            label_names=labelled.names,
+            inferred_labels=labelled.inferred,
             rating_range=None if ratings is None else (ratings.min(), ratings.max()),
             time_range=None if times is None else (times.min(), times.max()),
             split=split_words,
-            notes=tuple(notes),
+            notes=(*notes, *labelled.notes),
         ),
     )
 
 
 def _number(column: pa.ChunkedArray) -> tuple[Array, pa.Array]:
     """Each row's index among the distinct ids, and those ids in text order."""
-    encoded = column.dictionary_encode().combine_chunks()
+    encoded = column.dictionary_encode()
+    encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
     order = pc.sort_indices(encoded.dictionary).to_numpy()
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
@@ -90,14 +98,26 @@ def _merge_repeats(users: Array, items: Array, times: Array | None, supplied: Ar
 
     A pair that is in both a training and a test file counts as training.
     """
-    pairs = users.astype(np.int64) << 32 | items
-    order = np.lexsort([key for key in (times, supplied, pairs) if key is not None])
-    starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
-    sizes = np.diff(starts, append=len(order))
+    pairs = users * np.int64(items.max() + 1) + items
+    order = stable_order(pairs)
+    pairs = pairs[order]
+    opens = np.concatenate([[True], pairs[1:] != pairs[:-1], [True]])
+    if opens.all():
+        return order, order
+    repeated = np.flatnonzero(~(opens[:-1] & opens[1:]))
+    rows = order[repeated]
+    order[repeated] = rows[stable_order(pairs[repeated], *(key[rows] for key in (supplied, times) if key is not None))]
+    starts, ends = np.flatnonzero(opens[:-1]), np.flatnonzero(opens[1:])
     if supplied is not None:
         in_training = np.add.reduceat(~supplied[order], starts, dtype=np.int64)
-        sizes = np.where(in_training > 0, in_training, sizes)
-    return order[starts], order[starts + sizes - 1]
+        ends = np.where(in_training > 0, starts + in_training - 1, ends)
+    return order[starts], order[ends]
+
+
+def _coarse(times: Array) -> Array:
+    """Times in seconds if that loses nothing: fewer bits to sort."""
+    seconds = times // 10**6
+    return seconds if np.array_equal(seconds * 10**6, times) else times
 
 
 def _dense_core(users: Array, items: Array, split: Split) -> Array:

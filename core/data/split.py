@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from ..arrays import Array
 from ..errors import WundtError
 from .histories import Histories
+from .ordering import stable_order
 
 SplitKind = Literal["auto", "last", "date", "random", "file", "none"]
 
@@ -29,6 +30,11 @@ def microseconds(moment: datetime) -> int:
     return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1e6)
 
 
+def shuffling(n: int, seed: int) -> Array:
+    """Random sort keys, of few bits so that they sort quickly."""
+    return np.random.default_rng(seed).integers(1 << 20, size=n, dtype=np.int32)
+
+
 def hold_out(rows: Histories, split: Split, supplied: Array | None) -> tuple[Array, str]:
     """A mask of the held-out rows, and the split in words. `supplied` marks the rows of a test file."""
     kind = split.kind
@@ -42,7 +48,7 @@ def hold_out(rows: Histories, split: Split, supplied: Array | None) -> tuple[Arr
             raise WundtError("The split 'file' needs a test file (--test).")
         return supplied, "supplied test file held out"
     if kind == "random":
-        shuffled = np.argsort(rows.owners + np.random.default_rng(split.seed).random(len(rows.items)))
+        shuffled = stable_order(rows.owners, shuffling(len(rows.items), split.seed))
         mask = np.zeros(len(rows.items), bool)
         mask[shuffled] = rows.last(split.share)
         return mask, f"a random {split.share:.0%} of each history held out (seed {split.seed})"

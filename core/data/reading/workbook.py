@@ -31,7 +31,8 @@ def open_workbook(file: File, kind: Kind, options: TableOptions) -> Raw:
         if options.sheet is not None and options.sheet not in book.sheet_names:
             raise file.error(f"it has no sheet {options.sheet!r}. Its sheets are: {', '.join(book.sheet_names)}.")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {name: book.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else visible)}
+        wanted = [options.sheet] if options.sheet else visible
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
         heads = {name: list(itertools.islice(_rows(sheet), HEAD_ROWS)) for name, sheet in sheets.items()}
     headers = {
         name: find_header(rows, file, options.header_row)
