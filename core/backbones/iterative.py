@@ -25,6 +25,11 @@ class EpochOptions(Options, frozen=True):
     patience: int = Field(3, ge=1, description="Stop after this many checks without a gain.")
     check_every: int = Field(1, ge=1, description="Epochs between checks.")
 
+    @property
+    def first_check(self) -> int:
+        """No state before this epoch may be chosen."""
+        return 1
+
 
 class Iterative(Backbone):
     """Learns without the validation slice until that stops improving, and then from every training row."""
@@ -44,7 +49,7 @@ class Iterative(Backbone):
         best, best_epoch, best_value = {}, 0, -math.inf
         for epoch, state in enumerate(islice(cls.learn(validation.rest, options, None), options.epochs), 1):
             progress(SEARCH_SHARE * epoch / options.epochs, f"epoch {epoch}")
-            if epoch % options.check_every and epoch < options.epochs:
+            if (epoch % options.check_every or epoch < options.first_check) and epoch < options.epochs:
                 continue
             if not _finite(state):
                 break

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, ratio
 from ..data.histories import Histories
 from ..errors import Unavailable
 
@@ -18,6 +18,19 @@ def ratings_of(rows: Histories) -> Array:
 def ratings_or(rows: Histories, top: float) -> Array:
     """The ratings of histories to fold in. An item that was picked but not rated counts as rated `top`."""
     return np.full(len(rows.items), top) if rows.ratings is None else np.nan_to_num(rows.ratings, nan=top)
+
+
+def shrunk_means(groups: Array, values: Array, n: int, shrink: float) -> Array:
+    """The mean of each of `n` groups, counting `shrink` extra zeros. An empty group has 0."""
+    return ratio(np.bincount(groups, values, n), np.bincount(groups, minlength=n) + shrink, 0.0)
+
+
+def penalties(reg: float, shrink: float, counts: Array) -> Array:
+    """The L2 penalty per row of something with `counts` rows: `reg`, and its share of one `shrink` in all.
+
+    Without that part, an item with a few top ratings is trusted as much as one with a thousand.
+    """
+    return (reg + shrink / np.maximum(counts, 1)).astype(np.float32)
 
 
 @dataclass(frozen=True)
