@@ -40,10 +40,14 @@ class Generated:
     user_tastes: Array
     item_tastes: Array
 
+    def tastes_of(self, dataset: Dataset) -> Array:
+        """The items' tastes in the order of a dataset that was made from these tables."""
+        return self.item_tastes[pc.utf8_slice_codeunits(dataset.items["item"], 1).cast(pa.int32()).to_numpy()]
+
     def recovery(self, vectors: Array, dataset: Dataset) -> float:
         """How often the ten nearest neighbours of a trained item have its taste. Chance is 1 / TASTES."""
         n = dataset.facts.n_trained
-        tastes = self.item_tastes[pc.utf8_slice_codeunits(dataset.items["item"], 1).cast(pa.int32()).to_numpy()]
+        tastes = self.tastes_of(dataset)
         rows = np.random.default_rng(0).permutation(n)[:2_000]
         return float(np.mean(tastes[neighbours(vectors[:n], rows, 10)[0]] == tastes[rows, None]))
 

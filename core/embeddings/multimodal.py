@@ -23,7 +23,7 @@ SECONDS_PER_ITEM = {"image": 0.003, "audio": 0.03}
 
 
 class MultimodalOptions(ReconstructionOptions, frozen=True):
-    l2: float = Field(1e-4, ge=0, description="The penalty on the branches' squared weights.")
+    l2: float = Field(1e-4, ge=0, description="The penalty on squared weights.")
 
 
 class Multimodal(Model):

@@ -57,8 +57,8 @@ class Fusion(Network):
     """h_m = tanh(W_m·x_m + b_m) for each modality m that the item has, else 0, and y = W·[h_1; …; h_M] + b.
 
     L = mean over m of the mean squared error of a linear decoder D_m·y against x_m, over the items that have m, plus
-    l2·Σ‖W_m‖². In training, dropout hides single inputs and also whole modalities, which must still be rebuilt: that
-    is what brings an item without a picture close to its like with one.
+    l2·Σ‖weights‖². In training, dropout hides single inputs and also whole modalities, which must still be rebuilt:
+    that is what draws an item with only a picture towards its like with only a sound.
     """
 
     def __init__(self, modalities: list[tuple[Array, Array]], dropout: float, l2: float) -> None:
@@ -83,4 +83,4 @@ class Fusion(Network):
         return ((torch.stack(errors, dim=1) * present).sum(dim=0) / present.sum(dim=0).clamp(min=1)).mean()
 
     def penalty(self) -> Tensor | float:
-        return self.l2 * sum(weight.square().sum() for weight in self.branches.parameters() if weight.ndim == 2)
+        return self.l2 * sum(weight.square().sum() for weight in self.parameters() if weight.ndim == 2)
