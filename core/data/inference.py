@@ -87,7 +87,8 @@ def _periods(items: pa.Table, n_catalogue: int) -> Found:
 
 def _title_words(items: pa.Table, lacking: Array) -> Found:
     """The commonest words of each lacking item's title, among those in at least 3 and at most 30% of these titles."""
-    stand_in = pc.or_(pc.equal(items["title"], items["item"]), pc.ends_with(items["title"], "…"))
+    bare_id = pc.and_not(pc.equal(items["title"], items["item"]), pc.match_substring(items["title"], " "))
+    stand_in = pc.or_(bare_id, pc.ends_with(items["title"], "…"))
     titled = np.flatnonzero(lacking & ~stand_in.to_numpy()[: len(lacking)])
     words = pc.split_pattern_regex(pc.utf8_lower(items["title"].take(titled)), r"[^\pL\pM]+").combine_chunks()
     flat = pc.list_flatten(words)

@@ -16,10 +16,26 @@ from .label_cells import label_pairs, lists, one_spelling, without_markup
 from .options import ReadOptions, Role
 from .raw import Cells
 from .roles import Roles, having
-from .values import composed, each_distinct, flags, ids, mask, numbers, present, strings
+from .values import (
+    MISSING,
+    composed,
+    each_distinct,
+    ends_in_total,
+    flags,
+    ids,
+    mask,
+    numbers,
+    present,
+    shown,
+    strings,
+    trimmed,
+    without_point,
+)
 
 _MAX_NUMERIC_SEGMENTS = 25
 _STAND_IN_TITLE = 60
+_LARGE_BYTES = 1 << 30
+_FRIENDS_BATCH = 50_000
 
 
 @dataclass(frozen=True)
@@ -60,7 +76,7 @@ def describe(cells: dict[str, Cells], roles: Roles, key: Role, notes: list[str])
     """The rows of an items or users file."""
     column = cells[having(roles, key)[0]]
     keys = ids(column)
-    rows = np.flatnonzero(mask(keys.is_valid()))
+    rows = np.flatnonzero(mask(keys.is_valid()) & ~ends_in_total(keys))
     if not len(rows):
         raise column.raw.file.error(f"no row has an id in the column {column.name!r}.")
     described = Described.of(keys, rows, {name: cells[name] for name in cells if name != column.name}, roles)
@@ -75,7 +91,10 @@ def item_table(items: Described, options: ReadOptions, media: Path | None, notes
     scraped = any(SCRAPED & set(cells.raw.columns) for cells in items.cells.values())
 
     def prose(cells: Cells) -> pa.Array:
-        return each_distinct(strings(cells), without_markup) if scraped else composed(strings(cells))
+        chunks = strings(cells).chunks
+        return pa.chunked_array(
+            [each_distinct(part, without_markup) if scraped else composed(part) for part in chunks], "str"
+        )
 
     table = {"item": items.keys}
     converters: dict[Role, Callable[[Cells], pa.Array]] = {"title": prose, "year": _years, "available": flags}
@@ -93,9 +112,12 @@ def item_table(items: Described, options: ReadOptions, media: Path | None, notes
             )
     if columns := items.columns("text"):
         joined = pc.binary_join_element_wise(*(prose(cells).fill_null("") for cells in columns), " ")
-        table["text"] = items.first(strings(replace(columns[0], values=joined)))
+        text = trimmed(joined)
+        table["text"] = items.first(text.cast(pa.large_string()) if text.nbytes > _LARGE_BYTES else text)
     if scraped and {"title", "text"} <= table.keys():
-        opening = pc.binary_join_element_wise(pc.utf8_slice_codeunits(table["text"], 0, _STAND_IN_TITLE), "…", "")
+        opening = pc.binary_join_element_wise(
+            pc.utf8_slice_codeunits(table["text"], 0, _STAND_IN_TITLE).cast("str"), "…", ""
+        )
         titles = pc.coalesce(table["title"], opening)
         if replaced := table["title"].null_count - titles.null_count:
             notes.append(
@@ -115,14 +137,20 @@ def item_table(items: Described, options: ReadOptions, media: Path | None, notes
     return pa.table({name: column for name, column in table.items() if column.null_count < len(column)})
 
 
-def user_table(users: Described) -> pa.Table:
+def user_table(users: Described, active: pa.Array) -> pa.Table:
+    """Of a user's friends, only those are kept who are `active` (have an interaction)."""
     table = {"user": users.keys}
     for cells in users.columns("friends"):
-        rows, names = lists(
-            replace(cells, name=cells.name.replace(":", "s:") if ":" in cells.name else "friends"), None
-        )
-        known = mask(pc.not_equal(names, "None"))
-        table["friends"] = users.united(rows[known], names.filter(known))
+        sample = "".join(shown(cells.values[:1000]))
+        separator = None if sample.startswith("[") else next((mark for mark in "|;," if mark in sample), " ")
+        owners, friends = [], []
+        for start in range(0, len(users.owners), _FRIENDS_BATCH):
+            rows, names = lists(replace(cells, values=cells.values[start : start + _FRIENDS_BATCH]), separator)
+            names = pc.utf8_trim(names, "'\"")
+            known = mask(pc.is_in(names, active))
+            owners.append(start + rows[known])
+            friends.append(names.filter(known))
+        table["friends"] = users.united(np.concatenate(owners), pa.concat_arrays(friends))
     for cells in users.columns("segment"):
         name = cells.name.removesuffix(":token").removesuffix(":float").removesuffix(":token_seq")
         table[f"{name} (segment)" if name in ("user", "friends") else name] = _banded(
@@ -162,8 +190,11 @@ def _years(cells: Cells) -> pa.Array:
 
 def _banded(values: pa.Array) -> pa.Array:
     """A segment with many numeric values, such as an age, becomes its quartiles."""
-    numeric = pc.match_substring_regex(values, r"^-?\d{1,15}(\.\d+)?$")
-    if not pc.all(numeric).as_py() or pc.count_distinct(values).as_py() <= _MAX_NUMERIC_SEGMENTS:
+    filled = pc.if_else(pc.is_in(pc.utf8_lower(values), pa.array(MISSING)), None, values)
+    if not pc.all(pc.match_substring_regex(filled, r"^-?\d{1,15}(\.\d+)?$")).as_py():
+        return values
+    values = without_point(filled)
+    if pc.count_distinct(values).as_py() <= _MAX_NUMERIC_SEGMENTS:
         return values
     found = values.cast(pa.float64()).to_numpy(zero_copy_only=False)
     known = ~np.isnan(found)

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -48,7 +49,7 @@ def _guess_separator(lines: list[str], file: File) -> str:
 
     merits = {separator: merit(separator) for separator in SEPARATORS}
     best = max(SEPARATORS[:-1], key=merits.__getitem__)
-    return " " if not any(merits[best]) and merits[" "][1] else best
+    return " " if not any(merits[best]) and merits[" "][2] else best
 
 
 def _records(lines: list[str], separator: str, quoted: bool = True) -> Iterator[tuple[list[str], int]]:
@@ -89,11 +90,14 @@ class _Parser:
     allows_short_rows: bool
 
     def batches(self, columns: list[str]) -> Iterator[pa.Table]:
-        row, unfinished = self.header.start + 1, b""
-        for number, block in enumerate(self.file.blocks(self.encoding)):
-            block = unfinished + (block if number else b"".join(block.split(b"\n", self.skipped_lines)[-1:]))
-            if not number and self.header.row and not block.endswith(b"\n"):
-                continue  # the header was the file's only line
+        row, unfinished, before, skipping = self.header.start + 1, b"", b"", self.skipped_lines
+        for block in self.file.blocks(self.encoding):
+            *skipped, block = block.split(b"\n", skipping) if skipping else [block]
+            if (skipping := skipping - len(skipped)) or not block:
+                continue
+            if not block.endswith(b"\n") and self._ends_in_part_of_a_time(before, block):
+                raise self.file.error("it ends in the middle of a time. Is the file truncated?", row)
+            block, before = unfinished + block, block[-4096:]
             table, unfinished = self._regular(block, columns), b""
             if table is None:
                 rows, unfinished = self._irregular(block, row)
@@ -104,6 +108,14 @@ class _Parser:
                 break
         if unfinished:
             raise self.file.error("a quote opens here and never closes. Is the file truncated?", row)
+
+    def _ends_in_part_of_a_time(self, before: bytes, last: bytes) -> bool:
+        """Whether an unended last line has less in its last field than the lines before it, which all have a time."""
+        separator = self.separator.encode()
+        others = [line.rsplit(separator, 1)[-1] for line in before.split(b"\n")[1:-1]]
+        timed = len(others) >= 5 and all(re.fullmatch(rb"\d{9,}|\d{4}-\d\d-\d\d.*", field) for field in others)
+        whole_row = last.count(separator) >= len(self.header.names) - 1
+        return timed and whole_row and 0 < len(last.rsplit(separator, 1)[-1]) < min(9, *map(len, others))
 
     def _regular(self, block: bytes, columns: list[str]) -> pa.Table | None:
         """The block's rows, if every line is one whole row."""

@@ -32,7 +32,7 @@ def open_table(file: File, kind: Kind, options: TableOptions) -> Raw:
     blocks = file.blocks(options.encoding)
     text = next(blocks, b"")
     text += next(blocks, b"") if len(start) < 1 << 16 else b""
-    if re.match(rb"""(```\w*)?\s*\{\s*["'}]""", text):
+    if re.match(rb"""((```|#|//).*\n)*\s*\{\s*["'}]""", text):
         wrapped = re.fullmatch(rb'\s*\{"\w+": ?\[\{.*\]\}\s*', text) is not None
         return open_records(file, options.encoding, one_document=wrapped)
     return open_delimited(file, kind, options, text)

@@ -75,7 +75,7 @@ def find_header(rows: Rows, file: File, header_row: int | None) -> Header:
             return Header(layout.columns.split(), start, start)
     if header_row is None:
         familiar, index = familiar_header(rows)
-        if familiar > 1 or (familiar and index <= first):
+        if familiar > 1 or (familiar and index <= first + ("" in rows[first])):
             return Header(column_names(rows[index], file), index + 1, index + 1)
         if _stands_out(rows[first], [row for row in rows[first + 1 : first + 200] if len(row) == len(rows[first])]):
             return Header(column_names(rows[first], file), first + 1, first + 1)

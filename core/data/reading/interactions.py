@@ -12,7 +12,7 @@ from .options import ReadOptions, Role
 from .raw import Cells
 from .roles import Roles, having
 from .times import ABSENT, times
-from .values import ids, mask, numbers, strings
+from .values import ends_in_total, ids, mask, numbers, strings
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ def clean(cells: dict[str, Cells], roles: Roles, options: ReadOptions, notes: li
             kept[~kept] = mask(strings(column.take(np.flatnonzero(~kept))).is_valid())
     if not kept.any():
         raise raw.file.error("it has no data rows.")
+    drop(ends_in_total(columns["user"]) | ends_in_total(columns["item"]), "of totals")
     drop(~has_user, "without a user")
     drop(~has_item, "without an item")
 

@@ -25,7 +25,13 @@ class Cells:
     rows: Array | None = None
 
     def take(self, rows: Array) -> "Cells":
-        return replace(self, values=self.values.take(rows), rows=rows if self.rows is None else self.rows[rows])
+        if (np.diff(rows) > 0).all():  # unlike `take`, `filter` does not join the chunks, which may hold over 2 GB
+            wanted = np.zeros(len(self.values), bool)
+            wanted[rows] = True
+            values = self.values.filter(wanted)
+        else:
+            values = self.values.take(rows)
+        return replace(self, values=values, rows=rows if self.rows is None else self.rows[rows])
 
     def error(self, bad: Array, cause: str) -> WundtError:
         """An error about the first value where the mask `bad` is true."""

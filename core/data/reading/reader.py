@@ -70,7 +70,7 @@ def read(sources: Sources, options: ReadOptions = _DEFAULTS) -> Tables:
         tables["items"] = item_table(items, options, sources.media, notes)
     users = describe(*_load(found.users, "users", options), "user", notes) if found.users else None
     if users := users or rows.describe("user", "segment"):
-        tables["users"] = user_table(users)
+        tables["users"] = user_table(users, _distinct(interactions["user"]))
     for raw, key in ((found.items, "item"), (found.users, "user")):
         if raw:
             _check_overlap(raw, key, _distinct(interactions[key]), tables[f"{key}s"][key], notes)

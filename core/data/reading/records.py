@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from . import options as limits
 from .files import File
@@ -68,7 +69,7 @@ def _lines(file: File, encoding: str | None) -> Iterator[Record]:
     lines = (line for block in file.blocks(encoding) for line in block.removesuffix(b"\n").split(b"\n"))
     for number, line in enumerate(lines, 1):
         try:
-            record = parse(line) if line.strip() and not line.startswith(b"```") else {}
+            record = parse(line) if line.strip() and not line.startswith((b"```", b"#", b"//")) else {}
         except ValueError as error:
             raise file.error(f"it is not valid JSON, or is truncated or nested too deep ({error}).", number) from error
         if not isinstance(record, dict):
@@ -107,7 +108,9 @@ def _column(values: Iterable[Any], file: File) -> pa.Array:
     kinds = set(map(type, values)) - {type(None)}
     try:
         if kinds <= {str} or kinds == {int} or kinds == {float}:
-            return pa.array(values).cast(pa.string())
+            array = pa.array(values)
+            whole = kinds == {float} and pc.all(pc.equal(pc.floor(array), array)).as_py()
+            return (array.cast(pa.int64()) if whole else array).cast(pa.string())
     except (OverflowError, UnicodeError, pa.ArrowInvalid):
         pass
     try:

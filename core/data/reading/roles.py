@@ -22,7 +22,10 @@ ALLOWED: dict[Kind, tuple[Role, ...]] = {
     "vectors": ("item", "vector", "ignore"),
 }  # fmt: skip
 SEVERAL = ("labels", "text", "vector", "segment", "timestamp", "ignore")
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d(\s\d{3})*([eE][-+]?\d+)?")
+_NUMBERS = re.compile(r"[-+\d.,eE\s|\[\]]+")
+_EPOCH = re.compile(r"\d{8,}(\.\d*)?|\d{1,3}([\s.,]\d{3}){2,}|[\d.]+[eE]\+?\d+")
+_DATE = re.compile(r"(?=.{6,35}$).*\d{4}.*|\d+[-/.]\w+[-/.]\d+.*")
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?", re.IGNORECASE)
 
 
@@ -111,15 +114,21 @@ class _Guess:
                 )
             elif role == "timestamp":
                 self._times()
+            elif role in ("rating", "count"):
+                names = self.called(BY_ROLE[role])
+                self.give(role, [name for name in names if self.plain[name] == role or self.share(name, _NUMBER) > 0.5])
+            elif role == "available" and kind == "interactions":
+                self.give(role, self.called(["available", "instock"]))
             elif role != "ignore":
                 self.give(role, self.called(BY_ROLE[role]))
         if kind in ("interactions", "scores"):
-            self.give("user", self.like(r".*(user|customer)(id|no|number|key)"))
+            self.give("user", self.like(r".*(user|customer)(id|no|number|key)") or self.like(".*email"))
             self.give("item", self.like(r".*(item|product|movie)(id|no|number|key)"))
         if kind != "users" and not having(self.roles, "item"):
             self.give("item", having(self.roles, "title") or self.called(["title"]))
         if kind == "interactions":
-            self.give("rating", self.like(r"rating.*|(my|your|item|product|movie)rating"))
+            rated = self.like(r"rating(?!s?(count|number|date|time|id)).*|(my|your|item|product|movie)rating")
+            self.give("rating", [name for name in rated if self.share(name, _NUMBER) > 0.5])
             self.give("title", self.called(["description"]))
             if [self.plain[name] for name in having(self.roles, "title")] == ["name"]:
                 self.give("ignore", having(self.roles, "title"))  # as likely the user's as the item's
@@ -135,7 +144,7 @@ class _Guess:
         if kind == "vectors":
             self.give("item", self.free()[:1])
             if not having(self.roles, "vector"):
-                numeric = [name for name in self.free() if self.share(name, _NUMBER) > 0.5]
+                numeric = [name for name in self.free() if not self.values(name) or self.share(name, _NUMBERS) > 0.5]
                 self.give("vector", [name for name in numeric if name != "column 1" and self.plain[name] != "unnamed0"])
 
     def by_position(self, kind: Kind) -> None:
@@ -156,7 +165,9 @@ class _Guess:
         if kind == "items":
             if numeric:
                 return "labels" if self._is_flag(name) else "year" if whole and min(whole) > 1800 else "ignore"
-            return "labels" if having(self.roles, "title") or "|" in "".join(values) else "title"
+            keys = self.values(having(self.roles, "item")[0])
+            row_per_label = len(self.plain) == 2 and len(set(keys)) < 0.9 * len(keys)
+            return "labels" if having(self.roles, "title") or row_per_label or "|" in "".join(values) else "title"
         if kind == "scores":
             users = self.values(having(self.roles, "user")[0])
             first = whole[: users.count(users[0])] if users and len(whole) == len(values) else []
@@ -166,10 +177,8 @@ class _Guess:
                 else "score"
             )
         if not numeric:
-            return (
-                "timestamp" if self.share(name, re.compile(r"(?=.{6,35}$).*\d{4}.*|\d+/\d+/\d+.*")) > 0.5 else "ignore"
-            )
-        if self.share(name, re.compile(r"\d{8,}(\.\d*)?|.*[eE]\+?\d+")) > 0.5:
+            return "timestamp" if self.share(name, _DATE) > 0.5 else "ignore"
+        if self.share(name, _EPOCH) > 0.5:
             return "timestamp"
         if having(self.roles, "rating", "count"):
             return "timestamp" if len(self.plain) == 4 else "ignore"
@@ -178,10 +187,10 @@ class _Guess:
 
     def _times(self) -> None:
         """A date, with a time of day where that has its own column."""
-        names = self.called(BY_ROLE["timestamp"]) + self.like(r".*(timestamp|date|time).*(?<!update)")
-        names += [name for name in self.free() if re.search(r"[_ ](at|on|ts)$", name, re.IGNORECASE)]
-        unrelated = r".*(release|birth|update|candidate|validate|times$|playtime|watchtime|dwell|runtime|zone|spent).*"
-        names = [name for name in names if not re.fullmatch(unrelated, self.plain[name])]
+        maybe = self.like(r"(?!.*(release|birth|signup|regist)).*(date|time).*")
+        maybe += [name for name in self.free() if re.search(r"[_ ](at|on|ts)$", name, re.IGNORECASE)]
+        timely = re.compile(rf"{_EPOCH.pattern}|{_CLOCK.pattern}|(?=.*[-/ :]|.*\..*\.)({_DATE.pattern})", re.IGNORECASE)
+        names = self.called(BY_ROLE["timestamp"]) + [name for name in maybe if self.share(name, timely) > 0.5]
         clocks = [name for name in names if self.share(name, _CLOCK) > 0.5]
         dates = [name for name in names if name not in clocks]
         if dates and not having(self.roles, "timestamp"):

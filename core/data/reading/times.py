@@ -17,6 +17,7 @@ ABSENT = np.iinfo(np.int64).min
 _DAY = 86_400 * 10**6
 _EARLIEST, _LATEST = -62_091 * _DAY, 84_006 * _DAY  # 1800 and 2200
 _UNITS = ("s", "ms", "us", "ns")
+_NUMBER = r"^-?([\d, \xa0]+|\d{1,3}(\.\d{3})+)([.,]\d*)?([eE]\+?\d+)?$"
 _DAY_AND_MONTH = r"^(?P<a>\d\d?)[-/. ]+(?P<b>\d\d?)[-/., ]+(?P<year>\d{4}|\d\d)(?:[, T]+(?P<rest>.*))?$"
 _HAS_DATE = r"\d{4}\D+\d|\d\D+\d{4}|\d{8}T|\d[- ][A-Za-z]{3}[- ]\d\d|[A-Za-z]{3} \d{4}"
 
@@ -44,10 +45,7 @@ def _convert(cells: Cells, options: ReadOptions) -> Array:
             return _from_numbers(cells.values.cast(pa.int64()).to_numpy(), options.time_unit)
     text = present(cells)
     sample = text.drop_null()[:1000]
-    if (
-        not len(sample)
-        or pc.mean(pc.match_substring_regex(sample, r"^-?[\d, ]+([.,]\d*)?([eE]\+?\d+)?$")).as_py() > 0.5
-    ):
+    if not len(sample) or pc.mean(pc.match_substring_regex(sample, _NUMBER)).as_py() > 0.5:
         with suppress(pa.ArrowException):
             values = text.cast(pa.int64())
             return _spread(_from_numbers(values.drop_null().to_numpy(), options.time_unit), mask(values.is_valid()))

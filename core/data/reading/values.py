@@ -56,10 +56,26 @@ def each_distinct(text: pa.Array | pa.ChunkedArray, change: Callable[[str], str 
 
 
 def composed(text: pa.Array) -> pa.Array:
-    """Accents in one spelling, so that text from macOS equals text from elsewhere."""
+    """Accents and spaces in one spelling, so that text from macOS or a web page equals typed text."""
     if pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         return text
-    return each_distinct(text, lambda value: unicodedata.normalize("NFC", value))
+    return each_distinct(text, lambda value: unicodedata.normalize("NFC", value).replace("\xa0", " "))
+
+
+def without_point(text: pa.Array) -> pa.Array:
+    """17850.0 → 17850 if all values are like that, as when pandas saves whole numbers with gaps among them."""
+    floats = pc.all(pc.ends_with(text, ".0")).as_py() and pc.all(pc.match_substring_regex(text, r"^\d+\.0$")).as_py()
+    return pc.utf8_slice_codeunits(text, 0, -2) if floats else text
+
+
+def ends_in_total(keys: pa.DictionaryArray) -> Array:
+    """A mask of the last row with an id, if that id is a word like "Total" that stands nowhere else."""
+    filled = mask(keys.is_valid())
+    last = len(filled) - 1 - int(filled[::-1].argmax())
+    total = np.zeros(len(filled), bool)
+    if last and re.fullmatch(r"(grand )?totals?:?|summe?|gesamt", keys[last].as_py() or "", re.IGNORECASE):
+        total[last] = pc.index(keys.indices, keys.indices[last]).as_py() == last
+    return total
 
 
 def ids(cells: Cells) -> pa.DictionaryArray:
@@ -79,8 +95,7 @@ def ids(cells: Cells) -> pa.DictionaryArray:
     clean = composed(trimmed(text))
     if cells.raw.header_row is not None:
         clean = unguard(clean)
-    if pc.all(pc.ends_with(clean, ".0")).as_py() and pc.all(pc.match_substring_regex(clean, r"^\d+\.0$")).as_py():
-        clean = pc.utf8_slice_codeunits(clean, 0, -2)
+    clean = without_point(clean)
     if clean.equals(text):
         return pa.DictionaryArray.from_arrays(encoded.indices, text, safe=False)
     merged = clean.dictionary_encode()
@@ -116,7 +131,7 @@ def _written_numbers(cells: Cells, decimal: str | None, whole: bool) -> Array:
         return mask(pc.match_substring_regex(text, pattern).take(encoded.indices))
 
     if decimal is None:
-        comma = rows(r",(\d{1,2}|\d{4,})(e.*)?$|\.\d{3},|^-?(0|\d{4,}),").any()
+        comma = rows(r",(\d{1,2}|\d{4,})(e.*)?$|\.\d{3}[,.]|^-?(0|\d{4,}),").any()
         point = rows(r"\.(\d{1,2}|\d{4,})(e.*)?$|,\d{3}[.,]|^-?(0|\d{4,})\.").any()
         if not (comma or point or whole) and (unclear := rows(r"^-?\d+,\d{3}$")).any():
             raise cells.error(unclear, "may have a decimal comma or a thousands comma. Say which (--decimal).")

@@ -17,20 +17,21 @@ def plain(name: str) -> str:
 def _ids(things: str, others: str) -> list[str]:
     endings = ("id", "ids", "no", "nr", "number", "code", "key", "uuid", "idx")
     marked = [name for thing in things.split() for name in (*(thing + ending for ending in endings), f"id{thing}")]
-    return [*marked, *others.split(), *things.split()]
+    first, *rest = things.split()
+    return [*marked[: len(endings) + 1], first, *marked[len(endings) + 1 :], *others.split(), *rest]
 
 
 _ITEMS = (
     "item movie product business offering song book article track anime game recipe content video film hotel "
-    "restaurant listing course podcast episode show app news post job artist artikel produkt produit producto"
+    "restaurant listing course podcast episode show app news job artist artikel produkt produit producto"
 )
 BY_ROLE: dict[Role, list[str]] = {
     "user": _ids(
         "user customer reviewer member visitor client account buyer shopper listener reader viewer subscriber "
         "player student person profile cust kunde kunden nutzer benutzer utilisateur usuario cliente",
-        "uid authorid username customername email",
+        "uid authorid username customername",
     ),
-    "item": ["parentasin", "asin", *_ids(_ITEMS, "stockcode sku isbn iid ean upc")],
+    "item": ["parentasin", "asin", *_ids(_ITEMS, "stockcode sku isbn postid iid ean upc")],
     "rating": "rating overall stars ratingsoverall starrating userrating reviewrating bookrating ratingvalue "
     "reviewscore ratings rate score bewertung note valoracion".split(),
     "count": "count playcount plays listencount listens quantity qty clicks views purchases units weight menge".split(),

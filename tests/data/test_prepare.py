@@ -1,0 +1,116 @@
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from core.data.ordering import stable_order
+from core.data.prepare import prepare
+from core.data.split import Split
+from core.data.tables import Tables
+from core.errors import WundtError
+from tests.planted import planted
+
+
+def tables(rows, names=("user", "item", "rating", "timestamp"), **others):
+    return Tables(pa.table(list(zip(*rows, strict=True)), names=names), **others)
+
+
+def items_of(dataset, part):
+    return {user: dataset.item_ids(part.row(n)) for n, user in enumerate(dataset.users["user"].to_pylist())}
+
+
+HAND = tables(
+    [
+        ("u", "9", 1.0, 50),
+        ("u", "10", 2.0, 50),
+        ("u", "a", 5.0, 90),
+        ("u", "a", 3.0, 10),
+        ("u", "b", 4.0, 20),
+        ("u", "c", 4.0, 30),
+        ("t", "b", 2.0, 70),
+    ],
+    items=pa.table({"item": ["z", "a"], "title": ["Zed", "Ay"]}),
+)
+
+
+def test_repeats_merge_and_the_last_fifth_is_held_out():
+    data = prepare(HAND, Split())
+    assert items_of(data, data.train) == {"t": ["b"], "u": ["a", "b", "c", "10"]}  # "10" < "9" as text
+    assert items_of(data, data.test) == {"t": [], "u": ["9"]}
+    assert (data.train.times[1], data.train.ratings[1]) == (10, 5.0)
+    assert data.items["title"].to_pylist() == ["10", "Ay", "b", "c", "9", "Zed"]
+    assert (data.facts.n_trained, data.facts.n_catalogue, data.liked_from) == (4, 5, 4.0)
+
+
+def test_other_splits():
+    dated = prepare(HAND, Split(cutoff=datetime(1970, 1, 1, microsecond=30)))
+    assert items_of(dated, dated.test) == {"t": ["b"], "u": ["10", "9"]}
+    assert not len(prepare(HAND, Split(kind="none")).test.items)
+    rows = [("u", "a", 1.0, 9, False), ("u", "a", 5.0, 1, True), ("u", "b", 2.0, 2, True)]
+    supplied = prepare(tables(rows, ("user", "item", "rating", "timestamp", "held_out")), Split())
+    assert (supplied.train.ratings.tolist(), items_of(supplied, supplied.test)) == ([1.0], {"u": ["b"]})
+
+
+def test_the_random_split_follows_its_seed_and_not_the_file_order():
+    rows = planted().interactions.drop_columns("timestamp")
+    first, turned, other = (
+        prepare(Tables(table), Split(seed=seed)) for table, seed in ((rows, 0), (rows[::-1], 0), (rows, 1))
+    )
+    assert items_of(first, first.test) == items_of(turned, turned.test) != items_of(other, other.test)
+    assert (first.test.lengths == (first.test.lengths + first.train.lengths) // 5).all()
+
+
+def test_minimums_apply_until_all_hold():
+    pairs = [tuple(pair) for pair in ("ux", "uy", "vx", "vy", "wy", "wz")]
+    data = prepare(tables(pairs, ("user", "item")), Split(kind="none", min_history=2, min_item_users=2))
+    assert (data.users["user"].to_pylist(), data.items["item"].to_pylist()) == (["u", "v"], ["x", "y"])
+
+
+@pytest.mark.parametrize(
+    ("split", "cause"),
+    [
+        (Split(min_history=9), "minimum history"),
+        (Split(kind="file"), "needs a test file"),
+        (Split(kind="date"), "needs a cut-off"),
+        (Split(cutoff=datetime(1960, 1, 1)), "Nothing is left"),
+    ],
+)
+def test_impossible_splits(split, cause):
+    with pytest.raises(WundtError, match=cause):
+        prepare(HAND, split)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_against_a_naive_version(seed):
+    rng = np.random.default_rng(seed)
+    rows = [
+        (str(u), str(i), float(n), int(t), f"text {n}") for n, (u, i, t) in enumerate(rng.integers(-3, 12, (300, 3)))
+    ]
+    merged = {}
+    for user, item, rating, time, text in sorted(rows, key=lambda row: row[3]):
+        merged[user, item] = (merged.get((user, item), [time])[0], rating, text)
+    expected = []
+    for user in sorted({user for user, _ in merged}):
+        history = sorted((time, item, rating, text) for (u, item), (time, rating, text) in merged.items() if u == user)
+        expected += history[: len(history) - len(history) // 5]
+    data = prepare(tables(rows, ("user", "item", "rating", "timestamp", "text")), Split())
+    found = zip(
+        data.train.times, data.item_ids(data.train.items), data.train.ratings, data.reviews.to_pylist(), strict=True
+    )
+    assert list(found) == expected
+
+
+@pytest.mark.parametrize("spread", [1, 5, 2**40, 2**62])
+def test_stable_order_is_lexsort(spread):
+    rng = np.random.default_rng(spread)
+    keys = [rng.choice(rng.integers(-spread, spread, 9), 1000) for _ in range(3)]
+    assert (stable_order(*keys) == np.lexsort(keys[::-1])).all()
+
+
+def test_importing_stays_light():
+    script = "import sys, core.data.prepare, core.data.sample, core.data.reading; print('pandas' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2]).strip() == b"False"
