@@ -91,7 +91,7 @@ def column_names(cells: Sequence[str], file: File) -> list[str]:
         raise file.error(f"it has {len(cells):,} columns; the limit is {limits.MAX_COLUMNS:,}.")
     names: dict[str, None] = {}
     for number, cell in enumerate(cells, 1):
-        name = " ".join(cell.split()) or f"column {number}"
+        name = " ".join(cell.encode(errors="replace").decode().split()) or f"column {number}"
         while name in names:
             name += f" ({number})"
         names[name] = None

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...arrays import Array
 from ..tables import Tables
 from .attributes import describe, item_table, user_table, vectors
 from .interactions import Interactions, clean, with_test
@@ -112,9 +113,11 @@ def read_scores(path: Path, options: ReadOptions = _DEFAULTS) -> pa.Table:
     cells, roles = _load(open_path(Path(path), "scores", options.interactions), "scores", options)
     columns = {roles[name]: column for name, column in cells.items()}
     keys = {"user": ids(columns["user"]), "item": ids(columns["item"])}
-    values = {role: numbers(columns[role], options.decimal) for role in columns if role in ("score", "rank")}
-    gaps: dict[Any, Any] = {role: mask(key.is_null()) for role, key in keys.items()}
-    gaps |= {role: np.isnan(found) for role, found in values.items()}
+    values: dict[Role, Array] = {
+        role: numbers(columns[role], options.decimal) for role in columns if role in ("score", "rank")
+    }
+    gaps: dict[str, Array] = {role: mask(key.is_null()) for role, key in keys.items()}
+    gaps.update((role, np.isnan(found)) for role, found in values.items())
     kept = ~np.logical_and.reduce(list(gaps.values()))
     if not kept.any():
         raise columns["user"].raw.file.error("it has no data rows.")

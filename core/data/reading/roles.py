@@ -215,4 +215,6 @@ class _Guess:
     def _is_segment(self, name: str) -> bool:
         values = self.values(name)
         few = len(set(values)) <= max(30, len(values) // 5)
-        return bool(values) and not re.fullmatch(PERSONAL, self.plain[name]) and (few or self.share(name, _NUMBER) == 1)
+        return (
+            bool(values) and not re.fullmatch(PERSONAL, self.plain[name]) and (few or self.share(name, _NUMBER) > 0.9)
+        )

@@ -52,8 +52,8 @@ def _convert(cells: Cells, options: ReadOptions) -> Array:
         if not mask(pc.match_substring_regex(sample, _DAY_AND_MONTH)).all():
             found = numbers(cells, options.decimal, whole=True)
             return _spread(_from_numbers(found[~np.isnan(found)], options.time_unit), ~np.isnan(found))
-    if (found := _iso(text)) is not None:
-        return found
+    if (direct := _iso(text)) is not None:
+        return direct
     encoded = text.dictionary_encode().combine_chunks()
     dates = _year_first(encoded, cells, options.day_first)
     distinct = _iso(dates)

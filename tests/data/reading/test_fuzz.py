@@ -26,7 +26,7 @@ SEEDS = {
         "item,title,genres,year,available,vector\na,A (1999),\"['x', 'y']\",1999,yes,1 2\nb,B,[],2001,0,3 4\n",
         "a::A (1999)::x|y\nb::B::y\n",
         "item,x,y,emb0,emb1\na,1,0,0.5,1\nb,0,1,2,3\n",
-        '{"asin": "a", "title": "<b>A", "category": [["x"], "y"], "description": ["d"], "embedding": [1, 2]}\n{"asin": "b"}',
+        '{"asin": "a", "title": "<b>A", "category": [["x"], "y"], "text": ["d"], "emb": [1, 2]}\n{"asin": "b"}',
     ],
     "users": ['user,friends,age\nu1,"u2, u3",30\nu2,,41\n', '{"user": "u1", "friends": ["u2"], "plan": {"a": 1}}'],
     "scores": ["user,item,score,rank\nu,a,0.5,1\nu,b,0.25,2\n", "u;a;1\nu;b;2\n"],
