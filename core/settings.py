@@ -48,6 +48,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", validate_by_name=True, se
         title="θ · stretch",
         description="How much to favour items in the stretch band: more surprising than usual, yet still comfortable.",
     )
+    gamma: Weight = Field(
+        0.5, title="γ · rarity", description="How much to favour items that are not among the most popular."
+    )
     tradeoff: float = Field(
         0.3,
         ge=0,
@@ -74,6 +77,7 @@ DIALS = {field.alias or name: name for name, field in Settings.model_fields.item
 STOPS: dict[str, tuple[float, ...]] = {
     "alpha": (0, 0.01, 0.03, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.75, 1, 1.25, 1.5, 2, 3),
     "theta": tuple(step / 4 for step in range(17)),
+    "gamma": tuple(step / 4 for step in range(13)),
     "tradeoff": (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
     "k": (1, 3, 5, 10, 15, 20, 30, 40, 50),
 }

@@ -6,7 +6,7 @@ import typer
 
 from ..build.runner import describe
 from ..errors import WundtError
-from . import building, comparing, exporting, serving, user
+from . import building, comparing, exporting, serving, tuning, user
 from .output import plain
 
 app = typer.Typer(
@@ -20,6 +20,9 @@ app.command()(serving.serve)
 app.command()(building.build)
 app.command()(user.user)
 app.command()(comparing.compare)
+app.command()(comparing.check)
+app.command()(comparing.paper)
+app.command()(tuning.tune)
 app.command()(exporting.export)
 
 

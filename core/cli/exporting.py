@@ -7,26 +7,47 @@ import typer
 
 from .. import exports
 from ..build.runner import run_all
+from ..build.store import replacing
 from ..data.writing import write_table
 from ..engine import Engine
 from ..errors import WundtError
+from ..evidence import handoff
 from ..opening import open_engine
 from .dials import Dials, Name, Scheduler, opened, with_dials
 from .output import note, watching
+
+What = Literal["train", "test", "lists", "embeddings", "settings"]
 
 
 @with_dials
 def export(
     name: Name,
-    what: Annotated[Literal["train", "test", "lists", "embeddings"], typer.Argument(help="What to write.")],
-    out: Annotated[Path, typer.Argument(help="A .csv or .parquet file.")],
+    what: Annotated[What, typer.Argument(help="What to write.")],
+    out: Annotated[Path, typer.Argument(help="A .csv or .parquet file; for settings, a .json file.")],
     dials: Dials,
+    refit: Annotated[bool, typer.Option("--refit", help="For lists: first train again, on all rows.")] = False,
     scheduler: Scheduler = None,
 ) -> None:
-    """Write the training or held-out rows, every user's list, or the item embeddings."""
+    """Write the training or held-out rows, every user's list, the item embeddings, or the settings."""
+    if refit and what != "lists":
+        raise WundtError("--refit goes with lists.")
+    endings = (".json",) if what == "settings" else (".csv", ".parquet")
+    if out.suffix.lower() not in endings:
+        raise WundtError(f"Cannot write {what} to {out.name}: end its name with {' or '.join(endings)}.")
+    if not out.parent.is_dir():
+        raise WundtError(f"Cannot write {out}: there is no folder {out.parent}.")
+    if what == "settings":
+        document = handoff.settings_json(*opened(name, dials, scheduler))
+        with replacing(out) as draft:
+            draft.write_bytes(document)
+        note(f"Wrote the settings to {out}.")
+        return
     if what == "lists":
         engine, settings = opened(name, dials, scheduler)
-        table = exports.all_lists(engine.built, settings, scheduler)
+        built = handoff.refitted(engine.built, settings) if refit else engine.built
+        with watching() as watch:
+            run_all(built, handoff.stages_for(settings), watch, scheduler)
+        table = exports.all_lists(built, settings, scheduler)
     else:
         with watching() as watch:
             engine = open_engine(name, watch)

@@ -34,7 +34,9 @@ class Metric:
     def values(self, lists: Lists) -> Array:
         """One value per user."""
         assert self.per_user is not None
-        return _unknown(lists) if self.judged and not lists.scene.pools.judged else self.per_user(lists)
+        pools = lists.scene.pools
+        blind = self.judged and not (pools.judged and len(pools.dataset.test.items))
+        return _unknown(lists) if blind else self.per_user(lists)
 
     def value(self, lists: Lists) -> float:
         if self.overall:

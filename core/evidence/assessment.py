@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..cohort import Cohort
 from ..evaluation.metrics import METRICS, mean
-from ..ranking import RULES, rank
+from ..ranking import RULES
 from ..ranking.lists import Lists, top_positions
 from ..settings import Settings
 from .resampling import Holdings, resampled
@@ -60,17 +60,21 @@ def judged(cohort: Cohort, settings: Settings, reference: float | None = None) -
 
 
 def placebo(cohort: Cohort, settings: Settings, reference: float | None = None) -> Measured:
-    """The same disturbance without the theory: this rule's bonuses, dealt to other candidates of the same pool."""
-    scene = cohort.scene(settings)
-    lists = rank(scene, settings)
-    pools, parts = scene.pools, RULES[settings.rule].parts
-    if parts:
-        relevance, *bonuses = parts(scene, settings)
-        utility = np.where(pools.spread(pools.newcomers), pools.z_score, relevance + sum(bonuses)[pools.permutation])
-        lists = Lists(scene, utility, top_positions(pools.indptr, utility, settings.k))
-    elif RULES[settings.rule].kind == "baseline":
-        lists = rank(scene, settings.but(rule="placebo"))
-    return _seen_from(lists, cohort, settings, reference)
+    """The same disturbance without the theory: this rule's bonuses, dealt to other candidates of the same pool.
+
+    A method without bonuses gets the blend's placebo.
+    """
+    scene, rule = cohort.scene(settings), RULES[settings.rule]
+    pools = scene.pools
+    if rule.parts:
+        relevance, unexpectedness, stretch = rule.parts(scene, settings)
+        utility = relevance + (unexpectedness + stretch)[pools.permutation]
+    else:
+        utility = (rule.placebo or RULES["placebo"].utility)(scene, settings)
+    utility = np.where(pools.spread(pools.newcomers), pools.z_score, utility)
+    return _seen_from(
+        Lists(scene, utility, top_positions(pools.indptr, utility, settings.k)), cohort, settings, reference
+    )
 
 
 def assess(

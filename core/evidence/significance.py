@@ -104,6 +104,12 @@ def non_inferiority(values: Array, baseline: Array, budget: float) -> Verdict:
     return Verdict("cannot tell", budget, cost, margin.users_needed)
 
 
+def standard_error(values: Array) -> float:
+    """Of the mean; infinite with fewer than two values."""
+    known = values[~np.isnan(values)]
+    return float(known.std(ddof=1)) / math.sqrt(len(known)) if len(known) > 1 else math.inf
+
+
 def holm(p: Array) -> Array:
     """Holm's step-down adjustment. NaN stays NaN and is no test."""
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import Unavailable
 from ..settings import Settings
-from . import diversity, homlin, pcm, rules
+from . import diversity, homlin, pcm, rules, shortlist
 from .lists import Lists, top_positions
 from .scene import Scene
 
@@ -19,6 +19,7 @@ class Rule:
     """`dials` are the sliders that act on it; `defaults` override those of `Settings`.
 
     `parts` splits the utility into relevance, unexpectedness and stretch, for rules that are such a sum.
+    `placebo` is the utility with its bonuses dealt out at random, for a rule that has bonuses but no `parts`.
     """
 
     title: str
@@ -29,6 +30,7 @@ class Rule:
     needs: tuple[Literal["curve", "vectors", "ratings", "labels"], ...] = ()
     parts: Callable[[Scene, Settings], tuple[Array, Array, Array]] | None = None
     defaults: Mapping[str, float] = field(default_factory=dict)
+    placebo: Callable[[Scene, Settings], Array] | None = None
 
     def refusal(self, scene: Scene) -> str | None:
         """Why the rule cannot order this scene, or None when it can."""
@@ -53,6 +55,14 @@ RULES = {
         rules.blend,
         dials=("decay", "alpha", "theta"),
         parts=rules.blend_parts,
+    ),
+    "shortlist": Rule(
+        "Shortlist",
+        "rule",
+        "The blend, plus γ for less popular items, picks the list; the backbone puts it in order.",
+        shortlist.shortlist,
+        dials=("decay", "alpha", "theta", "gamma"),
+        placebo=shortlist.placebo,
     ),
     "fu-niu": Rule(
         "Fu & Niu",
