@@ -41,10 +41,11 @@ class Cohort:
         self._serving = serving
         room = int(np.clip(CACHED_CANDIDATES // (len(users) * built.manifest.plan.pool), 4, 64))
         self.exposure = lru_cache(2)(self._exposure)
+        self.held_out_exposure = lru_cache(2)(self._held_out_exposure)
         self.table = lru_cache(room)(self._table)
         self._appetites = lru_cache(64)(self._appetite)
         self._pools = lru_cache(room)(self._gather)
-        self._scenes = lru_cache(room // 2)(self._scene)
+        self._scenes = lru_cache(room if len(users) == 1 else room // 2)(self._scene)
 
     @cached_property
     def held_out(self) -> Histories:
@@ -70,9 +71,7 @@ class Cohort:
 
     def held_out_stimuli(self, settings: Settings) -> Array:
         """x of each held-out row, seen as a candidate; NaN where it has no surprise."""
-        curiosity, rows = self.built.curiosity, self.held_out
-        exposure = curiosity.familiarity.of_candidates(self.histories, rows.indptr, rows.items, settings.familiarity)
-        return curiosity.stimulus(exposure, settings.decay)
+        return self.built.curiosity.stimulus(self.held_out_exposure(settings.familiarity), settings.decay)
 
     def rating_errors(self, backbone: str) -> dict[str, float]:
         """RMSE and MAE; NaN unless the backbone predicts ratings."""
@@ -83,6 +82,10 @@ class Cohort:
 
     def _exposure(self, reading: Reading) -> Exposure:
         return self.built.curiosity.familiarity.of_history(self.histories, reading)
+
+    def _held_out_exposure(self, reading: Reading) -> Exposure:
+        rows = self.held_out
+        return self.built.curiosity.familiarity.of_candidates(self.histories, rows.indptr, rows.items, reading)
 
     def _appetite(self, reading: Reading, decay: float) -> Appetite:
         return self.built.curiosity.appetite(self.exposure(reading), reading, decay)

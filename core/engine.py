@@ -27,7 +27,8 @@ class Engine:
     def __init__(self, built: Built, serving: bool = False) -> None:
         self.built = built
         self.serving = serving
-        self.user = lru_cache(64)(self._user)
+        self.user = lru_cache(32)(self._user)
+        self._examples = lru_cache(8)(self._find_examples)
 
     @property
     def name(self) -> str:
@@ -103,6 +104,9 @@ class Engine:
 
     def examples(self, settings: Settings) -> dict[str, int]:
         """The most curious, a typical and the most conservative user, among those with the fullest evidence."""
+        return self._examples(Settings(familiarity=settings.familiarity, decay=settings.decay))
+
+    def _find_examples(self, settings: Settings) -> dict[str, int]:
         curves, lengths = self.panel.appetite(settings).curves, self.panel.histories.lengths
         liked = np.bincount(self.panel.held_out.owners, self.dataset.liked(self.panel.held_out), len(lengths)) > 0
         solid = np.ones(len(lengths), bool)

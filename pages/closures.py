@@ -1,0 +1,71 @@
+"""The catalogue on its map, with one user's history, closure and candidates."""
+
+import numpy as np
+import streamlit as st
+
+from core.errors import Unavailable, WundtError
+from core.figures.map import common_labels, item_view, map_view, region_view
+
+from .ui import controls, pickers, text, views
+from .ui.visit import Visit
+
+OFFERED_LABELS = 200
+
+
+def show(visit: Visit) -> None:
+    text.heading("Closures", f"How far is each item from what user {visit.user_id} knows?")
+    engine, person, settings = visit.engine, visit.person, visit.chosen
+    dataset = engine.dataset
+    if not settings.embedder:
+        raise Unavailable("The map needs item embeddings, and this dataset has no embedder. Add one on the Data page.")
+
+    def open_item(item: int) -> None:
+        st.session_state.pop("region", None)
+        visit.set(item=dataset.item_ids([item])[0])
+
+    def open_region(items: list[int]) -> None:
+        st.session_state["region"] = engine.built.stages["dataset"].key, np.unique(np.array(items, int))
+
+    chart, side = st.columns([3.3, 1.1], gap="medium")
+    closure, embedder, colour = chart.columns(3)
+    with closure:
+        controls.dial(visit, "closure")
+    with embedder:
+        controls.dial(visit, "embedder")
+    with colour:
+        label = _label(visit)
+    if not engine.built.manifest.plan.map:
+        raise Unavailable("This dataset was built without a map. Add it on the Data page, or build it again.")
+    item = _item(visit)
+    with chart:
+        view = map_view(engine, person, settings, label, item, height=590)
+        views.show(view, "map", on_click=open_item, on_region=open_region)
+    with side:
+        pickers.item_search(visit, "find_item", "Find an item", open_item)
+        lassoed_in, region = st.session_state.get("region", ("", ()))
+        if len(region) and lassoed_in == engine.built.stages["dataset"].key:
+            views.show(region_view(engine, person, region), "inspector")
+        elif item is not None:
+            views.show(item_view(engine, person, settings, item), "inspector")
+        text.say("Click any point to measure it, or drag around a region to list what is in it.", "small")
+
+
+def _label(visit: Visit) -> int | None:
+    dataset = visit.engine.dataset
+    labels = {dataset.facts.label_names[label]: label for label in common_labels(dataset, OFFERED_LABELS)}
+    hint = f"Colour the commonest labels, or pick out one of the {len(labels)} commonest."
+    options = ["", *sorted(labels)]
+    return labels.get(
+        controls.pick(visit, "label", "Colour", options, format_func=lambda name: name or "Commonest labels", help=hint)
+    )
+
+
+def _item(visit: Visit) -> int | None:
+    """The item in the URL, or else the top of the user's list."""
+    if "item" in visit.params:
+        try:
+            return visit.engine.dataset.item_index(visit.params["item"])
+        except WundtError as error:
+            visit.complaints.append(str(error))
+    lists = visit.person.lists(visit.chosen.but(rule="blend"), 1)
+    return int(lists.items[0, 0]) if lists.lengths[0] else None

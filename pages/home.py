@@ -1,0 +1,48 @@
+"""What Wundt is, the dataset's facts, and every user as a point."""
+
+from datetime import UTC, datetime
+
+from core.engine import Engine
+from core.figures.population import users_view
+
+from .ui import navigation, text, views
+from .ui.visit import Visit
+
+
+def show(visit: Visit) -> None:
+    text.heading("Surprise people without losing them")
+    text.say(
+        "A recommender that only repeats people's tastes bores them, and one that strays too far loses them. "
+        "Wundt reads from each person's history how much surprise they are comfortable with, and re-ranks "
+        "their recommendations towards the top of that range. Then it shows what that gains and what it costs.",
+        "lead",
+    )
+    engine = visit.engine
+    text.facts(_facts(engine))
+
+    def open_user(user: int) -> None:
+        navigation.go(visit, "curiosity", user=engine.dataset.user_ids([user])[0])
+
+    views.show(users_view(engine, visit.settings, visit.user), "users", on_click=open_user)
+    text.say(f"Split: {engine.dataset.facts.split}. {' '.join(engine.dataset.facts.notes)}", "small")
+
+
+def _facts(engine: Engine) -> list[tuple[str, str]]:
+    dataset, facts = engine.dataset, engine.dataset.facts
+    shown = [
+        (f"{len(dataset.users):,}", "users"),
+        (f"{facts.n_catalogue:,}", "items"),
+        (
+            f"{len(dataset.train.items) + len(dataset.test.items):,}",
+            "ratings" if facts.rating_range else "interactions",
+        ),
+        (
+            f"{len(facts.label_names):,}",
+            f"labels, {len(facts.inferred_labels):,} inferred" if facts.inferred_labels else "labels",
+        ),
+        (f"{engine.curiosity.familiarity.typical_length:,.0f}", "items in a typical history"),
+    ]
+    if facts.time_range:
+        first, last = (f"{datetime.fromtimestamp(moment / 1e6, UTC):%b %Y}" for moment in facts.time_range)
+        shown.append((first if first == last else f"{first} – {last}", "period"))
+    return shown

@@ -1,0 +1,39 @@
+"""The backbone's list beside the re-ranked one, and what the setting does for all users."""
+
+import streamlit as st
+
+from core.data.writing import csv_bytes
+from core.exports import list_table
+from core.figures.effects import effects_view
+from core.figures.lists import ListPicture
+
+from .ui import controls, live, navigation, text, views
+from .ui.visit import Visit
+
+
+def show(visit: Visit) -> None:
+    text.heading("Re-rank", f"What would user {visit.user_id} be shown, and why?")
+    person, settings = visit.person, visit.settings
+    sliders, rule, length = st.columns([3.3, 1.15, 0.85], gap="medium")
+    with rule:
+        controls.dial(visit, "rule")
+    with length:
+        controls.dial(visit, "k")
+
+    lists = person.lists(settings)
+    drawings = {"moves": ListPicture(person, settings).moves}
+    listing, everyone = st.columns([3.3, 1], gap="medium")
+    with listing:
+        views.show(drawings["moves"](settings), "moves")
+    with everyone:
+        views.show(effects_view(visit.engine, settings), "effects")
+        navigation.link(visit, "compare", "See the full evidence")
+        st.download_button(
+            "Download this list",
+            lambda: csv_bytes(list_table(lists)),
+            "wundt-list.csv",
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    live.sliders(visit, sliders, drawings)

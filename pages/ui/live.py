@@ -1,0 +1,83 @@
+"""Sliders that redraw while they are dragged. Python draws a frame for every stop; the browser only steps through."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.figures.theme import HISTORY, STRETCH, UNEXPECTED, View
+from core.ranking import RULES
+from core.settings import Settings
+
+from . import views
+from .visit import Visit
+
+Drawings = Mapping[str, Callable[[Settings], View]]
+"""For each view's key, how to draw it at any settings."""
+
+COLOURS = {"decay": HISTORY, "alpha": UNEXPECTED, "theta": STRETCH}
+_sliders = views.component("sliders")
+
+
+def sliders(visit: Visit, place: DeltaGenerator, drawings: Drawings) -> None:
+    """Put the rule's sliders in `place`. Call this last: the views are on screen while the frames are drawn."""
+    settings, rule = visit.settings, RULES[visit.settings.rule]
+    dials = list(dict.fromkeys([*(["decay"] if rule.kind == "baseline" else COLOURS), *rule.dials]))
+    bases = {key: vars(draw(settings)) for key, draw in drawings.items()}
+    described = [_slider(visit, dial, drawings, bases) for dial in dials]
+
+    def commit() -> None:
+        moved = st.session_state["sliders"]["commit"] or {}
+        visit.set(**{dial: moved[dial] for dial in dials if dial in moved})
+
+    fixed = settings.model_dump(exclude=set(dials))
+    data = {
+        "frames": views.as_json({"sliders": described, "bases": bases}),
+        "context": views.as_json([visit.dataset, visit.user, fixed]),
+        "stamp": views.as_json([visit.user_id, settings.model_dump()]),
+    }
+    with place:
+        _sliders(key="sliders", data=data, on_commit_change=commit, height=62)
+
+
+def _slider(visit: Visit, dial: str, drawings: Drawings, bases: Mapping[str, Any]) -> dict[str, Any]:
+    settings, field = visit.settings, Settings.model_fields[dial]
+    stops, idle = visit.engine.stops(dial, settings), _idle(visit, dial)
+    frames = [
+        {key: _difference(bases[key], vars(draw(settings.but(**{dial: stop})))) for key, draw in drawings.items()}
+        for stop in ([] if idle else stops)
+    ]
+    return {
+        "name": dial,
+        "title": field.title,
+        "help": idle or field.description,
+        "colour": COLOURS.get(dial, "var(--st-primary-color)"),
+        "stops": stops,
+        "labels": [f"{stop:.3g}" for stop in stops],
+        "index": stops.index(getattr(settings, dial)),
+        "frames": frames,
+    }
+
+
+def _idle(visit: Visit, dial: str) -> str | None:
+    """Why this slider would do nothing, if so."""
+    rule = RULES[visit.settings.rule]
+    if dial in ("decay", "theta") and (fault := visit.engine.curiosity.surprise.fault):
+        return fault
+    if dial == "alpha" and not visit.settings.embedder:
+        return "α needs item embeddings, which are not built yet."
+    return None if dial in ("decay", *rule.dials) else f"The rule {rule.title} does not use this."
+
+
+def _difference(base: Any, frame: Any) -> dict[str, Any] | None:
+    """None if equal; `in` for a dictionary or list of dictionaries that keeps its shape; else `set`."""
+    if base == frame:
+        return None
+    if isinstance(base, dict) and isinstance(frame, dict) and base.keys() == frame.keys():
+        pairs = [(key, base[key], frame[key]) for key in base]
+    elif isinstance(frame, list) and frame and isinstance(frame[0], dict) and len(base) == len(frame):
+        pairs = [(str(place), *pair) for place, pair in enumerate(zip(base, frame, strict=True))]
+    else:
+        return {"set": frame}
+    return {"in": {key: part for key, old, new in pairs if (part := _difference(old, new))}}

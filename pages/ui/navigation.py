@@ -1,0 +1,60 @@
+"""The screens, in groups. Links carry the visitor's dataset, user and dials."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+import streamlit as st
+
+from .visit import Visit
+
+
+@dataclass(frozen=True)
+class Screen:
+    """`name` is its module in `pages` and its address."""
+
+    name: str
+    title: str
+    icon: str
+    group: str = ""
+    listed: bool = True
+
+    def show(self, visit: Visit) -> None:
+        import_module(f"..{self.name}", __package__).show(visit)
+
+
+_ALL = [
+    Screen("home", "Home", "home"),
+    Screen("curiosity", "Curiosity", "area_chart", "One user"),
+    Screen("rerank", "Re-rank", "swap_vert", "One user"),
+    Screen("closures", "Closures", "bubble_chart", "One user"),
+    Screen("compare", "Compare", "balance", "Everyone"),
+    Screen("data", "Data", "database", "Everyone"),
+]
+SCREENS = {screen.name: screen for screen in _ALL}
+
+
+def page(name: str) -> st.Page:
+    """Streamlit does the routing; the shell draws the screen."""
+    screen = SCREENS[name]
+    icon = f":material/{screen.icon}:"
+    return st.Page(lambda: None, title=screen.title, icon=icon, url_path=name, default=name == "home")
+
+
+def link(visit: Visit, name: str, label: str | None = None, **changes: Any) -> None:
+    st.page_link(page(name), label=label, query_params=visit.link(**changes))
+
+
+def go(visit: Visit, name: str, **changes: Any) -> None:
+    """Open another screen, with these URL parameters changed."""
+    st.switch_page(page(name), query_params=visit.link(**changes))
+
+
+def menu(visit: Visit) -> None:
+    group = ""
+    for screen in SCREENS.values():
+        if screen.listed:
+            if screen.group != group:
+                group = screen.group
+                st.caption(group)
+            link(visit, screen.name)

@@ -1,0 +1,78 @@
+"""What surrounds every page: routing, the sidebar, and what to show when a page cannot be drawn."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import streamlit as st
+
+from core.build.runner import describe
+from core.build.store import dataset_names
+from core.errors import NotBuilt, Unavailable, WundtError
+from core.figures.theme import STYLESHEET
+
+from . import controls, navigation, pickers, progress, text
+from .visit import Visit
+
+HERE = Path(__file__).parent
+STYLE = f"<style>{STYLESHEET}{(HERE / 'shell.css').read_text(encoding='utf-8')}</style>"
+LOGO = (HERE / "logo.svg").read_text(encoding="utf-8")
+
+
+def run() -> None:
+    current = st.navigation([navigation.page(name) for name in navigation.SCREENS], position="hidden")
+    screen = navigation.SCREENS[current.url_path or "home"]
+    st.set_page_config(f"{screen.title} · Wundt", LOGO, layout="wide", initial_sidebar_state=270)
+    st.html(STYLE)
+    current.run()
+    visit = Visit()
+
+    with st.sidebar:
+        st.html('<div class="w-brand">Wundt</div>')
+        menu, choices, building = st.container(gap=None, key="menu"), *(st.container(gap="xsmall") for _ in range(2))
+    with choices:
+        _choices(visit)
+    with menu:
+        navigation.menu(visit)
+    complaints = st.container(key="complaints")
+    with st.container(key=f"page_{screen.name}"), explaining(visit):
+        screen.show(visit)
+    with complaints:
+        for complaint in dict.fromkeys(visit.complaints):
+            text.notice(complaint, "warning")
+    with building, suppress(WundtError, OSError):
+        built = visit.engine.built
+        if not progress.follow(built, seconds=0.5 if visit.awaited else 2) and visit.awaited:
+            st.rerun()  # The awaited stage landed while this page was drawn.
+
+
+@contextmanager
+def explaining(visit: Visit) -> Iterator[None]:
+    """Put the reason in place of whatever part of a page cannot be drawn."""
+    try:
+        yield
+    except NotBuilt as error:
+        visit.awaited = error.stage
+        title = visit.engine.built.stages[error.stage].title
+        text.notice(f"This fills in by itself after the step “{title}”. The build's progress is in the sidebar.")
+        st.skeleton(height=420)
+    except Unavailable as error:
+        text.notice(str(error))
+    except (WundtError, OSError, MemoryError) as error:
+        text.notice(describe(error), "error")
+    except Exception:
+        logging.getLogger(__name__).exception("A page could not be drawn")
+        text.notice("Wundt could not draw this. The server's log has the details; your data is untouched.", "error")
+
+
+def _choices(visit: Visit) -> None:
+    """The dataset, the user and the backbone, as far as they exist. The page says why if they do not."""
+    with suppress(WundtError, OSError):
+        visit.engine  # noqa: B018 (imports the sample on a first visit)
+    names = dataset_names()
+    shown = visit.dataset if visit.dataset in names else None
+    controls.bound(st.selectbox, "pick_dataset", shown, visit.open_dataset, "Dataset", names)
+    with suppress(WundtError, OSError):
+        pickers.user_picker(visit)
+        controls.dial(visit, "backbone")

@@ -1,0 +1,72 @@
+// Shows a View: a takeaway, then a Plotly figure or HTML that Python has escaped, then a note.
+const shared = (window.wundt ??= { views: new Map() });
+
+function loadPlotly(source) {
+  return (shared.plotly ??= new Promise((resolve) => {
+    const script = Object.assign(document.createElement("script"), { src: source, onload: () => resolve(window.Plotly) });
+    document.head.append(script);
+  }));
+}
+
+function build(parent) {
+  const root = Object.assign(document.createElement("section"), { className: "w-view" });
+  root.innerHTML = '<p class="w-takeaway"></p><div role="img"></div><div></div><p class="w-small"></p>';
+  parent.append(root);
+  return root;
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const root = parentElement.querySelector(".w-view") ?? build(parentElement);
+  const [takeaway, plot, body, note] = root.children;
+  const theme = getComputedStyle(root);
+  const colours = {
+    [data.ink]: theme.getPropertyValue("--st-text-color").trim(),
+    [data.paper]: theme.getPropertyValue("--st-background-color").trim(),
+  };
+  const themed = (json) => JSON.parse(json.replace(/(?<=[cC]olor":")#[0-9a-f]{6}/g, (colour) => colours[colour] || colour));
+  const config = {
+    displaylogo: false,
+    showSendToCloud: false,
+    modeBarButtons: [[...(data.region ? ["lasso2d"] : []), "zoom2d", "pan2d", "resetScale2d", "toImage"]],
+  };
+
+  function listen() {
+    for (const event of ["plotly_click", "plotly_selected"]) plot.removeAllListeners(event);
+    const keys = (event) => (event?.points ?? []).map((point) => point.customdata).filter((key) => key !== undefined);
+    if (data.click) plot.on("plotly_click", (event) => keys(event).length && setTriggerValue("click", keys(event)[0]));
+    if (data.region) plot.on("plotly_selected", (event) => event?.points && setTriggerValue("region", keys(event)));
+    root.sizer ??= new ResizeObserver(() => {
+      if (plot.offsetWidth && Math.abs(plot.offsetWidth - plot._fullLayout?.width) > 1) Plotly.relayout(plot, { width: plot.offsetWidth });
+    });
+    root.sizer.observe(plot);
+  }
+
+  async function show(json) {
+    if (root.shown === json && root.colours === JSON.stringify(colours)) return;
+    [root.shown, root.colours] = [json, JSON.stringify(colours)];
+    const view = themed(json);
+    takeaway.textContent = view.takeaway;
+    note.textContent = view.note;
+    body.innerHTML = view.html;
+    plot.hidden = !view.figure;
+    if (!view.figure) return;
+    plot.ariaLabel = view.takeaway;
+    plot.style.height = `${view.figure.layout.height}px`;
+    const Plotly = window.Plotly ?? (await loadPlotly(data.plotly));
+    if (root.shown !== json || !root.isConnected) return;
+    Plotly.react(plot, view.figure.data, { ...view.figure.layout, width: plot.offsetWidth || undefined }, config);
+    listen();
+  }
+
+  root.dataset.view = data.name;
+  const entry = { show, base: data.view };
+  shared.views.set(data.name, entry);
+  // A slider that is held, or whose release has not been answered yet, decides what is shown.
+  if (!shared.holding?.(data.name)) show(data.view);
+
+  return () => {
+    if (shared.views.get(data.name) === entry) shared.views.delete(data.name);
+    root.sizer?.disconnect();
+    window.Plotly?.purge(plot);
+  };
+}

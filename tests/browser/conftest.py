@@ -1,0 +1,60 @@
+import os
+import shutil
+
+import numpy as np
+import pytest
+
+from core.build import artifacts
+from core.build.built import Built
+from core.build.store import Store
+from tests.browser.driving import chromium, launch, serving
+
+
+def with_flat_map(store):
+    """Give a built dataset a map from its vectors' principal axes: UMAP's compilation would take half a minute."""
+    built = Built(store, store.update(lambda manifest: manifest.planning(map=True)))
+    vectors = built.vectors("hine")
+    axes = np.linalg.svd(vectors - vectors.mean(0), full_matrices=False)[0][:, :2]
+    artifacts.write(built.path("map:hine"), artifacts.Artifact({"coordinates": (50 * axes).astype(np.float32)}))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not chromium():
+        reason = "No Chromium on PATH. Install it, or set WUNDT_CHROMIUM to its path."
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=40_000)
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def site_cache(tmp_path_factory, engine):
+    """The cache of `site`. Tests that add datasets to it give them names after `planted` in the alphabet."""
+    cache = tmp_path_factory.mktemp("site")
+    with_flat_map(Store(shutil.copytree(engine.built.store.folder, cache / "planted")))
+    return cache
+
+
+@pytest.fixture(scope="session")
+def site(browser, site_cache):
+    """The address of one running app, whose default dataset is a copy of `engine`'s."""
+    with serving(site_cache) as (address, _):
+        yield address
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that must end without a script error, a failed page or a request to another host."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    tab, faults = context.new_page(), []
+    tab.set_default_timeout(60_000)
+    tab.on("pageerror", lambda error: faults.append(error.message))
+    local = ("http://127.0.0.1:", "data:", "blob:")
+    context.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+    yield tab
+    faults += tab.locator('[data-testid="stException"]').or_(tab.get_by_text("Wundt could not draw")).all_inner_texts()
+    context.close()
+    assert faults == []
