@@ -6,7 +6,7 @@ import typer
 
 from ..build.runner import describe
 from ..errors import WundtError
-from . import building, comparing, exporting, serving, tuning, user
+from . import building, comparing, datasets, exporting, inspecting, own_models, serving, tuning, user
 from .output import plain
 
 app = typer.Typer(
@@ -17,7 +17,13 @@ app = typer.Typer(
 )
 app.callback(invoke_without_command=True)(serving.by_default)
 app.command()(serving.serve)
+app.command()(inspecting.inspect)
 app.command()(building.build)
+app.command()(own_models.import_scores)
+app.command()(own_models.import_vectors)
+app.command()(datasets.datasets)
+app.command()(datasets.rename)
+app.command()(datasets.delete)
 app.command()(user.user)
 app.command()(comparing.compare)
 app.command()(comparing.check)

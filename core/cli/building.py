@@ -2,32 +2,36 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import typer
 
 from ..backbones import BACKBONES
 from ..build import background, planning
 from ..build.built import Built
-from ..build.manifest import Manifest, Plan, digest
+from ..build.manifest import digest
 from ..build.runner import run_all
 from ..build.stages import Run, Stage
 from ..build.store import Store
 from ..data import sample
-from ..data.prepare import prepare
-from ..data.split import Split, SplitKind
+from ..data.reading import Sources, read
+from ..data.split import SplitKind
+from ..data.tables import Tables
 from ..embeddings import EMBEDDERS
 from ..errors import WundtError
-from ..settings import validated
 from .dials import Scheduler
+from .inputs import FILE, Inputs, with_inputs
 from .output import note, watching
 
 
+@with_inputs()
 def build(
-    file: Annotated[Path | None, typer.Argument(help="Interactions: a table, or a zip or folder of a dataset.")] = None,
-    items: Annotated[Path | None, typer.Option(help="Items: titles, labels and other features.")] = None,
-    test: Annotated[Path | None, typer.Option(help="Interactions to hold out.")] = None,
+    inputs: Inputs,
+    file: Annotated[Path | None, FILE] = None,
     name: Annotated[str | None, typer.Option(help="The dataset. By default FILE's name, or sample.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace the dataset's data, whatever it is.")] = False,
     backbones: Annotated[str | None, typer.Option(help=f"Of {', '.join(BACKBONES)}; or all.")] = None,
     embedders: Annotated[str | None, typer.Option(help=f"Of {', '.join(EMBEDDERS)}; or all, or none.")] = None,
     draw_map: Annotated[bool, typer.Option("--map/--no-map", help="Lay out the 2-D map.")] = True,
@@ -40,53 +44,67 @@ def build(
     pool: Annotated[int | None, typer.Option(help="Candidates per user: 100.")] = None,
     seeds: Annotated[int | None, typer.Option(help="Train each backbone with this many seeds.")] = None,
     tune: Annotated[float | None, typer.Option(min=0.001, help="Minutes in all to search hyperparameters.")] = None,
-    assign: Annotated[list[str] | None, typer.Option("--set", help="A hyperparameter: model.option=value.")] = None,
+    assign: Annotated[
+        list[str] | None, typer.Option("--set", metavar="MODEL.OPTION=VALUE", help="A hyperparameter.")
+    ] = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Build a dataset from FILE, or extend the one called NAME. An interrupted build resumes."""
-    asked = {
-        kind: planning.model_names(names.split(","), registry)
-        for kind, names, registry in (("backbones", backbones, BACKBONES), ("embedders", embedders, EMBEDDERS))
-        if names is not None
-    }
-    splitting = _given(
-        kind=split, share=share, cutoff=cutoff, seed=split_seed, min_history=min_history, min_item_users=min_item_users
+    request = planning.Request(
+        backbones=None if backbones is None else planning.model_names(backbones.split(","), BACKBONES),
+        embedders=None if embedders is None else planning.model_names(embedders.split(","), EMBEDDERS),
+        map=draw_map,
+        split=planning.given(kind=split, share=share, cutoff=cutoff, seed=split_seed)
+        | planning.given(min_history=min_history, min_item_users=min_item_users),
+        pool=pool,
+        seeds=seeds,
+        tune=tune,
+        assignments=assign or (),
     )
-    store = Store.named(name or (file.resolve().name.split(".")[0] if file else sample.NAME))
-    is_new = not store.exists
-
-    def plan(manifest: Manifest) -> Manifest:
-        manifest = manifest.planning(**asked, map=False) if is_new else planning.extended(manifest, **asked)
-        old = manifest.plan
-        fresh = {"kind": "auto", "cutoff": None} if split or cutoff or test else {}
-        changes = _given(pool=pool, seeds=seeds) | {"map": old.map or draw_map}
-        changes["split"] = validated(Split, old.split.model_dump() | fresh | splitting)
-        if tune:
-            tuned = [name for name in asked.get("backbones", old.backbones) if name != "popular"]
-            changes["tuning"] = old.tuning | {name: tune / len(tuned) for name in tuned}
-        manifest = manifest.model_copy(update={"plan": validated(Plan, old.model_dump() | changes)})
-        return planning.with_options(manifest, assign or [])
-
-    if file is None:
-        if items or test:
-            raise WundtError("--items and --test go with an interactions FILE.")
-        store = planning.open_store(store.name)
-        if splitting:
-            prepare(store.tables(store.manifest()), plan(store.manifest()).plan.split)
-        manifest = store.update(plan)
+    request.apply(planning.BLANK)  # A mistyped flag should not wait for a large file to be read.
+    if file:
+        store = Store.named(planning.name_after(file.resolve().name) if name is None else name)
+        built = _import(store, file, inputs, request, named=name is not None, replace=replace)
+    elif stray := [*inputs.used, *["--replace"] * replace]:
+        raise WundtError(f"{stray[0]} goes with an interactions FILE.")
     else:
-        from ..data.reading import ReadOptions, Sources, read
+        built = planning.replan(planning.open_store(sample.NAME if name is None else name), request)
+    finish(built, [stage.name for stage in built.stages.values() if _is_asked(stage, request)], scheduler)
 
-        origin = digest(str(file.resolve()))
-        if name is None and not is_new and store.manifest().origin != origin:
-            raise WundtError(f"'{store.name}' holds other data. Choose a --name, or give that name to replace it.")
-        tables = read(Sources(interactions=file, items=items, test=test), ReadOptions())
-        source = {"origin": origin, "sources": tuple(path.name for path in (file, items, test) if path)}
-        if not is_new:
-            prepare(tables, plan(store.manifest()).plan.split)
-        manifest = store.import_tables(tables, lambda manifest: plan(manifest).model_copy(update=source))
-    built = Built(store, manifest)
-    finish(built, [stage.name for stage in built.stages.values() if _is_asked(stage, asked, draw_map)], scheduler)
+
+def _import(store: Store, file: Path, inputs: Inputs, request: planning.Request, named: bool, replace: bool) -> Built:
+    """Without --replace, a dataset takes only a newer version of its data: from the same path, or by its name."""
+    sources = Sources(interactions=file, **inputs.paths)
+    names, origin = [path.resolve().name for _, path in sources if path], digest(str(file.resolve()))
+    before = store.manifest() if store.exists else None
+    other_data = WundtError(f"'{store.name}' holds other data. Choose another --name, or add --replace.")
+    if before and not replace:
+        if before.origin != origin and not named:
+            raise other_data
+        if len(names) < len(before.sources):
+            raise WundtError(
+                f"'{store.name}' was read from {', '.join(before.sources)}, and fewer files are given now. Give them "
+                "all, or add --replace. To add models, leave out FILE and give --name."
+            )
+    tables = read(sources, inputs.options)
+    if before and not (
+        replace or before.origin == origin or _related(store.table(before.tables["interactions"]), tables)
+    ):
+        raise other_data
+    built = planning.import_data(store, tables, request, names, origin, replace=before is not None)
+    if before and before.tables != built.manifest.tables:
+        note(f"Replaced the data of '{store.name}'. Its plan, scenarios and own models stay.")
+        if not request.split and before.plan.split != built.manifest.plan.split:
+            note("The earlier split does not suit these files, so the default is used.")
+    return built
+
+
+def _related(old: pa.Table, tables: Tables) -> bool:
+    """Whether they have a user and an item in common."""
+    pairs = (
+        [pc.unique(rows[key]).cast(pa.string()) for rows in (old, tables.interactions)] for key in ("user", "item")
+    )
+    return all(pc.any(pc.is_in(theirs, ours)).as_py() for theirs, ours in pairs)
 
 
 def finish(built: Built, wanted: list[str], scheduler: str | None = None) -> None:
@@ -98,6 +116,8 @@ def finish(built: Built, wanted: list[str], scheduler: str | None = None) -> Non
         note(text)
     if fault := built.curiosity.surprise.fault:
         note(fault)
+    for name in built.manifest.scores:
+        note(f"{name}: {planning.standing(built.manifest, name)}")
     statuses = {name: built.status(name) for name in wanted}
     for name, status in statuses.items():
         if status.state == "declined" and built.stages[name].model:
@@ -105,17 +125,17 @@ def finish(built: Built, wanted: list[str], scheduler: str | None = None) -> Non
     if failures := dict.fromkeys(status.note for status in statuses.values() if status.state == "failed"):
         raise WundtError("\n".join(failures))
     shape = built.dataset.training.shape
-    note(f"'{built.store.name}' is ready: {shape.users:,} users, {built.dataset.facts.n_catalogue:,} items.")
+    note(
+        f"'{built.store.name}' is ready: {shape.users:,} users, {built.dataset.facts.n_catalogue:,} items, "
+        f"{built.dataset.facts.split}."
+    )
 
 
-def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def _is_asked(stage: Stage, asked: dict[str, tuple[str, ...]], draw_map: bool) -> bool:
+def _is_asked(stage: Stage, request: planning.Request) -> bool:
     """With --backbones or --embedders, other planned models are left to wait."""
-    if stage.kind == "map" and not draw_map:
+    if stage.kind == "map" and not request.map:
         return False
-    kinds = {"embedder": ["embedders"], "map": ["embedders"], "distances": ["backbones", "embedders"]}
-    named = zip(kinds.get(stage.kind, ["backbones"]), stage.subjects, strict=False)
-    return all(kind not in asked or Run(subject).backbone in asked[kind] for kind, subject in named)
+    backbones, embedders = request.backbones, request.embedders
+    asked = {"embedder": [embedders], "map": [embedders], "distances": [backbones, embedders]}
+    named = zip(asked.get(stage.kind, [backbones]), stage.subjects, strict=False)
+    return all(names is None or Run(subject).backbone in names for names, subject in named)

@@ -53,14 +53,18 @@ def match_scores(table: pa.Table, dataset: Dataset) -> tuple[dict[str, Array], l
         raise WundtError(f"None of these scores can be used with this dataset. {cause}")
     lengths = np.bincount(users[kept], minlength=len(dataset.users))
     counted = {
-        "rows repeat a user and item; the highest score is kept": repeated,
-        "rows are training items of their user, and are left out of the lists": seen,
-        "rows are items without a training row, which enter no pool": untrained,
-        "users have no scores, so they get no list and are not judged": lengths == 0,
+        "Repeats of a user and item, of which the highest score is kept": repeated,
+        "Training items found in the lists, and left out": seen,
+        "Rows left out because their item has no training row": untrained,
+        "Users without scores, who get no list and are not judged": lengths == 0,
     }
-    notes = user_notes + item_notes + [f"{mask.sum():,} {words}." for words, mask in counted.items() if mask.any()]
-    # Ranking ignores a shift, and float32 would round away the differences between large, close scores.
-    scores = scores[kept] - (scores[kept].min() if np.ptp(scores[kept]) < 1e-2 * abs(scores[kept].min()) else 0)
+    notes = user_notes + item_notes + [f"{words}: {mask.sum():,}." for words, mask in counted.items() if mask.any()]
+    if len(dataset.test.items) and not np.isin(keys[kept], dataset.test.owners << 32 | dataset.test.items).any():
+        notes.append(
+            "No list holds any held-out item, so accuracy would be zero. A model that has seen those rows often "
+            "filters them out as already consumed."
+        )
+    scores = _for_float32(scores[kept])
     found = {"indptr": arrays.offsets(lengths), "items": items[kept].astype(np.int32), "scores": scores}
     return {**found, "n_items": np.array([dataset.facts.n_trained])}, notes
 
@@ -78,15 +82,30 @@ def match_vectors(table: pa.Table, dataset: Dataset) -> tuple[Array, list[str]]:
     vectors = np.tile(centre / np.linalg.norm(centre), (len(dataset.items), 1))
     vectors[items[usable]] = unit
     if missing := dataset.facts.n_catalogue - int((items[usable] < dataset.facts.n_catalogue).sum()):
-        notes.append(f"{missing:,} items have no vector, and are placed at the average of the others.")
+        notes.append(f"Items without a vector, which are placed at the average of the others: {missing:,}.")
     return vectors, notes
+
+
+def _for_float32(scores: Array) -> Array:
+    """Ranking ignores shift and scale. Use them where float32 would merge large, close scores or lose extreme ones."""
+    if not 1e-20 < (size := np.abs(scores).max() or 1) < 1e30:
+        scores = scores / size
+    return scores - (scores.min() if np.ptp(scores) < 1e-2 * abs(scores.min()) else 0)
 
 
 def _look_up(table: pa.Table, known: pa.Table, column: str) -> tuple[Array, list[str]]:
     """Each row's index in `known` (−1 if it has none), and a sentence on the unknown ids, if any."""
     ids = table[column].cast(pa.string())
-    found = pc.index_in(ids, known[column].cast(pa.string()).combine_chunks())
-    unknown = pc.unique(ids.filter(pc.is_null(found)))
-    examples = ", ".join(map(repr, unknown[:3].to_pylist()))
-    notes = [f"{len(unknown):,} {column} ids are not in the dataset, such as {examples}."] if len(unknown) else []
+    listed = known[column].cast(pa.string()).combine_chunks()
+    found = pc.index_in(ids, listed)
+    notes = []
+    if len(unknown := pc.unique(ids.filter(pc.is_null(found)))):
+        examples = ", ".join(repr(text[:60]) for text in unknown[:3].to_pylist())
+        notes.append(f"Unknown {column} ids, left out: {len(unknown):,}, such as {examples}.")
+        theirs, ours = (pc.replace_substring_regex(each, r"^0*(\d+)(\.0)?$", r"\1") for each in (unknown, listed))
+        if len(alike := pc.index_in(theirs, ours).drop_null()):
+            notes.append(
+                f"Of those, {len(alike):,} seem to have been read as numbers: the dataset has "
+                f"{listed[alike[0].as_py()].as_py()!r}. Keep ids as text and write the table again."
+            )
     return found.fill_null(-1).to_numpy().astype(np.int64), notes
