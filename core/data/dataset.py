@@ -143,13 +143,13 @@ class Dataset:
     def item_index(self, item_id: str) -> int:
         return _index(self.items, "item", item_id)
 
-    def user_ids(self, users: Array) -> list[str]:
+    def user_ids(self, users: Array | list[int]) -> list[str]:
         return self.users["user"].take(users).to_pylist()
 
-    def item_ids(self, items: Array) -> list[str]:
+    def item_ids(self, items: Array | list[int]) -> list[str]:
         return self.items["item"].take(items).to_pylist()
 
-    def titles(self, items: Array) -> list[str]:
+    def titles(self, items: Array | list[int]) -> list[str]:
         return self.items["title"].take(items).to_pylist()
 
     def labels_of(self, item: int) -> list[str]:

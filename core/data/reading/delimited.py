@@ -18,6 +18,7 @@ from .options import Kind, TableOptions
 from .raw import HEAD_ROWS, Raw
 
 SEPARATORS = ("<SEP>", "::", "\t", ";", ",", "|", " ")
+_SLOW_BYTES = 1 << 19
 _STAND_IN = "\x1f"  # for a separator of several bytes
 
 csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.MAX_ROW_BYTES))
@@ -97,15 +98,19 @@ class _Parser:
                 continue
             if not block.endswith(b"\n") and self._ends_in_part_of_a_time(before, block):
                 raise self.file.error("it ends in the middle of a time. Is the file truncated?", row)
-            block, before = unfinished + block, block[-4096:]
-            table, unfinished = self._regular(block, columns), b""
-            if table is None:
-                rows, unfinished = self._irregular(block, row)
-                table = self.header.table(rows, columns)
-            row += len(table)
-            yield table
-            if len(unfinished) > limits.MAX_ROW_BYTES:
-                break
+            pieces, before = [block], block[-4096:]
+            while pieces:
+                piece = pieces.pop()
+                table = self._regular(unfinished + piece, columns)
+                if table is None and len(piece) > _SLOW_BYTES and (cut := piece.rfind(b"\n", 0, len(piece) // 2) + 1):
+                    pieces += [piece[cut:], piece[:cut]]  # so that one odd line does not slow all the others
+                    continue
+                rows, unfinished = self._irregular(unfinished + piece, row) if table is None else ([], b"")
+                table = self.header.table(rows, columns) if table is None else table
+                row += len(table)
+                yield table
+                if len(unfinished) > limits.MAX_ROW_BYTES:
+                    raise self.file.error("a quote opens here and is not closed within the limit of a row.", row)
         if unfinished:
             raise self.file.error("a quote opens here and never closes. Is the file truncated?", row)
 

@@ -52,7 +52,7 @@ def familiar_header(rows: Rows) -> tuple[int, int]:
     best = 0, 0
     for index, row in enumerate(rows[:_SEARCHED_ROWS]):
         names = {plain(cell) for cell in row}
-        if len(row) > 1 and names & ID_NAMES and len(names & NAMES) > best[0]:
+        if len(row) > 1 and names & ID_NAMES and len(names & NAMES) > best[0] and not re.search(r"\d", row[0]):
             best = len(names & NAMES), index
     return best
 

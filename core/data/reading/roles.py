@@ -8,7 +8,7 @@ from .known import SIGNATURES
 from .options import Kind, Role
 from .raw import Raw
 from .values import FALSE, TRUE, shown
-from .vocabulary import BY_ROLE, FACETS, PERSONAL, plain
+from .vocabulary import BY_ROLE, FACETS, PERSONAL, VAGUE, plain
 
 Roles = dict[str, Role]
 ALLOWED: dict[Kind, tuple[Role, ...]] = {
@@ -116,7 +116,9 @@ class _Guess:
                 self._times()
             elif role in ("rating", "count"):
                 names = self.called(BY_ROLE[role])
-                self.give(role, [name for name in names if self.plain[name] == role or self.share(name, _NUMBER) > 0.5])
+                self.give(
+                    role, [name for name in names if self.plain[name] not in VAGUE or self.share(name, _NUMBER) > 0.5]
+                )
             elif role == "available" and kind == "interactions":
                 self.give(role, self.called(["available", "instock"]))
             elif role != "ignore":

@@ -54,14 +54,35 @@ def _convert(cells: Cells, options: ReadOptions) -> Array:
             return _spread(_from_numbers(found[~np.isnan(found)], options.time_unit), ~np.isnan(found))
     if (direct := _iso(text)) is not None:
         return direct
-    encoded = text.dictionary_encode().combine_chunks()
-    dates = _year_first(encoded, cells, options.day_first)
-    distinct = _iso(dates)
-    distinct = _spelled(dates) if distinct is None else distinct
-    found = pa.array(distinct).take(encoded.indices).fill_null(ABSENT).to_numpy()
-    if (bad := (found == ABSENT) & mask(text.is_valid())).any():
+    known = mask(text.is_valid())
+    if mask(pc.match_substring_regex(sample, r"^\d+[-/.]\d+[-/.]\d+ \d")).all():
+        # Dates and times of day repeat far more often apart than together.
+        halves = pc.split_pattern(pc.binary_join_element_wise(text, "", " "), " ", max_splits=1)
+        days = _each_time(pc.list_element(halves, 0), cells, options.day_first)
+        clocks = _each_time(pc.list_element(halves, 1), cells, options.day_first, day="1970-01-01 ")
+        if not (((days == ABSENT) | (clocks == ABSENT)) & known).any():
+            return np.where(known, days + clocks, ABSENT)
+    found = _each_time(text, cells, options.day_first)
+    if (bad := (found == ABSENT) & known).any():
         raise cells.error(bad, "is not a date or time.")
     return found
+
+
+def _each_time(text: pa.ChunkedArray, cells: Cells, day_first: bool | None, day: str = "") -> Array:
+    """Parse each distinct value once. `day` completes times of day."""
+    encoded = text.dictionary_encode().combine_chunks()
+    if day:
+        written = pc.binary_join_element_wise(day, _two_digit_hours(encoded.dictionary), "")
+    else:
+        written = _year_first(encoded, cells, day_first)
+    written = pc.utf8_rtrim_whitespace(written)
+    distinct = _iso(written)
+    distinct = _spelled(written) if distinct is None else distinct
+    return pa.array(distinct).take(encoded.indices).fill_null(ABSENT).to_numpy()
+
+
+def _two_digit_hours(clocks: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(clocks, r"^(\d:)", r"0\1")
 
 
 def _spread(found: Array, known: Array) -> Array:
@@ -132,8 +153,7 @@ def _year_first(encoded: pa.DictionaryArray, cells: Cells, day_first: bool | Non
     day, month = (pc.utf8_lpad(part, 2, "0") for part in ((a, b) if day_first else (b, a)))
     century = pc.if_else(pc.greater(pc.utf8_length(year), 2), "", pc.if_else(pc.less(year, "69"), "20", "19"))
     date = pc.binary_join_element_wise(pc.binary_join_element_wise(century, year, ""), month, day, "-")
-    clock = pc.replace_substring_regex(rest, r"^(\d:)", r"0\1")
-    moment = pc.utf8_rtrim_whitespace(pc.binary_join_element_wise(date, clock, " "))
+    moment = pc.binary_join_element_wise(date, _two_digit_hours(rest), " ")
     moment = pc.if_else(pc.greater(month, "12"), "", moment)
     return pc.coalesce(moment, encoded.dictionary)
 
@@ -147,7 +167,7 @@ def _spelled(text: pa.Array) -> Array:
     ).to_pandas()
     found = np.full(len(series), ABSENT)
     with warnings.catch_warnings(action="ignore"):
-        for layout in ("ISO8601", None, "mixed"):
+        for layout in ("ISO8601", "%Y-%m-%d %I:%M:%S %p", None, "mixed"):
             left = found == ABSENT
             with suppress(ValueError, OverflowError):
                 moments = pd.to_datetime(series[left], format=layout, errors="coerce", utc=True)

@@ -59,6 +59,8 @@ FACETS = (
     "brand store manufacturer publisher author director artist maincategory department type producttype style "
     "color colour material cuisine city language"
 ).split()
+# Taken for a rating or a count only if the values are numbers.
+VAGUE = frozenset({"note", "rate", "score", "weight", "units"})
 PERSONAL = r".*(name|email|phone|address|zip|zipcode|postcode|password|birthday|birthdate|dateofbirth|id)"
 
 ID_NAMES = frozenset([*BY_ROLE["user"], *BY_ROLE["item"], "id", "title"])

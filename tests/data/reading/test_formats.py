@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from core.data.reading import ReadOptions, Sources, files, preview, raw, read, summarise
+from core.data.reading import ReadOptions, Sources, delimited, files, preview, raw, read, summarise
 from core.errors import WundtError
 
 ROWS = [("007", "NA", 4.5, 1584180000), ("7", "null", 3.0, 1585134000), ("007", "é", 1.0, 1585827000)]
@@ -132,6 +132,7 @@ def test_rows_survive_any_block_boundary(load, monkeypatch, size):
     monkeypatch.setattr(files, "HEAD_BYTES", 100)
     monkeypatch.setattr(files, "BLOCK_BYTES", size)
     monkeypatch.setattr(raw, "_RUN_BYTES", 200)
+    monkeypatch.setattr(delimited, "_SLOW_BYTES", 50)
     assert [tuple(row.values()) for row in load(text).interactions.to_pylist()] == rows
 
 

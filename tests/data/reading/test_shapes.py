@@ -228,3 +228,19 @@ def test_vectors(save, text):
 def test_bad_scores_and_vectors(save, reader, text, cause):
     with pytest.raises(WundtError, match=cause):
         reader(save("own.csv", text))
+
+
+def test_a_row_of_familiar_words_is_not_taken_for_the_header(load):
+    assert load("uid,iid,who,what,did\nu1,a,member,movie,review\n").interactions.to_pylist() == [
+        {"user": "u1", "item": "a"}
+    ]
+
+
+def test_a_rating_in_words_is_refused_rather_than_ignored(load):
+    with pytest.raises(WundtError, match="'four' in the column 'stars' is not a number"):
+        load(column("stars", "four"))
+
+
+def test_times_of_day_in_mixed_spellings(load):
+    rows = load(column("date", "25/03/2020 12:00", "25/03/2020 9:00:01", "25/03/2020 1:00 PM", "")).interactions
+    assert [at // 10**6 - NOON for at in rows["timestamp"].to_pylist()] == [0, -10_799, 3600]
