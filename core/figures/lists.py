@@ -130,8 +130,8 @@ class ListPicture:
         if not self.pools.newcomers[0]:
             return ""
         return (
-            f"With {count(int(self.pools.histories.lengths[0]), 'item')}, fewer than {MIN_HISTORY}, there is no habit to "
-            "break yet, so the rules keep the backbone's own list."
+            f"With {count(int(self.pools.histories.lengths[0]), 'item')}, fewer than {MIN_HISTORY}, there is no "
+            "habit to break yet, so the rules keep the backbone's own list."
         )
 
 

@@ -99,7 +99,7 @@ def map_view(
     takeaway = "This backbone has no candidates for this user."
     if len(d):
         farthest = theme.shortened(dataset.titles(pools.items[[d.argmax()]])[0], 45)
-        takeaway = f"Measured in full, not on this flat map, {(d > 0).mean():.0%} of the candidates lie outside the {shape}; the farthest is {farthest}."
+        takeaway = f"By true distance, {(d > 0).mean():.0%} of candidates lie outside the {shape}; {farthest} farthest."
     notes = [
         f"Items that appeal to the same people sit close together. The outline only illustrates the {shape}: every "
         f"distance is measured in all {engine.built.vectors(settings.embedder).shape[1]} dimensions, not on this map."
@@ -152,7 +152,8 @@ def _catalogue(engine: Engine, embedder: str, label: int | None) -> tuple[list[d
     having = dataset.labels[items][:, labels].toarray() > 0
     group = (having * np.arange(1, len(labels) + 1)).max(1, initial=0)
     titles = np.array([literal(title) for title in dataset.titles(items)], object)
-    traces, names = [], []
+    traces: list[dict[str, Any]] = []
+    names: list[dict[str, Any]] = []
     for number, colour in enumerate([BACKBONE, *LABEL_COLOURS[: len(labels)]]):
         own = group == number
         if not own.any():

@@ -17,7 +17,7 @@ def users_view(engine: Engine, settings: Settings, user: int | None = None, heig
     curves = panel.appetite(settings).curves
     kind = {"type": "scattergl" if len(panel.users) > WEBGL_FROM else "scatter", "mode": "markers"}
     hover = "%{hovertext}<br>Zone centre %{x:.2f}, width %{y:.2f}<br><i>Click to open</i><extra></extra>"
-    traces = []
+    traces: list[theme.Figure] = []
     for name, colour, mask in (
         ("A user", HISTORY, curves.borrowed == 0),
         ("Too few items to be sure", BACKBONE, curves.borrowed > 0),
@@ -53,7 +53,7 @@ def users_view(engine: Engine, settings: Settings, user: int | None = None, heig
         uirevision=engine.name,
     )
     return View(
-        f"Nine in ten users feel at home at a level of surprise between {low:.2f} and {high:.2f}. Click one to see why.",
+        f"Nine in ten users are most at home at a surprise of {low:.2f} to {high:.2f}. Click one to see their curve.",
         figure,
         note=f"Showing {engine.panel_words}. Surprise runs from 0 (wholly familiar) to 1 (the oddest item there is).",
     )

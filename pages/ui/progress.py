@@ -13,7 +13,7 @@ from .server import writable
 
 
 def follow(built: Built, wanted: Sequence[str] | None = None, seconds: float = 1.0) -> bool:
-    """Keep the stored plan (or `wanted` stages of any other) building, with a progress bar. True while it is not over."""
+    """Keep the stored plan (or `wanted` stages of any other) building, with a progress bar. True until it is over."""
     names = list(wanted or built.stages)
     pending = [name for name in names if built.status(name).pending]
     if not pending:

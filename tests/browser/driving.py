@@ -61,7 +61,8 @@ def settle(page):
     """Wait until the script has run and every figure is drawn."""
     page.wait_for_function(
         """() => document.querySelector('[data-test-script-state="notRunning"] .w-heading')
-            && [...document.querySelectorAll('[data-testid=stBidiComponentRegular]')].every(each => each.querySelector('.w-view, .w-dials'))
+            && [...document.querySelectorAll('[data-testid=stBidiComponentRegular]')]
+                .every(each => each.querySelector('.w-view, .w-dials'))
             && [...document.querySelectorAll('.w-view [role=img]:not([hidden])')].every(plot => plot._fullLayout)"""
     )
 
