@@ -18,7 +18,7 @@ def show(visit: Visit) -> None:
         "lead",
     )
     engine = visit.engine
-    text.facts(_facts(engine))
+    text.facts(facts_of(engine))
 
     def open_user(user: int) -> None:
         navigation.go(visit, "curiosity", user=engine.dataset.user_ids([user])[0])
@@ -27,7 +27,7 @@ def show(visit: Visit) -> None:
     text.say(f"Split: {engine.dataset.facts.split}. {' '.join(engine.dataset.facts.notes)}", "small")
 
 
-def _facts(engine: Engine) -> list[tuple[str, str]]:
+def facts_of(engine: Engine) -> list[tuple[str, str]]:
     dataset, facts = engine.dataset, engine.dataset.facts
     shown = [
         (f"{len(dataset.users):,}", "users"),
