@@ -146,7 +146,8 @@ class _Guess:
         if kind == "vectors":
             self.give("item", self.free()[:1])
             if not having(self.roles, "vector"):
-                numeric = [name for name in self.free() if not self.values(name) or self.share(name, _NUMBERS) > 0.5]
+                blank = [name for name in self.free() if not self.values(name) and not name.startswith("column ")]
+                numeric = blank + [name for name in self.free() if self.share(name, _NUMBERS) > 0.5]
                 self.give("vector", [name for name in numeric if name != "column 1" and self.plain[name] != "unnamed0"])
 
     def by_position(self, kind: Kind) -> None:

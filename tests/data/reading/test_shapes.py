@@ -204,6 +204,7 @@ def test_scores(save, text, source, scores):
     "text",
     [
         "item,0,1\n007,1,0.5\nb,-2,0\n",
+        "item,x,y,\n007,1,0.5,\nb,-2,0,\n",
         ",item,x,y\n0,007,1,0.5\n1,b,-2,0\n",
         ",0,1\n007,1,0.5\nb,-2,0\n",
         'item,embedding\n007,"[1, 0.5]"\nb,[-2. 0.]\nc,\n',
