@@ -75,7 +75,7 @@ def paper(
     for text in ("", evidence.STAR, results.conditions, *dict.fromkeys(results.missing.values())):
         say(text)
     if out:
-        write_table(results.table.drop_columns("shown"), out)
+        write_table(results.export(), out)
         note(f"Wrote {len(results.table):,} rows to {out}.")
 
 

@@ -139,8 +139,10 @@ def _pair_distances(vectors: Array, items: Array, lengths: Array) -> Array:
 
 
 def novelty(lists: Lists) -> Array:
+    """Mean −log2 of the share, among users with a training row, of those who have the item."""
     dataset = lists.scene.pools.dataset
-    return _share(lists, np.log2(len(dataset.users) / np.maximum(dataset.popularity[lists.items], 1)) * lists.filled)
+    users = np.count_nonzero(dataset.train.lengths)
+    return _share(lists, np.log2(users / np.maximum(dataset.popularity[lists.items], 1)) * lists.filled)
 
 
 def ius(lists: Lists, counts: Array) -> float:

@@ -7,7 +7,6 @@ import numpy as np
 
 from .. import arrays
 from ..curiosity.curve import TAIL
-from ..embeddings.quality import popularity_correlation
 from ..engine import Engine
 from ..evaluation.metrics import mean
 from ..settings import Settings
@@ -99,6 +98,8 @@ def band_appeal(engine: Engine, settings: Settings) -> Check:
 
 
 def independence(engine: Engine, settings: Settings) -> Check:
+    from ..embeddings.quality import popularity_correlation  # Loads scipy.stats, which would slow every command.
+
     pools, question = engine.panel.pools(settings), "Is unexpectedness more than unpopularity?"
     assert pools.distance is not None
     overall, within = popularity_correlation(pools.indptr, pools.distance, pools.dataset.popularity[pools.items])

@@ -1,11 +1,12 @@
 """Backbones × methods × metrics, each against the backbone's own order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ..build.stages import Run
 from ..engine import Engine
@@ -51,17 +52,12 @@ def rows_of(engine: Engine, settings: Settings, backbone: str) -> list[Row]:
     """One backbone's rows, uncorrected. There are none if it lacks the protocol."""
     methods = dict(_methods(engine, engine.so_far(settings.but(backbone=backbone))))
     errors = engine.panel.rating_errors(backbone) if methods else {}
-    return [
-        row(backbone, method, own, None if method == "base" else methods["base"], METRICS, errors)
-        for method, own in methods.items()
-    ]
+    return [_row(backbone, method, own, methods["base"], errors) for method, own in methods.items()]
 
 
-def row(
-    backbone: str, method: str, own: Measured, base: Measured | None, names: Iterable[str], errors: dict[str, float]
-) -> Row:
-    values = {name: own.value(name) for name in names}
-    differences = {name: own.against(base, name) for name in values} if base else {}
+def _row(backbone: str, method: str, own: Measured, base: Measured, errors: dict[str, float]) -> Row:
+    values = {name: own.value(name) for name in METRICS}
+    differences = {} if own is base else {name: own.against(base, name) for name in METRICS}
     return Row(backbone, method, values | errors, differences, int(np.count_nonzero(own.lists.scene.pools.relevant)))
 
 
@@ -74,17 +70,30 @@ def corrected(rows: Sequence[Row]) -> list[Row]:
     ]
 
 
+def as_table(rows: Sequence[Row], conditions: str, caveats: Mapping[str, str]) -> pa.Table:
+    """One line for each backbone, method and metric."""
+    lines = []
+    for row in rows:
+        for name, value in row.values.items():
+            found = row.differences.get(name, Difference())
+            change = {"change": found.change, "low": found.low, "high": found.high, "p": found.p}
+            words = {"conditions": conditions, "caveat": caveats.get(row.backbone, "")}
+            lines.append(
+                {"backbone": row.backbone, "method": row.method, "metric": name, "value": value} | change | words
+            )
+    return pa.Table.from_pylist(lines)
+
+
 def over_seeds(engine: Engine, settings: Settings) -> list[dict[str, Any]]:
     """For backbones trained with several seeds: each metric's mean and spread, and its change tested across seeds."""
     found = []
     for backbone in engine.backbones():
-        repeats = [run for run in engine.backbones(variants=True) if run.startswith(f"{backbone}@seed=")]
+        first = engine.so_far(settings.but(backbone=backbone))
+        seeded = (run for run in engine.backbones(variants=True) if run.startswith(f"{backbone}@seed="))
+        repeats = [at for at in (first.but(backbone=run) for run in seeded) if engine.so_far(at) == at]
         if not repeats:
             continue
-        tables = [
-            {method: measure(own.lists) for method, own in _methods(engine, engine.so_far(settings.but(backbone=run)))}
-            for run in (backbone, *repeats)
-        ]
+        tables = [{name: measure(own.lists) for name, own in _methods(engine, at)} for at in (first, *repeats)]
         for method in (method for method in tables[0] if all(method in table for table in tables)):
             for name in METRICS:
                 values, base = (np.array([table[key][name] for table in tables]) for key in (method, "base"))
@@ -114,12 +123,14 @@ def conditions(engine: Engine, settings: Settings, cut: str = "") -> str:
 
 
 def caveat(engine: Engine, settings: Settings, backbone: str) -> str | None:
-    """Why imported scores are judged otherwise than the rest, if they are."""
+    """Why this backbone is judged otherwise than the rest, if it is."""
     own, title = engine.built.manifest.scores.get(backbone), Run(backbone).title
+    at = engine.so_far(settings.but(backbone=backbone))
+    unmeasured = f"{title} has no closures yet, so α does nothing." if at.embedder != settings.embedder else None
     if own is None:
-        return None
+        return unmeasured
     try:
-        pools = engine.panel.pools(engine.so_far(settings.but(backbone=backbone)))
+        pools = engine.panel.pools(at)
     except Unavailable as error:
         return str(error)
     if not pools.judged:
@@ -130,7 +141,7 @@ def caveat(engine: Engine, settings: Settings, backbone: str) -> str | None:
             f"{title} is judged only on rows after {own.until:%Y-%m-%d} ({np.count_nonzero(pools.relevant):,} users), "
             "so its accuracy is not comparable with the other backbones'."
         )
-    return None
+    return unmeasured
 
 
 def caveats(engine: Engine, settings: Settings) -> dict[str, str]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..arrays import Array
 from ..engine import Engine
@@ -61,30 +60,22 @@ def groupings(engine: Engine) -> dict[str, str]:
 def grouping(engine: Engine, settings: Settings, by: str, counted: Array) -> Grouping:
     """Numbers are cut into quartiles of the `counted` users."""
     if by == "history":
-        return _quartiles(engine.panel.histories.lengths.astype(float), counted, "{:,.0f}", " items")
+        return _quartiles(engine.panel.histories.lengths.astype(float), counted, "{:,.0f}", "{} items")
     if by == "curiosity":
-        return _quartiles(engine.panel.appetite(settings).curves.middle, counted, "{:.2f}", " zone centre")
+        return _quartiles(engine.panel.appetite(settings).curves.middle, counted, "{:.3f}", "Zone centre {}")
     column = engine.dataset.users[by.removeprefix("users.")].take(engine.built.panel)
-    numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
-    if numeric and pc.count_distinct(column).as_py() > MOST_GROUPS:
-        return _quartiles(column.to_numpy().astype(float), counted, "{:,.6g}", "")
-    if pa.types.is_nested(column.type):
-        column = pc.binary_join(column.cast(pa.list_(pa.string())), ", ")
     return _categories(column.cast(pa.string()).fill_null("(unknown)").to_numpy(), counted)
 
 
 def _quartiles(values: Array, counted: Array, style: str, unit: str) -> Grouping:
-    known = ~np.isnan(values)
-    among = values[known & counted]
-    edges = np.quantile(among, np.arange(1, QUANTILES) / QUANTILES, method="lower") if len(among) else among
-    codes = np.where(known, np.searchsorted(edges, values), QUANTILES)
-    names = []
-    for code in range(QUANTILES):
-        own = values[(codes == code) & counted]
-        ends = dict.fromkeys(style.format(end) for end in (own.min(), own.max())) if len(own) else [f"({code})"]
-        names.append(" to ".join(ends) + unit)
-    distinct, codes_of_names = list(dict.fromkeys([*names, "(unknown)"])), [*names, "(unknown)"]
-    return Grouping(distinct, np.array([distinct.index(name) for name in codes_of_names])[codes])
+    """Equal values stay together, so there may be fewer than four groups."""
+    counted = counted | ~counted.any()
+    among = values[counted]
+    edges = np.unique(np.quantile(among, np.arange(1, QUANTILES) / QUANTILES, method="lower"))
+    codes = np.searchsorted(edges[edges < among.max()], values)
+    parts = (values[(codes == code) & counted] for code in range(codes.max() + 1))
+    names = [" to ".join(dict.fromkeys(map(style.format, (own.min(), own.max())))) for own in parts]
+    return Grouping([unit.format(name) for name in names], codes)
 
 
 def _categories(values: Array, counted: Array) -> Grouping:

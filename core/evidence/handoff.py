@@ -6,8 +6,10 @@ import orjson
 
 from ..build.built import Built
 from ..build.stages import Run
+from ..data.writing import csv_bytes
 from ..engine import Engine
 from ..errors import Unavailable
+from ..exports import all_lists
 from ..ranking import RULES
 from ..settings import Settings
 
@@ -27,6 +29,10 @@ def refitted(built: Built, settings: Settings) -> Built:
     options = {**plan.options, name: {**tuned, **plan.options.get(name, {})}}
     split = plan.split.model_copy(update={"kind": "none"})
     return Built(built.store, manifest.planning(split=split, options=options, tuning={}))
+
+
+def lists_csv(built: Built, settings: Settings) -> bytes:
+    return csv_bytes(all_lists(built, settings))
 
 
 def settings_json(engine: Engine, settings: Settings) -> bytes:

@@ -63,6 +63,9 @@ class Results:
     conditions: str
     missing: dict[str, str]
 
+    def export(self) -> pa.Table:
+        return self.table.drop_columns("shown").append_column("conditions", pa.repeat(self.conditions, len(self.table)))
+
     def exhibits(self) -> list[str]:
         """Tables, then figures."""
         return sorted(self.table["exhibit"].unique().to_pylist(), key=lambda exhibit: exhibit.startswith("Figure"))
@@ -158,14 +161,14 @@ def _fu_niu(engine: Engine, settings: Settings, backbones: Sequence[str]) -> Ite
             for number, metric in enumerate(("recall", "dcc", "ius"), 4):
                 exhibit = f"Table {number}: {METRICS[metric].title}@K"
                 for series, own in (rows | {f"{title} shuffle": shuffled}).items():
-                    yield _cell(exhibit, series, f"@{k}", metric, own, base)
+                    yield _cell(exhibit, series, f"K = {k}", metric, own, base)
             if backbone == personalising:
                 objective = judged(panel, at.but(decay=0.0))
                 rows = {f"{title}+Obj": objective, f"{title}+Cur": curious, f"{title} shuffle": shuffled}
                 for number, metric in enumerate(("recall", "dcc", "ius"), 7):
                     exhibit = f"Table {number}: {METRICS[metric].title}@K, personalised against objective surprise"
                     for series, own in rows.items():
-                        yield _cell(exhibit, series, f"@{k}", metric, own, objective)
+                        yield _cell(exhibit, series, f"K = {k}", metric, own, objective)
     yield from _surprise_levels(engine, settings)
     yield from _five_curves(engine, settings)
 

@@ -61,7 +61,7 @@ class Verdict:
     def words(self) -> str:
         if math.isnan(self.cost.low):
             return "Cannot tell: too few users have a liked held-out item."
-        text = f"{self.answer.capitalize()}: NDCG changes by {self.cost.words()}, and may fall {100 * self.budget:g}%."
+        text = f"{self.answer.capitalize()}: NDCG changes by {self.cost.words()}; the limit is −{100 * self.budget:g}%."
         if self.users_needed:
             text += f" Telling would take about {self.users_needed:,} users with a liked item, not {self.cost.users:,}."
         return text

@@ -67,6 +67,12 @@ def reference_decay(engine: Engine) -> float:
     return engine.curiosity.default_decay
 
 
+def untuned(engine: Engine, settings: Settings) -> Settings:
+    """The backbone's own order at the reference λ, with every swept dial at its default."""
+    defaults = {dial: Settings.model_fields[dial].default for dial in SYMBOLS}
+    return settings.but(rule="base", **defaults | {"decay": reference_decay(engine)})
+
+
 def dial_words(settings: Settings) -> str:
     """Such as `Blend, λ 0.011, α 0.25, θ 1`."""
     rule = RULES[settings.rule]
@@ -75,12 +81,10 @@ def dial_words(settings: Settings) -> str:
 
 def grid(engine: Engine, settings: Settings, rules: Iterable[str] = RULES) -> list[Settings]:
     """The backbone's own order, then the settings to try under each of these rules that applies."""
-    reference = reference_decay(engine)
-    untouched = {dial: Settings.model_fields[dial].default for dial in SYMBOLS}
-    plain = settings.but(rule="base", **untouched | {"decay": reference})
+    plain = untuned(engine, settings)
     scene = engine.panel.scene(plain)
     stops = np.array(engine.curiosity.decay_stops)
-    decays = list(dict.fromkeys(float(stops[np.abs(stops - reference * factor).argmin()]) for factor in (1, 0.25, 4)))
+    decays = list(dict.fromkeys(float(stops[np.abs(stops - plain.decay * factor).argmin()]) for factor in (1, 0.25, 4)))
     idle = {"alpha": scene.pools.distance is None, "theta": bool(engine.curiosity.surprise.fault)}
     found = [plain]
     for rule in rules:
@@ -93,7 +97,7 @@ def rivals(engine: Engine, settings: Settings) -> list[Settings]:
     """The baselines that are backbones of their own (SPR, Auralist), at each dial value that has landed."""
     found = []
     for run in map(Run, engine.backbones(variants=True)):
-        own = settings.but(backbone=run.name, rule="base", decay=reference_decay(engine))
+        own = untuned(engine, settings).but(backbone=run.name)
         is_baseline = run.backbone in BACKBONES and BACKBONES[run.backbone].dial and "seed" not in run.options
         if is_baseline and run.name != settings.backbone and engine.so_far(own) == own:
             found.append(own)

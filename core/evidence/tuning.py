@@ -47,7 +47,7 @@ class Tuned:
                 f"Keep the backbone's list: no setting improved {goal} safely within {100 * verdict.budget:g}% of NDCG."
             )
         change = self.assessment.differences[self.goal].words()
-        return f"{dial_words(self.settings)}. {goal}, on the {self.halves[1]:,} users not tuned on: {change}."
+        return f"Try {dial_words(self.settings)}. It changes {goal} by {change} for users not tuned on."
 
     def placebo_words(self) -> str:
         found = self.assessment.against_placebo

@@ -1,0 +1,98 @@
+import json
+import math
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+
+from core.data.split import Split
+from core.evidence.assessment import judged, placebo
+from core.evidence.compare import caveats, compare, over_seeds, rows_of
+from core.evidence.significance import holm
+from core.figures.evidence.methods import backbones_view
+from core.figures.evidence.tables import metrics_table
+from core.figures.evidence.training import training_view
+
+
+def row(rows, backbone, method):
+    return next(each for each in rows if (each.backbone, each.method) == (backbone, method))
+
+
+def test_p_values_are_corrected_over_the_whole_table(engine):
+    settings = engine.settings()
+    rows = compare(engine, settings)
+    raw = [each for name in engine.backbones() for each in rows_of(engine, settings, name)]
+    before, after = (np.array([d.p for each in table for d in each.differences.values()]) for table in (raw, rows))
+    assert after == pytest.approx(holm(before))
+    assert row(rows, "ease", "shuffle").differences["ius"].direction == -1
+    assert row(rows, "ease", "blend").differences["stretch_share"].direction == 1
+    assert row(rows, "ease", "placebo").differences["stretch_share"].direction == 0
+
+
+def test_the_blends_own_placebo_is_the_placebo_rule(engine):
+    settings = engine.settings()
+    own, rule = placebo(engine.panel, settings), judged(engine.panel, settings.but(rule="placebo"))
+    assert (own.lists.positions == rule.lists.positions).all()
+
+
+def test_the_command_keeps_its_keys(store, wundt):
+    document = json.loads(wundt("compare", "planted", "--k", 5, "--protocol", "probe", "--json"))
+    rows = {(each["backbone"], each["method"]): each for each in document["rows"]}
+    assert {"base", "shuffle", "placebo", "blend", "fu-niu", "li-tuzhilin"} <= {m for b, m in rows if b == "svd"}
+    assert {"ndcg", "recall", "precision", "rmse", "ius", "stretch_share"} <= set(rows["ease", "base"])
+    assert rows["ease", "base"]["rmse"] is None
+    assert rows["svd", "base"]["rmse"] > 0
+    change = rows["ease", "shuffle"]["differences"]["recall"]
+    assert change["low"] < rows["ease", "shuffle"]["recall"] - rows["ease", "base"]["recall"] < change["high"]
+    assert all(words in document["conditions"] for words in ("last 20%", "untouched", "K = 5", "rated 4", "90 users"))
+    assert "*" in wundt("compare", "planted").split("shuffle")[1].splitlines()[0]
+
+
+def test_imported_scores_trained_on_the_training_rows_are_judged_like_any(imported):
+    engine = imported("train")
+    rows = compare(engine, engine.settings(), ["ease", "mine"])
+    assert row(rows, "mine", "base").values["ndcg"] == pytest.approx(row(rows, "ease", "base").values["ndcg"])
+    assert caveats(engine, engine.settings()) == {}
+    probing = engine.settings({"protocol": "probe"})
+    assert rows_of(engine, probing, "mine") == []
+    assert "needs a score for every held-out item" in caveats(engine, probing)["mine"]
+
+
+def test_imported_scores_of_unknown_training_get_no_accuracy(imported):
+    engine = imported("unknown")
+    rows, notes = compare(engine, engine.settings()), caveats(engine, engine.settings())
+    values = row(rows, "mine", "blend").values
+    assert all(math.isnan(values[name]) for name in ("ndcg", "recall", "precision", "discoveries", "serendipity"))
+    assert values["stretch_share"] > 0
+    assert "no accuracy figures" in notes["mine"]
+    assert notes["mine"] in metrics_table(rows, ("", ""), notes)
+
+
+def test_imported_scores_judged_on_later_rows_are_marked_and_never_called_the_best(imported):
+    engine = imported("until", datetime(2017, 8, 8, tzinfo=UTC))
+    rows, notes = compare(engine, engine.settings()), caveats(engine, engine.settings())
+    assert 0 < row(rows, "mine", "base").judged_users < row(rows, "ease", "base").judged_users
+    assert "only on rows after 2017-08-08" in notes["mine"]
+    view = backbones_view(rows, "ndcg", notes, 10)
+    assert "mine" not in view.takeaway
+    assert "mine †" in view.figure["layout"]["yaxis"]["ticktext"]
+
+
+def test_with_nothing_held_out_there_are_no_discoveries_to_count(made):
+    engine = made(split=Split(kind="none"))
+    assert math.isnan(row(compare(engine, engine.settings()), "ease", "base").values["discoveries"])
+
+
+def test_seeds_are_summarised(made):
+    engine = made(backbones=("svd", "ease"), seeds=2)
+    found = {(r["backbone"], r["method"], r["metric"]): r for r in over_seeds(engine, engine.settings())}
+    values = [judged(engine.panel, engine.settings({"backbone": run})).value("ius") for run in ("svd", "svd@seed=1")]
+    assert found["svd", "blend", "ius"]["mean"] == pytest.approx(np.mean(values))
+    assert found["svd", "blend", "ius"]["sd"] > found["ease", "blend", "ius"]["sd"] == 0
+
+
+def test_a_declined_model_is_shown_with_its_reason(made):
+    view = training_view(made(without=["rating"], backbones=("ease", "svd")).built)
+    assert "1 model ready" in view.takeaway
+    assert "1 declined" in view.takeaway
+    assert "SVD predicts ratings" in view.html

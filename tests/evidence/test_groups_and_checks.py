@@ -1,0 +1,87 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from core.build.built import Built
+from core.engine import Engine
+from core.evidence.checks import band_appeal, calibration, checks, full_bands
+from core.evidence.groups import Effects, effects, grouping, groupings
+from core.figures.evidence.people import groups_view
+
+EVERYONE = np.ones(90, bool)
+
+
+def twin(engine, **changes):
+    other = Engine(Built(engine.built.store, engine.built.manifest))
+    other.built.dataset = replace(engine.dataset, **changes)
+    return other
+
+
+def test_groups_add_up_to_the_whole(engine):
+    settings = engine.settings()
+    found = effects(engine, settings, "ndcg")
+    counted = ~np.isnan(found.changes)
+    assert list(groupings(engine)) == ["history", "curiosity", "users.plan"]
+    for by in groupings(engine):
+        groups = found.by(grouping(engine, settings, by, counted)).values()
+        assert sum(each.users for each in groups) == sum(found.counts()) == counted.sum()
+        assert sum(each.users * each.change for each in groups) == pytest.approx(np.nansum(found.changes))
+
+
+def test_an_effect_planted_in_one_segment_is_found_there(engine):
+    paid = np.array(engine.dataset.users["plan"].to_pylist()) == "paid"
+    groups = Effects(1.0 + paid, np.ones(90)).by(grouping(engine, engine.settings(), "users.plan", EVERYONE))
+    assert {name: each.direction for name, each in groups.items()} == {"free": 0, "paid": 1}
+
+
+def test_quartiles_are_named_by_their_ends(engine):
+    lengths, found = engine.panel.histories.lengths, grouping(engine, engine.settings(), "history", EVERYONE)
+    assert found.names == [
+        f"{lengths[found.codes == c].min()} to {lengths[found.codes == c].max()} items" for c in range(4)
+    ]
+    alike = grouping(engine, engine.settings(), "history", lengths == lengths[0])
+    assert alike.names == [f"{lengths[0]} items"]
+
+
+def test_many_segments_are_pooled_and_their_names_stay_text(engine):
+    cities = ["<b>x</b>"] * 40 + [None] * 20 + [f"city {n}" for n in range(30)]
+    other = twin(engine, users=engine.dataset.users.append_column("city", pa.array(cities)))
+    found = grouping(other, other.settings(), "users.city", EVERYONE)
+    assert (found.names[:2], found.names[-1]) == (["<b>x</b>", "(unknown)"], "(25 others)")
+    assert np.bincount(found.codes).tolist() == [40, 20, 1, 1, 1, 1, 1, 25]
+    view = groups_view(Effects(np.arange(90.0), np.ones(90)).by(found), "ndcg")
+    assert "<b>x" not in json.dumps(view.figure)
+
+
+def test_calibration_averages_within_each_user_first(engine):
+    settings, rows = engine.settings(), engine.panel.held_out
+    curves, x = engine.panel.appetite(settings).curves, engine.panel.held_out_stimuli(settings)
+    figures = calibration(engine, settings).figures
+    assert figures["below"] == pytest.approx(
+        np.mean([np.mean(x[rows.owners == u] < curves.lower[u]) for u in range(90)])
+    )
+    assert sum(figures.values()) == pytest.approx(1)
+
+
+def test_the_published_familiarity_is_told_to_be_off(engine):
+    assert calibration(engine, engine.settings({"familiarity": "then", "lambda": 0.1})).answer == "no"
+    assert [full_bands(engine, engine.settings({"k": k})).answer for k in (1, 90)] == ["yes", "no"]
+
+
+@pytest.mark.parametrize(("inside", "answer"), [(True, "yes"), (False, "no")])
+def test_a_planted_taste_for_the_band_is_found(engine, inside, answer):
+    settings, test = engine.settings(), engine.dataset.test
+    curves, x = engine.panel.appetite(settings).curves, engine.panel.held_out_stimuli(settings)
+    in_band = (curves.middle[test.owners] < x) & (x < curves.upper[test.owners])
+    other = twin(engine, test=replace(test, ratings=np.where(in_band == inside, 5.0, 1.0)))
+    assert band_appeal(other, settings).answer == answer
+
+
+def test_only_the_checks_that_the_data_allows_are_made(store, made, wundt):
+    names = [check["name"] for check in json.loads(wundt("check", "planted", "--json"))["checks"]]
+    assert names == ["calibration_today", "calibration_then", "bells", "bands", "appeal", "popularity"]
+    timeless = made(without=["timestamp"])
+    assert [check.name for check in checks(timeless, timeless.settings())] == [names[0], *names[2:5]]
