@@ -18,13 +18,12 @@ GRAPH_ITEMS = 100
 
 
 class AuralistOptions(Options, frozen=True):
-    topics: Annotated[PositiveInt, Search(10, 200)] = 50
-    topic_prior: Annotated[PositiveFloat, Search(0.01, 3)] = 0.5
+    topics: Annotated[PositiveInt, Search(10, 200)] = 100
+    topic_prior: Annotated[PositiveFloat, Search(0.01, 3)] = 1
     user_prior: Annotated[PositiveFloat, Search(0.003, 1)] = 0.05
-    keep: int = 50
     sweeps: PositiveInt = 100
     diversity: float = Field(0.03, ge=0, le=0.5)
-    declustering: float = Field(0.2, ge=0, le=0.5)
+    declustering: float = Field(0.05, ge=0, le=0.5)
 
 
 class Auralist(Backbone):
@@ -40,7 +39,7 @@ class Auralist(Backbone):
     summary = "A serendipity baseline that favours items bridging separate corners of a person's taste."
     options = AuralistOptions
     folds_in = True
-    dial = ("declustering", (0.0, 0.05, 0.4))
+    dial = ("declustering", (0.0, 0.2, 0.4))
 
     @classmethod
     def declines(cls, shape: Shape) -> str | None:
@@ -54,10 +53,10 @@ class Auralist(Backbone):
     def fit(cls, data: Training, options: AuralistOptions, progress: Progress) -> Fit:
         theta = _topics(data, options, progress)
         entropy = entr(theta).sum(axis=1)
-        design = np.c_[np.ones(data.n_items), np.log1p(data.popularity)]
+        design = np.c_[np.ones(data.n_items), data.popularity]
         return Fit(
             {
-                "vectors": (theta / np.linalg.norm(theta, axis=1, keepdims=True)).astype(np.float32),
+                "vectors": ratio(theta, np.linalg.norm(theta, axis=1, keepdims=True), 0.0).astype(np.float32),
                 "diversity": entropy - design @ np.linalg.lstsq(design, entropy)[0],
                 "shares": np.array(
                     [1 - options.diversity - options.declustering, options.diversity, options.declustering]
@@ -101,21 +100,21 @@ def clustering(vectors: Array, own: Array) -> Array:
 
 
 def _topics(data: Training, options: AuralistOptions, progress: Progress) -> Array:
-    """θ (items, topics) by collapsed Gibbs sampling, averaged over the second half of the sweeps."""
+    """θ (items, topics): the share of an item's users in each topic, after collapsed Gibbs sampling.
+
+    Smoothing θ with its prior would make every rare item look like every history.
+    """
     rng, rows = np.random.default_rng(options.seed), data.histories
     topic = rng.integers(options.topics, size=len(rows.items))
     by_item, by_user = (np.zeros((n, options.topics), np.float32) for n in (data.n_items, len(rows)))
     np.add.at(by_item, (rows.items, topic), 1)
     np.add.at(by_user, (rows.owners, topic), 1)
     priors = np.float32(options.topic_prior), np.float32(options.user_prior)
-    theta = np.full(by_item.shape, 1e-6)
     for sweep in range(options.sweeps):
         progress(sweep / options.sweeps, f"sweep {sweep + 1}")
         totals = by_user.sum(axis=0) + len(rows) * priors[1]
         _sweep(rows.owners, rows.items, topic, by_user, by_item, totals, *priors, rng.random(len(topic)))
-        if sweep >= options.sweeps - options.keep:
-            theta += by_item
-    return theta / theta.sum(axis=1, keepdims=True)
+    return ratio(by_item, data.popularity[:, None], 0.0)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

@@ -14,6 +14,7 @@ from . import sequences
 from .base import Search
 from .iterative import Arrays
 from .sequences import Batch, SequenceOptions, Sequential
+from .wide import too_wide
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -39,6 +40,10 @@ class Bert4Rec(Sequential):
     title = "BERT4Rec"
     summary = "Reads a history in order, and fills in a blank at its end."
     options = Bert4RecOptions
+
+    @classmethod
+    def declines(cls, shape: Shape) -> str | None:
+        return super().declines(shape) or too_wide(cls.title, shape)
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:

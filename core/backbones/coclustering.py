@@ -1,27 +1,28 @@
 """Co-clustering of users and items (George & Merugu, 2005)."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
+from ..models import Fit, Options, Progress
 from .base import RatingBackbone, Search
-from .iterative import Arrays, EpochOptions, Iterative
 from .ratings import ratings_of, ratings_or, shrunk_means
+from .validation import Validation
+
+CLUSTERS = (2, 3, 4, 6)
 
 
-class CoClusteringOptions(EpochOptions, frozen=True):
-    user_clusters: Annotated[PositiveInt, Search(2, 12)] = 2
-    item_clusters: Annotated[PositiveInt, Search(2, 12)] = 2
+class CoClusteringOptions(Options, frozen=True):
+    clusters: PositiveInt | None = Field(None, description="Of users, and of items. By default, chosen on validation.")
     shrink: Annotated[NonNegativeFloat, Search(0, 20)] = 3
-    epochs: PositiveInt = 20
+    epochs: PositiveInt = 15
 
 
-class CoClustering(Iterative, RatingBackbone):
+class CoClustering(RatingBackbone):
     """rating(u, i) = block mean + (user mean − user-cluster mean) + (item mean − item-cluster mean).
 
     Stored as μ + b_u + b_i + d[g_u, h_i], with g and h the clusters. d is the block's mean of r − μ − b_u − b_i,
@@ -37,25 +38,19 @@ class CoClustering(Iterative, RatingBackbone):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 0.1 + shape.rows * 2e-6
+        return 0.1 + shape.rows * 5e-6
 
     @classmethod
-    def learn(cls, data: Training, options: CoClusteringOptions, start: Arrays | None) -> Iterator[Arrays]:
-        rng, rows = np.random.default_rng(options.seed), data.histories
-        users, items, ratings = rows.owners, rows.items, ratings_of(rows)
-        r = ratings - ratings.mean()
-        b_u = shrunk_means(users, r, len(rows), options.shrink)
-        b_i = shrunk_means(items, r, data.n_items, options.shrink)
-        residuals = r - b_u[users] - b_i[items]
-        shape = options.user_clusters, options.item_clusters
-        g, h = rng.integers(shape[0], size=len(b_u)), rng.integers(shape[1], size=len(b_i))
-        fixed = {"b_u": b_u, "b_i": b_i, "scale": np.array([ratings.mean(), ratings.max(), options.shrink])}
-        d = block_effects(g[users], h[items], residuals, shape)
-        while True:
-            g = _nearest(users, len(g), h[items], residuals, d)
-            h = _nearest(items, len(h), g[users], residuals, d.T)
-            d = block_effects(g[users], h[items], residuals, shape)
-            yield {**fixed, "g": g, "h": h, "d": d}
+    def fit(cls, data: Training, options: CoClusteringOptions, progress: Progress) -> Fit:
+        validation = Validation.of(data, True, options.seed)
+        if options.clusters or not len(validation):
+            return Fit(_cluster(data, options.clusters or CLUSTERS[0], options))
+        errors = {}
+        for k in CLUSTERS:
+            progress(len(errors) / (len(CLUSTERS) + 1), f"{k} × {k} clusters")
+            errors[k] = validation.judge(cls(_cluster(validation.rest, k, options)))
+        best = min(errors, key=errors.__getitem__)
+        return Fit(_cluster(data, best, options), list(errors.items()), "RMSE by number of clusters")
 
     def predict(self, users: Array, items: Array) -> Array:
         b_u, b_i, g, h, d, scale = (self.arrays[name] for name in ("b_u", "b_i", "g", "h", "d", "scale"))
@@ -75,9 +70,24 @@ class CoClustering(Iterative, RatingBackbone):
         return by_cluster.astype(np.float32)[g] + b_u.astype(np.float32)[:, None]
 
 
-def block_effects(g: Array, h: Array, residuals: Array, shape: tuple[int, int]) -> Array:
-    """d (user clusters, item clusters), from each row's two clusters and its residual."""
-    return shrunk_means(g * shape[1] + h, residuals, shape[0] * shape[1], 0).reshape(shape)
+def _cluster(data: Training, k: int, options: CoClusteringOptions) -> dict[str, Array]:
+    """From random clusters, move each user, then each item, to the cluster with the least squared error."""
+    rng, rows = np.random.default_rng(options.seed), data.histories
+    users, items, ratings = rows.owners, rows.items, ratings_of(rows)
+    r = ratings - ratings.mean()
+    b_u = shrunk_means(users, r, len(rows), options.shrink)
+    b_i = shrunk_means(items, r, data.n_items, options.shrink)
+    residuals = r - b_u[users] - b_i[items]
+
+    def block_effects() -> Array:
+        return shrunk_means(g[users] * k + h[items], residuals, k * k, 0).reshape(k, k)
+
+    g, h = rng.integers(k, size=len(b_u)), rng.integers(k, size=len(b_i))
+    for _ in range(options.epochs):
+        g = _nearest(users, len(g), h[items], residuals, block_effects())
+        h = _nearest(items, len(h), g[users], residuals, block_effects().T)
+    scale = np.array([ratings.mean(), ratings.max(), options.shrink])
+    return {"b_u": b_u, "b_i": b_i, "g": g, "h": h, "d": block_effects(), "scale": scale}
 
 
 def _nearest(owners: Array, n: int, opposite: Array, residuals: Array, d: Array) -> Array:

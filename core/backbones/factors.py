@@ -1,8 +1,11 @@
 """Scoring and folding in for rating models that come down to biases and a dot product."""
 
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Array
+from ..data.dataset import Shape
 from ..data.histories import Histories
 from .base import RatingBackbone
 from .ratings import ratings_or
@@ -12,6 +15,11 @@ class BiasedFactors(RatingBackbone):
     """rating(u, i) = mean + spread·(b_u + b_i + p_u·q_i), with p (users, factors) and q (items, factors)."""
 
     folds_in = True
+
+    @classmethod
+    def defaults(cls, shape: Shape) -> dict[str, Any]:
+        """Factors that start near 0 do nothing for many epochs on small data, which must not pass for the end."""
+        return {"patience": int(np.clip(2e6 / shape.rows, 10, 50))}
 
     def predict(self, users: Array, items: Array) -> Array:
         p, q, b_u, b_i, (mean, spread, _) = (self.arrays[name] for name in ("p", "q", "b_u", "b_i", "scale"))

@@ -21,13 +21,13 @@ RAMP = 100
 
 
 class MultiVaeOptions(EpochOptions, frozen=True):
-    hidden: Hidden = 200
-    latent: Annotated[PositiveInt, Search(16, 200)] = 64
+    hidden: Hidden = 128
+    latent: Annotated[PositiveInt, Search(16, 200)] = 32
     beta: Annotated[NonNegativeFloat, Search(0.05, 1)] = 0.3
     dropout: Dropout = 0.5
-    rate: Annotated[PositiveFloat, Search(0.0005, 0.01)] = 0.004
+    rate: Annotated[PositiveFloat, Search(0.0005, 0.01)] = 0.005
     batch: PositiveInt = 128
-    check_every: PositiveInt = 3
+    check_every: PositiveInt = 4
     decay: Annotated[NonNegativeFloat, Search(0, 1)] = 0.3
 
 
@@ -54,7 +54,7 @@ class MultiVae(Iterative):
 
     @classmethod
     def defaults(cls, shape: Shape) -> dict[str, Any]:
-        return {"batch": user_batch(shape), "check_every": 3 if shape.users < 3_000 else 1}
+        return {"batch": user_batch(shape), "check_every": 4 if shape.users < 3_000 else 1}
 
     @classmethod
     def learn(cls, data: Training, options: MultiVaeOptions, start: Arrays | None) -> Iterator[Arrays]:

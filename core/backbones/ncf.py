@@ -46,7 +46,7 @@ class Ncf(Iterative, RatingBackbone):
 
     @classmethod
     def defaults(cls, shape: Shape) -> dict[str, Any]:
-        return {"batch": max(64, shape.rows // 80)}
+        return {"batch": max(64, shape.rows // 80), "patience": int(np.clip(3e5 / shape.rows, 3, 15))}
 
     @classmethod
     def learn(cls, data: Training, options: NcfOptions, start: Arrays | None) -> Iterator[Arrays]:

@@ -13,7 +13,7 @@ from ..data.dataset import Shape
 from ..data.histories import Histories
 from .base import Search
 from .iterative import EpochOptions, Iterative
-from .wide import Dropout, too_wide
+from .wide import Dropout
 
 SCORING_TOKENS = 2**13
 
@@ -40,7 +40,7 @@ class Sequential(Iterative):
     def declines(cls, shape: Shape) -> str | None:
         if not shape.has_times:
             return f"{cls.title} learns from the order of interactions, and this data has no timestamps."
-        return too_wide(cls.title, shape)
+        return None
 
     @classmethod
     def defaults(cls, shape: Shape) -> dict[str, Any]:

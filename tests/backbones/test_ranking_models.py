@@ -1,0 +1,192 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from core.backbones import auralist, bert4rec, diffrec, neural, sequences, ssept, triples
+from core.backbones.apr import Apr
+from core.backbones.auralist import Auralist
+from core.backbones.bert4rec import Bert4Rec
+from core.backbones.diffrec import DiffRec
+from core.backbones.ease import Ease
+from core.backbones.multivae import MultiVae
+from core.backbones.neighbours import score_by_neighbours
+from core.backbones.sequences import Batch
+from core.backbones.spr import Spr
+from core.backbones.ssept import SsePt
+from core.backbones.unseen import Unseen
+from core.data.histories import Histories
+from tests.backbones.cases import all_scores, dataset, one_thread, trained, training  # noqa: F401
+
+
+def long_tailed(users, items, length):
+    rng, odds = np.random.default_rng(0), 1 / np.arange(1, items + 1)
+    rows = [rng.choice(items, length, replace=False, p=odds / odds.sum()) for _ in range(users)]
+    return training(rows, n_items=items)
+
+
+def window(*items):
+    return Batch(np.array([0]), np.array([items]), np.ones((1, len(items)), bool))
+
+
+@pytest.mark.parametrize(("users", "items"), [(12, 30), (30, 12)])
+def test_ease_is_the_ridge_solution_with_a_zero_diagonal_in_both_forms(users, items):
+    data = long_tailed(users, items, 5)
+    model = trained(Ease, data, reg=3)
+    assert ("k" in model.arrays) == (users < items)
+    b = model.fold_in(Histories.of(np.arange(items)[:, None]))
+    x = data.histories.matrix(items).toarray()
+    rest = (x.T @ x + 3 * np.eye(items)) @ b - x.T @ x
+    np.testing.assert_allclose(rest - np.diag(rest.diagonal()), 0, atol=1e-4)
+    np.testing.assert_allclose(b.diagonal(), 0, atol=1e-6)
+    np.testing.assert_allclose(all_scores(model, data), x @ b, atol=1e-5)
+    assert b.min() < 0
+
+
+def test_ease_keeps_the_most_popular_items_when_both_sides_are_too_large():
+    data = long_tailed(30, 20, 5)
+    scored = all_scores(trained(Ease, data, max_side=6), data).any(axis=0)
+    assert scored.sum() == 6
+    assert data.popularity[scored].min() >= data.popularity[~scored].max()
+
+
+def test_unseen_items_are_drawn_evenly():
+    unseen = Unseen(Histories.of([[4, 0, 2], [], [5, 4, 3, 2, 1]]), 6)
+    for user, expected in enumerate([[0, 1, 0, 1, 0, 1], [1] * 6, [1, 0, 0, 0, 0, 0]]):
+        counts = np.bincount(unseen.draw(np.full(6_000, user), np.random.default_rng(0)), minlength=6)
+        np.testing.assert_allclose(counts, 6_000 * np.array(expected) / sum(expected), rtol=0.1)
+
+
+def test_the_adversary_moves_touched_rows_by_epsilon_and_hurts_more_than_noise():
+    rng = np.random.default_rng(0)
+    w = torch.tensor(rng.normal(size=(21, 8)), requires_grad=True)
+    batch = torch.tensor(np.stack([rng.integers(5, size=60), rng.integers(5, 12, 60), rng.integers(12, 20, 60)]))
+    weights = torch.tensor(rng.random(60))
+
+    def loss(table):
+        u, i, j = table[batch]
+        return (weights * torch.nn.functional.softplus((u * (j - i)).sum(1))).sum()
+
+    g = triples.gradient(w.detach(), batch, weights)
+    np.testing.assert_allclose(g, torch.autograd.grad(loss(w), w)[0], atol=1e-9)
+    delta = triples.perturbation(g, 0.5)
+    np.testing.assert_allclose(delta.norm(dim=1), [0.5] * 20 + [0])
+    noise = triples.perturbation(torch.tensor(rng.normal(size=(21, 8))), 0.5)
+    assert loss(w + delta) > 1.2 * max(loss(w), loss(w + noise))
+
+
+def test_apr_keeps_only_a_state_that_has_met_the_adversary():
+    data = dataset().training
+    fit = Apr.train(data, {"epochs": 8, "plain_share": 0.5})
+    assert fit.curve[0][0] > 4
+    assert not np.allclose(fit.arrays["q"], trained(Apr, data, epochs=8, plain_share=0.5, epsilon=0.01).arrays["q"])
+
+
+def test_spr_recommends_less_popular_items_as_alpha_rises():
+    data = long_tailed(150, 120, 12)
+    popularity = []
+    for alpha in (0, 0.5, 1):
+        scores = all_scores(trained(Spr, data, alpha=alpha, epochs=10), data)
+        scores[data.histories.owners, data.histories.items] = -np.inf
+        popularity.append(data.popularity[np.argsort(-scores)[:, :10]].mean())
+    assert popularity[0] > popularity[1] > popularity[2]
+
+
+def test_multivae_sees_only_the_direction_of_a_history():
+    w = trained(MultiVae, dataset().training, epochs=2).arrays
+    twins = {**w, "input": np.tile(w["input"][:1], (len(w["input"]), 1))}
+    four = MultiVae(twins).fold_in(Histories.of([[0, 1, 2, 3]]))
+    one = MultiVae({**twins, "input": 2 * twins["input"]}).fold_in(Histories.of([[0]]))
+    np.testing.assert_allclose(four, one, atol=1e-5)
+
+
+def test_dropout_varies_in_training_and_keeps_the_mean():
+    rng, ones = np.random.default_rng(0), torch.ones(100, 101)
+    first, second = (neural.dropout(ones, 0.25, rng) for _ in range(2))
+    assert not torch.equal(first, second)
+    assert (first.mean().item(), (first == 0).float().mean().item()) == pytest.approx((1, 0.25), abs=0.02)
+    assert neural.dropout(ones, 0.25, None) is ones
+
+
+def test_diffrec_walks_back_from_the_clean_history_by_posterior_means(monkeypatch):
+    calls = []
+
+    def denoise(self, x, t):
+        calls.append((t, x.copy()))
+        return np.full_like(x, 0.5)
+
+    monkeypatch.setattr(DiffRec, "denoise", denoise)
+    model = DiffRec({"alpha_bar": np.array([0.9, 0.72]), "output_bias": np.zeros(2)})
+    np.testing.assert_allclose(model.fold_in(Histories.of([[1]])), 0.5)
+    assert [t for t, _ in calls] == [1, 0]
+    assert calls[0][1].tolist() == [[0, 1]]
+    np.testing.assert_allclose(calls[1][1], [[0.33882, 0.65825]], atol=1e-5)
+    np.testing.assert_allclose(1 - diffrec.schedule(4, 1e-4), [1e-5, 4e-5, 7e-5, 1e-4])
+
+
+def test_an_epoch_of_windows_holds_every_row_once_and_reorders_only_equal_times():
+    listed = Histories.of([range(23), [], range(30, 34)])
+    rows = replace(listed, times=listed.items // 2)
+    seen = []
+    for users, batch in sequences.epoch(rows, 5, 12, np.random.default_rng(0)):
+        for user, items, real in zip(users, batch.items, batch.real, strict=True):
+            assert real.sum() <= 5
+            assert set(items[real]) <= set(rows.row(user))
+            assert (np.diff(items[real] // 2) >= 0).all()
+            seen.append(items[real].tolist())
+    in_order = [item for items in sorted(seen) for item in items]
+    assert sorted(in_order) == rows.items.tolist() != in_order
+
+
+@pytest.mark.parametrize("backbone", [SsePt, Bert4Rec])
+def test_sequence_models_learn_what_comes_next(backbone):
+    data = training([(start + np.arange(8)) % 20 for start in range(100)])
+    scores = trained(backbone, data, epochs=16, patience=8).fold_in(Histories.of([[2, 3, 4, 5], [11, 12, 13, 14]]))
+    scores[0, 2:6] = scores[1, 11:15] = -np.inf
+    assert set(scores.argmax(axis=1) - [5, 14]) <= {1, 2}
+
+
+def test_ssept_is_personal_and_never_looks_ahead():
+    model = trained(SsePt, dataset().training, epochs=2)
+    first, second = np.argsort(model.score(np.array([0, 1]), Histories.of([[1, 2, 3]] * 2)))
+    assert not np.array_equal(first, second)
+    person = model.weights["users"][:1]
+    one, other = (ssept.states(model.weights, person, window(1, 2, last))[0].cpu() for last in (3, 4))
+    np.testing.assert_allclose(one[:2], other[:2], atol=1e-6)
+    assert not np.allclose(one[2], other[2], atol=1e-3)
+    swapped = ssept.swap(np.zeros(10_000, int), 1_000, 0.9, np.random.default_rng(0))
+    assert np.mean(swapped > 0) == pytest.approx(0.9, abs=0.02)
+
+
+def test_bert4rec_looks_right_but_not_under_the_mask():
+    w, masked = trained(Bert4Rec, dataset().training, epochs=2).weights, np.array([[False, True, False]])
+    plain, right, under = (
+        bert4rec.logits(w, window(*items), masked).cpu() for items in ((1, 2, 3), (1, 2, 4), (1, 9, 3))
+    )
+    assert not np.allclose(plain, right, atol=1e-3)
+    assert torch.equal(plain, under)
+
+
+def test_auralist_blends_ranks_not_scores():
+    data = dataset().training
+    model = trained(Auralist, data, sweeps=5, diversity=0.4)
+    stretched = Auralist({**model.arrays, "diversity": np.exp(5 * model.arrays["diversity"])})
+    assert np.array_equal(all_scores(model, data), all_scores(stretched, data))
+    assert auralist.ranks(np.array([1, 5, 5, 9])).tolist() == [0.875, 0.5, 0.5, 0.125]
+
+
+def test_a_bridge_between_two_clusters_is_less_clustered_than_an_insider():
+    own = np.repeat(np.eye(3)[:2], 3, axis=0)
+    bridge, insider, stranger = auralist.clustering(np.array([[0.7, 0.7, 0], [1, 0, 0], [0, 0, 1]]), own)
+    assert (bridge, insider, stranger) == pytest.approx((6 / 15, 1, 1))
+
+
+def test_the_stand_in_sums_cosines_to_the_history():
+    data = long_tailed(25, 40, 6)
+    x = data.histories.matrix(40).toarray()
+    unit = x / np.maximum(np.linalg.norm(x, axis=0), 1)
+    people = Histories.of([[3, 0, 17], [], [39]])
+    scores = score_by_neighbours(data, people)
+    assert scores.dtype == np.float32
+    np.testing.assert_allclose(scores, people.matrix(40) @ unit.T @ unit, atol=1e-5)
