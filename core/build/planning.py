@@ -136,15 +136,15 @@ def _with_dataset(built: Built, split: Split, dataset: Dataset) -> Built:
     return built
 
 
-def estimate(manifest: Manifest, shape: Shape, built: Built | None = None) -> float:
-    """Rough seconds on two cores for the plan's stages, less those that are declined or that `built` has."""
+def estimate(manifest: Manifest, shape: Shape) -> float:
+    """Rough seconds on two cores for the plan's stages, less those that are declined."""
     panel = len(panel_users(shape.users))
     others = {"curiosity": 2 + shape.rows * 2e-6, "map": 12 + shape.items * 1e-3, "distances": 0.5 + panel * 5e-4}
     seconds: dict[str, float] = {}
     for name, stage in graph(manifest).items():
         if all(need in seconds for need in stage.needs) and not (stage.model and stage.model.declines(shape)):
             seconds[name] = stage.model.seconds(shape) if stage.model else others.get(stage.kind, 0.5)
-    return sum(value for name, value in seconds.items() if not (built and built.has(name)))
+    return sum(seconds.values())
 
 
 def model_names(names: Iterable[str], registry: Mapping[str, type[Model]]) -> tuple[str, ...]:

@@ -19,9 +19,13 @@ _OUTCOME = "data_outcome"
 
 
 def button(label: str, key: str, action: Callable[[], object], **keywords: Any) -> None:
-    """Hidden on a read-only server. `outcome(key)` shows why `action` failed, or the sentences that it returned."""
-    if writable():
-        st.button(label, key=key, on_click=_attempt, args=(key, action), **keywords)
+    """Hidden on a read-only server. `outcome(key)` shows why `action` failed, or the sentences that it returned.
+
+    `action` runs here and not as a callback, which would not see a name typed just before the click.
+    """
+    if writable() and st.button(label, key=key, **keywords) and not keywords.get("disabled"):
+        attempt(key, action)
+        st.rerun()
 
 
 def outcome(*keys: str) -> None:
@@ -34,7 +38,7 @@ def dismiss() -> None:
     st.session_state.pop(_OUTCOME, None)
 
 
-def _attempt(key: str, action: Callable[[], object]) -> None:
+def attempt(key: str, action: Callable[[], object]) -> None:
     dismiss()
     try:
         if not writable():

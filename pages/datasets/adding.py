@@ -54,8 +54,11 @@ def show(visit: Visit) -> None:
     tables, summary, key = found
     st.subheader("3. What was read", anchor=False)
     _summary(summary)
+    notes = st.empty()
+    with notes:
+        text.bullets(tables.notes)
     st.subheader("4. Build", anchor=False)
-    _plan(visit, files, tables, summary, key)
+    _plan(visit, files, tables, summary, key, notes)
 
 
 def _upload() -> Uploads:
@@ -111,7 +114,7 @@ def _period(summary: dict[str, Any]) -> list[date]:
     return [datetime.fromisoformat(summary[end]).date() for end in ("first_time", "last_time")]
 
 
-def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any], key: str) -> None:
+def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any], key: str, notes: Any) -> None:
     naming, *splitting = st.columns([1.3, 1.5, 1, 1, 1])
     first = files.files["interactions"]
     name = naming.text_input("Name", _free_name(first.name), 64, f"name_{first.file_id}").strip()
@@ -125,8 +128,8 @@ def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any],
     dataset = files.remember("split", (key, split), lambda: planning.split_data(tables, split))
     shape = dataset.training.shape
     request = replace(models.choose(shape, before.plan if before else Plan()), split=split.model_dump())
-    sizes = f"{shape.rows:,} rows of {shape.users:,} users to train on, and {len(dataset.test.items):,} held out."
-    text.bullets([sizes, *dataset.facts.notes])
+    with notes:  # Merging, the minimums and inferred labels add to them.
+        text.bullets(dataset.facts.notes)
     agreed = False
     if before:
         text.notice(
@@ -148,7 +151,11 @@ def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any],
     with st.container(horizontal=True, vertical_alignment="center"):
         actions.button("Build", "build", build, type="primary", disabled=bool(before) and not agreed, width=120)
         seconds = planning.estimate(request.apply(before or planning.BLANK, new=not before), shape)
-        text.say(f"{models.duration(seconds).capitalize()} in all. The first curve comes well before that.", "small")
+        text.say(
+            f"{shape.rows:,} rows of {shape.users:,} users to train on, and {len(dataset.test.items):,} held out. "
+            f"It takes {models.duration(seconds)} in all, and the first curve comes well before that.",
+            "small",
+        )
     actions.outcome("build")
 
 

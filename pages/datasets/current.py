@@ -34,7 +34,7 @@ def show(visit: Visit) -> None:
         else:
             text.notice(str(error), "error")
     st.subheader("Models", anchor=False)
-    models.table(built)
+    models.table(visit, built)
     if not writable():
         text.notice(actions.READ_ONLY)
         return
@@ -46,9 +46,8 @@ def show(visit: Visit) -> None:
 def _build(visit: Visit, built: Built) -> None:
     """The way on to the first curve, and the build for as long as it is unfinished."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        if built.has("curiosity"):
-            with st.container(key="first_curve", width="content"):
-                navigation.link(visit, "curiosity", "See a user's curve")
+        with st.container(key="first_curve", width="content"):
+            navigation.link(visit, "curiosity", "See a user's curve")
         st.space("stretch")
         if writable():
             _housekeeping(visit, built.store)
@@ -82,7 +81,7 @@ def _facts(visit: Visit, built: Built) -> None:
 def _housekeeping(visit: Visit, store: Store) -> None:
     def rename() -> None:
         background.halt(store)
-        visit.open_dataset(store.rename(st.session_state[f"new_name_{store.name}"].strip()).name)
+        visit.open_dataset(store.rename(name.strip()).name)
 
     def delete() -> None:
         background.halt(store)
@@ -90,7 +89,7 @@ def _housekeeping(visit: Visit, store: Store) -> None:
         visit.open_dataset(default_dataset())
 
     with st.popover("Rename", icon=":material/edit:", key=f"ask_rename_{store.name}"):
-        st.text_input("New name", store.name, 64, f"new_name_{store.name}")
+        name = st.text_input("New name", store.name, 64, f"new_name_{store.name}")
         actions.button("Save the name", "rename", rename)
         actions.outcome("rename")
     with st.popover("Delete", icon=":material/delete:", key=f"ask_delete_{store.name}"):

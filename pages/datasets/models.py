@@ -20,6 +20,7 @@ from core.models import Model
 
 from ..ui import text
 from ..ui.server import writable
+from ..ui.visit import Visit
 from . import actions
 
 ModelKind = Literal["backbone", "embedder"]
@@ -83,19 +84,18 @@ def add_more(built: Built) -> None:
     actions.outcome("add_models")
 
 
-def table(built: Built) -> None:
+def table(visit: Visit, built: Built) -> None:
     with st.container(gap=None):
         for number, (kind, name, title, stages) in enumerate(_rows(built)):
             status = _overall([built.status(stage) for stage in stages])
-            layout = {"horizontal": True, "vertical_alignment": "center", "wrap": False}
-            with st.container(key=f"model_{number}", **layout):  # type: ignore[arg-type]
+            with st.container(key=f"model_{number}", horizontal=True, vertical_alignment="center", wrap=False):
                 with st.container(width=200):
                     text.say(title)
                 with st.container(width=80):
                     st.badge(BADGES[status.state][0], color=BADGES[status.state][1])
                 text.say(status.note if status.state in ("declined", "failed") else _about(built, kind, name), "small")
                 if kind and writable() and (name not in planning.MODELS or built.manifest.origin != sample.NAME):
-                    _removal(built, kind, name)
+                    _removal(visit, built, kind, name)
 
 
 def _rows(built: Built) -> Iterator[tuple[ModelKind | None, str, str, list[str]]]:
@@ -126,11 +126,13 @@ def _about(built: Built, kind: ModelKind | None, name: str) -> str:
     return " ".join(lines)
 
 
-def _removal(built: Built, kind: ModelKind, name: str) -> None:
+def _removal(visit: Visit, built: Built, kind: ModelKind, name: str) -> None:
     def remove() -> None:
         built.store.update(partial(planning.without, kind=kind, name=name))
         if built.status(f"{kind}:{name}").state == "running":
             background.halt(built.store)
+        if visit.params.get(kind) == name:
+            visit.set(**{kind: None})
 
     key = f"remove_{kind}_{name}"
     with st.popover("Remove", type="tertiary", size="small", key=f"ask_{key}"):

@@ -1,0 +1,164 @@
+import errno
+
+import pytest
+
+from core.build import planning
+from core.build.built import Built
+from core.build.store import Store, dataset_names
+from core.data.prepare import prepare
+from core.data.split import Split
+from core.errors import WundtError
+from tests.cli.given import QUICK, contents, write_files
+from tests.planted import planted
+
+
+@pytest.fixture
+def files(tmp_path):
+    return write_files(tmp_path / "first")
+
+
+@pytest.fixture
+def shop(wundt, files):
+    wundt("build", files[0], "--items", files[1], "--name", "shop", *QUICK)
+    return Store.named("shop")
+
+
+def opened(name="shop"):
+    store = Store.named(name)
+    return Built(store, store.manifest())
+
+
+def test_a_build_takes_the_reading_flags_and_the_split(wundt, tmp_path, files):
+    odd = tmp_path / "my log (2).txt"
+    odd.write_text(files[0].read_text().replace('"user","item"', "p,q", 1))
+    wundt("build", odd, "--role", "p=user", "--role", "q=item", "--share", 0.5, "--min-history", 20, *QUICK)
+    built = opened("my log 2")
+    expected = prepare(planted(users=30, items=60), Split(share=0.5, min_history=20))
+    assert built.dataset.users["user"] == expected.users["user"] and len(expected.users) < 30
+    assert built.dataset.test.items.tolist() == expected.test.items.tolist()
+    assert built.manifest.plan.backbones == ("popular",) and built.has("scores:popular")
+
+
+def test_without_a_file_the_plan_is_extended(wundt, shop):
+    wundt("build", "--name", "shop", "--backbones", "ease", "--no-map")
+    assert opened().manifest.plan.backbones == ("popular", "ease") and opened().has("scores:ease")
+    with pytest.raises(SystemExit, match=r"--day-first.* goes with an interactions FILE"):
+        wundt("build", "--name", "shop", "--day-first")
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--min-history", 999], "minimum history"),
+        (["--split", "file"], "needs a test file"),
+        (["--cutoff", "2030-01-01"], "No row comes after 2030"),
+        (["--cutoff", "1990-01-01"], "Nothing is left to train on"),
+        (["--cutoff", "2017-07-25", "--split", "last"], "cut-off goes with"),
+        (["--share", 2], "will not do for share"),
+        (["--set", "svd.nothing=1"], "no option"),
+        (["--role", "user=ignore"], "which column holds the user"),
+    ],
+)
+def test_a_failed_import_makes_nothing_and_changes_nothing(wundt, shop, tmp_path, cache, flags, cause):
+    before = contents(cache)
+    ratings, items = write_files(tmp_path / "second", seed=1)
+    for name in ("shop", "new"):
+        with pytest.raises(SystemExit, match=cause):
+            wundt("build", ratings, "--items", items, "--name", name, *QUICK, *flags)
+    assert contents(cache) == before and [path.name for path in cache.iterdir()] == ["shop"]
+
+
+def test_an_impossible_split_is_not_stored(wundt, shop):
+    before = shop.manifest()
+    with pytest.raises(SystemExit, match="minimum history"):
+        wundt("build", "--name", "shop", "--min-history", 999)
+    assert shop.manifest() == before
+
+
+def test_a_full_disk_leaves_no_half_made_dataset(wundt, files, cache, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Store, "_commit", full)
+    with pytest.raises(SystemExit, match="No space"):
+        wundt("build", files[0], *QUICK)
+    assert list(cache.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["../out", "a/b", "", "con"])
+def test_a_name_stays_in_the_cache(wundt, files, name):
+    with pytest.raises(SystemExit, match="will not do as a name"):
+        wundt("build", files[0], "--name", name, *QUICK)
+    assert dataset_names() == []
+
+
+def test_another_file_of_the_same_name_replaces_nothing(wundt, files, tmp_path):
+    wundt("build", files[0], *QUICK)
+    before = opened("ratings").manifest
+    with pytest.raises(SystemExit, match="holds other data"):
+        wundt("build", write_files(tmp_path / "second", seed=1)[0], *QUICK)
+    assert opened("ratings").manifest == before
+
+    write_files(files[0].parent, users=20)
+    wundt("build", files[0], *QUICK)
+    assert len(opened("ratings").dataset.users) == 20
+
+
+def test_unrelated_or_fewer_files_need_replace(wundt, shop, files, tmp_path):
+    before, other = shop.manifest(), tmp_path / "other.csv"
+    other.write_text(files[0].read_text().replace('"u', '"visitor').replace("visitorser", "user"))
+    with pytest.raises(SystemExit, match="holds other data"):
+        wundt("build", other, "--items", files[1], "--name", "shop", *QUICK)
+    with pytest.raises(SystemExit, match=r"read from ratings.csv, items.csv"):
+        wundt("build", files[0], "--name", "shop", *QUICK)
+    with pytest.raises(WundtError, match="already a dataset"):
+        planning.import_data(shop, planted(), planning.Request(), [])
+    assert shop.manifest() == before
+    wundt("build", other, "--name", "shop", "--replace", *QUICK)
+    assert opened().dataset.user_ids([0]) == ["visitor0"]
+
+
+def test_a_newer_export_keeps_the_plan_scenarios_and_own_scores(wundt, shop, files, tmp_path):
+    wundt("build", "--name", "shop", "--min-history", 13, "--cutoff", "2017-07-25", "--no-map")
+    (tmp_path / "mine.csv").write_text("user,item,score\n" + "".join(f"u{n % 7},i{n},{n}\n" for n in range(60)))
+    wundt("import-scores", "shop", tmp_path / "mine.csv", "--trained-on", "train")
+    (shop.given / "scenarios.json").write_text("{}")
+    before = shop.manifest()
+    ratings, items = write_files(tmp_path / "second", users=40)
+    wundt("build", ratings, "--items", items, "--name", "shop", "--no-map")
+    after = shop.manifest()
+    assert after.tables != before.tables and (after.plan, after.scores) == (before.plan, before.scores)
+    assert (shop.given / "scenarios.json").exists() and opened().has("scores:mine")
+    assert "have changed" in planning.standing(after, "mine")
+
+
+@pytest.mark.parametrize(
+    ("old", "change", "words"),
+    [
+        (Split(kind="file"), "", "last 20%"),
+        (Split(kind="last"), "no times", "a random 20%"),
+        (Split(cutoff="2017-07-25"), "no times", "a random 20%"),
+        (Split(kind="date", cutoff="2001-01-01"), "", "last 20%"),
+        (Split(kind="date", cutoff="2030-01-01"), "", "last 20%"),
+        (Split(cutoff="2017-07-25"), "", "rows after 2017-07-25"),
+        (Split(kind="random", share=0.3), "", "a random 30%"),
+        (Split(kind="random"), "test file", "supplied test file"),
+    ],
+)
+def test_a_leftover_split_stays_only_where_it_suits_the_new_files(old, change, words):
+    tables = planted(users=12, items=40)
+    rows = tables.interactions
+    rows = rows.drop_columns("timestamp") if change == "no times" else rows
+    rows = rows.append_column("held_out", [[n % 5 == 0 for n in range(len(rows))]]) if change == "test file" else rows
+    store = Store.named("shop")
+    store.import_tables(tables, lambda manifest: manifest.planning(split=old))
+    built = planning.import_data(store, type(tables)(rows, tables.items), planning.Request(), [], replace=True)
+    assert built.dataset.facts.split.startswith(words)
+
+
+def test_the_estimate_leaves_out_declined_models(engine):
+    shape, plan = engine.dataset.training.shape, planning.BLANK.planning
+    unrated = shape.model_copy(update={"has_ratings": False})
+    with_svd, without = plan(backbones=("ease", "svd")), plan(backbones=("ease",))
+    assert planning.estimate(with_svd, shape) > planning.estimate(without, shape) > 0
+    assert planning.estimate(with_svd, unrated) == planning.estimate(without, unrated)
