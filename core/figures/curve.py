@@ -1,5 +1,6 @@
 """One person's curiosity curve, with their candidates on it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..cohort import Cohort
 from ..curiosity.curve import BINS, Curves
+from ..curiosity.model import Appetite
 from ..settings import Settings
 from . import theme
 from .theme import BACKBONE, HISTORY, INK, LIKED, PAPER, STRETCH, View, count, faded, literal, numbers
@@ -55,38 +57,12 @@ class CurvePicture:
         appetite, x = lists.scene.appetite, lists.scene.x
         curves = appetite.curves
         other = self._other(settings)
-        bars = appetite.histograms[0] * BINS / max(1, curves.own[0])
-        # Heights are relative, so that the axis holds still while λ widens or narrows the curve.
-        peak = max(shown.density(0, GRID[3:-3]).max() for shown in (curves, other or curves))
-        scale = 1 / max(bars.max(), min(peak, 3 * bars.max()) if bars.any() else peak)
-
-        def on_curve(at: Array, shown: Curves = curves) -> dict[str, Any]:
-            return {"x": numbers(at), "y": numbers(np.minimum(shown.density(0, at) * scale, 1.04), 3)}
-
+        traces, on_curve = backdrop(appetite, other)
         listed = lists.positions[lists.filled]
         ranks = np.flatnonzero(~np.isnan(x[listed]))
         held_x = self.person.held_out_stimuli(settings)[self.held]
         points = {"mode": "markers", "hovertemplate": "%{hovertext}<br>Stimulus %{x:.2f}<extra></extra>"}
-        traces = [
-            *zone_traces(curves),
-            {
-                "type": "bar",
-                "name": "History",
-                "x": numbers((np.arange(BINS) + 0.5) / BINS),
-                "y": numbers(bars * scale, 3),
-                "customdata": appetite.histograms[0].tolist(),
-                "hovertemplate": "%{customdata} items in the history<extra></extra>",
-                "width": 0.92 / BINS,
-                "marker": {"color": faded(HISTORY, 0.28)},
-            },
-            {
-                "name": "Curve",
-                "showlegend": False,
-                "mode": "lines",
-                "hoverinfo": "skip",
-                "line": _line(HISTORY),
-                **on_curve(GRID),
-            },
+        traces += [
             {
                 **points,
                 "name": "Candidates",
@@ -113,7 +89,7 @@ class CurvePicture:
         if self.overlay and other:
             style = {"mode": "lines", "hoverinfo": "skip", "line": {**_line(INK), "dash": "dot", "width": 2}}
             traces.append({"name": literal(self.overlay[1], 30), **style, **on_curve(GRID, other)})
-        figure = theme.figure(traces, self.height, xaxis=X_AXIS, yaxis={**Y_AXIS, "fixedrange": True})
+        figure = curve_figure(traces, self.height)
         in_band = int((lists.scene.fit[listed] > 0).sum())
         takeaway = (
             f"{self.name} is comfortable between {curves.lower[0]:.2f} and {curves.upper[0]:.2f}; "
@@ -157,6 +133,45 @@ class CurvePicture:
                 f"{count(without_history, 'history item')}."
             )
         return " ".join(notes)
+
+
+def backdrop(appetite: Appetite, other: Curves | None = None) -> tuple[list[dict[str, Any]], Callable[..., Any]]:
+    """The first person's zone, bars and curve, leaving room for `other`; and how to put stimuli on either curve."""
+    curves = appetite.curves
+    bars = appetite.histograms[0] * BINS / max(1, curves.own[0])
+    # Heights are relative, so that the axis holds still while λ widens or narrows the curve.
+    peak = max(shown.density(0, GRID[3:-3]).max() for shown in (curves, other or curves))
+    scale = 1 / max(bars.max(), min(peak, 3 * bars.max()) if bars.any() else peak)
+
+    def on_curve(at: Array, shown: Curves = curves) -> dict[str, Any]:
+        return {"x": numbers(at), "y": numbers(np.minimum(shown.density(0, at) * scale, 1.04), 3)}
+
+    traces = [
+        *zone_traces(curves),
+        {
+            "type": "bar",
+            "name": "History",
+            "x": numbers((np.arange(BINS) + 0.5) / BINS),
+            "y": numbers(bars * scale, 3),
+            "customdata": appetite.histograms[0].tolist(),
+            "hovertemplate": "%{customdata} items in the history<extra></extra>",
+            "width": 0.92 / BINS,
+            "marker": {"color": faded(HISTORY, 0.28)},
+        },
+        {
+            "name": "Curve",
+            "showlegend": False,
+            "mode": "lines",
+            "hoverinfo": "skip",
+            "line": _line(HISTORY),
+            **on_curve(GRID),
+        },
+    ]
+    return traces, on_curve
+
+
+def curve_figure(traces: list[dict[str, Any]], height: int) -> theme.Figure:
+    return theme.figure(traces, height, xaxis=X_AXIS, yaxis={**Y_AXIS, "fixedrange": True})
 
 
 def zone_traces(curves: Curves) -> list[dict[str, Any]]:

@@ -41,30 +41,11 @@ def map_view(
     pools, history = person.pools(settings), person.histories.row(0)
     closure, d = CLOSURES[settings.closure], pools.distance
     assert d is not None
-
-    def placed(items: Array) -> dict[str, Any]:
-        return {**_POINTS, "x": numbers(xy[items, 0], 3), "y": numbers(xy[items, 1], 3), "customdata": items.tolist()}
-
-    catalogue, names = _catalogue(engine, settings.embedder, label)
-    traces = list(catalogue)
-    if len(history):
-        corners = closure.outline(xy[history[-MAX_HISTORY:]].astype(np.float64))
-        x, y = (numbers(np.append(column, column[0]), 3) for column in corners.T)
-        line = {"mode": "lines", "line": {"color": HISTORY, "width": 1.5}, "hoverinfo": "skip", "showlegend": False}
-        traces.append(
-            {"type": "scattergl", "x": x, "y": y, "fill": "toself", "fillcolor": faded(HISTORY, 0.06), **line}
-        )
-    edge = {"color": PAPER, "width": 1}
+    figure = ground(engine, history, settings, label, height)
+    traces = figure["data"]
     traces += [
         {
-            **placed(history),
-            "name": "History",
-            "legendrank": 1,
-            "text": [f"<b>{literal(title)}</b><br>In the history" for title in dataset.titles(history)],
-            "marker": {"color": HISTORY, "size": 9 if len(history) < 400 else 6, "line": edge},
-        },
-        {
-            **placed(pools.items),
+            **placed(xy, pools.items),
             "name": "Candidates",
             "legendrank": 2,
             "text": [
@@ -83,18 +64,7 @@ def map_view(
     ]
     if item is not None:
         ring = {"symbol": "circle-open", "size": 22, "color": INK, "line": {"width": 3}}
-        traces.append({**placed(np.array([item])), "marker": ring, "hoverinfo": "skip", "showlegend": False})
-    hidden = {"visible": False}
-    figure = theme.figure(
-        traces,
-        height,
-        xaxis=hidden,
-        yaxis=hidden,
-        annotations=names,
-        legend={"itemsizing": "constant"},
-        dragmode="lasso",
-        uirevision=f"{engine.name} {settings.embedder}",
-    )
+        traces.append({**placed(xy, np.array([item])), "marker": ring, "hoverinfo": "skip", "showlegend": False})
     shape = closure.title.lower()
     takeaway = "This backbone has no candidates for this user."
     if len(d):
@@ -109,6 +79,45 @@ def map_view(
     if len(history) > MAX_HISTORY:
         notes.append(f"The closure spans the latest {MAX_HISTORY:,} of this user's {len(history):,} items.")
     return View(takeaway, figure, note=" ".join(notes))
+
+
+def placed(xy: Array, items: Array) -> dict[str, Any]:
+    return {**_POINTS, "x": numbers(xy[items, 0], 3), "y": numbers(xy[items, 1], 3), "customdata": items.tolist()}
+
+
+def ground(engine: Engine, history: Array, settings: Settings, label: int | None, height: int) -> theme.Figure:
+    """The catalogue, and on it a history with the outline of its closure."""
+    dataset, xy, closure = engine.dataset, engine.built.coordinates(settings.embedder), CLOSURES[settings.closure]
+    catalogue, names = _catalogue(engine, settings.embedder, label)
+    traces = list(catalogue)
+    if len(history):
+        corners = closure.outline(xy[history[-MAX_HISTORY:]].astype(np.float64))
+        x, y = (numbers(np.append(column, column[0]), 3) for column in corners.T)
+        line = {"mode": "lines", "line": {"color": HISTORY, "width": 1.5}, "hoverinfo": "skip", "showlegend": False}
+        traces.append(
+            {"type": "scattergl", "x": x, "y": y, "fill": "toself", "fillcolor": faded(HISTORY, 0.06), **line}
+        )
+    edge = {"color": PAPER, "width": 1}
+    traces += [
+        {
+            **placed(xy, history),
+            "name": "History",
+            "legendrank": 1,
+            "text": [f"<b>{literal(title)}</b><br>In the history" for title in dataset.titles(history)],
+            "marker": {"color": HISTORY, "size": 9 if len(history) < 400 else 6, "line": edge},
+        },
+    ]
+    hidden = {"visible": False}
+    return theme.figure(
+        traces,
+        height,
+        xaxis=hidden,
+        yaxis=hidden,
+        annotations=names,
+        legend={"itemsizing": "constant"},
+        dragmode="lasso",
+        uirevision=f"{engine.name} {settings.embedder}",
+    )
 
 
 def item_view(engine: Engine, person: Cohort, settings: Settings, item: int) -> View:

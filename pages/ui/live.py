@@ -1,6 +1,6 @@
 """Sliders that redraw while they are dragged. Python draws a frame for every stop; the browser only steps through."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -17,7 +17,7 @@ Drawings = Mapping[str, Callable[[Settings], View]]
 """For each view's key, how to draw it at any settings."""
 
 COLOURS = {"decay": HISTORY, "alpha": UNEXPECTED, "theta": STRETCH}
-_sliders = views.component("sliders")
+_sliders, _play = views.component("sliders"), views.component("play")
 
 
 def sliders(visit: Visit, place: DeltaGenerator, drawings: Drawings) -> None:
@@ -27,15 +27,42 @@ def sliders(visit: Visit, place: DeltaGenerator, drawings: Drawings) -> None:
     bases = {key: vars(draw(settings)) for key, draw in drawings.items()}
     described = [_slider(visit, dial, drawings, bases) for dial in dials]
 
+    _mount(visit, place, described, bases, [visit.dataset, visit.user, settings.model_dump(exclude=set(dials))])
+
+
+def player(visit: Visit, place: DeltaGenerator, frames: Sequence[Mapping[str, View]], shown: int, story: Any) -> None:
+    """A slider, with a button that plays it, through frames of views by key. `story` is whatever they depend on.
+
+    The frame's number is the URL's `step`.
+    """
+    bases = {key: vars(view) for key, view in frames[shown].items()}
+    slider = {
+        "name": "step",
+        "title": "Step",
+        "help": "Drag through the steps, or play them.",
+        "colour": STRETCH,
+        "stops": list(range(len(frames))),
+        "labels": [f"{step} of {len(frames) - 1}" for step in range(len(frames))],
+        "index": shown,
+        "frames": [{key: _difference(bases[key], vars(view)) for key, view in frame.items()} for frame in frames],
+    }
+    button, track = place.columns([1, 6], vertical_alignment="center")
+    _mount(visit, track, [slider], bases, [visit.dataset, visit.user, story])
+    with button:
+        _play(key="play", data=views.as_json(story))
+
+
+def _mount(visit: Visit, place: DeltaGenerator, described: list[dict[str, Any]], bases: Any, context: Any) -> None:
+    """A change of `context` discards whatever was dragged but not yet confirmed."""
+
     def commit() -> None:
         moved = st.session_state["sliders"]["commit"] or {}
-        visit.set(**{dial: moved[dial] for dial in dials if dial in moved})
+        visit.set(**{each["name"]: moved[each["name"]] for each in described if each["name"] in moved})
 
-    fixed = settings.model_dump(exclude=set(dials))
     data = {
         "frames": views.as_json({"sliders": described, "bases": bases}),
-        "context": views.as_json([visit.dataset, visit.user, fixed]),
-        "stamp": views.as_json([visit.user_id, settings.model_dump()]),
+        "context": views.as_json(context),
+        "stamp": views.as_json([visit.user_id, visit.settings.model_dump()]),
     }
     with place:
         _sliders(key="sliders", data=data, on_commit_change=commit, height=62)
