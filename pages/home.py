@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+import streamlit as st
+
 from core.engine import Engine
 from core.figures.population import users_view
 
@@ -17,6 +19,8 @@ def show(visit: Visit) -> None:
         "their recommendations towards the top of that range. Then it shows what that gains and what it costs.",
         "lead",
     )
+    if st.button("Take the five-step tour", type="primary", icon=":material/play_arrow:"):
+        navigation.go(visit, "tour")
     engine = visit.engine
     text.facts(facts_of(engine))
 

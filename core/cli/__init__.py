@@ -6,7 +6,19 @@ import typer
 
 from ..build.runner import describe
 from ..errors import WundtError
-from . import building, comparing, datasets, exporting, inspecting, own_models, serving, tuning, user
+from . import (
+    building,
+    comparing,
+    datasets,
+    exporting,
+    inspecting,
+    journey,
+    own_models,
+    reporting,
+    serving,
+    tuning,
+    user,
+)
 from .output import plain
 
 app = typer.Typer(
@@ -30,6 +42,8 @@ app.command()(comparing.check)
 app.command()(comparing.paper)
 app.command()(tuning.tune)
 app.command()(exporting.export)
+app.command()(journey.journey)
+app.command()(reporting.report)
 
 
 def main() -> None:

@@ -28,8 +28,12 @@ _ALL = [
     Screen("curiosity", "Curiosity", "area_chart", "One user"),
     Screen("rerank", "Re-rank", "swap_vert", "One user"),
     Screen("closures", "Closures", "bubble_chart", "One user"),
+    Screen("journey", "Journey", "route", "One user"),
+    Screen("whatif", "Try it yourself", "touch_app", "One user"),
     Screen("compare", "Compare", "balance", "Everyone"),
+    Screen("share", "Share", "ios_share", "Everyone"),
     Screen("data", "Data", "database", "Everyone"),
+    Screen("tour", "Tour", "tour", listed=False),
 ]
 SCREENS = {screen.name: screen for screen in _ALL}
 

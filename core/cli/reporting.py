@@ -1,0 +1,38 @@
+"""`report`: a setting's case, for people who will not open the dashboard."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..build.runner import run_all
+from ..build.store import replacing
+from ..errors import WundtError
+from ..evidence.assessment import BUDGET
+from .dials import Dials, Name, opened, with_dials
+from .output import note, watching
+
+
+@with_dials
+def report(
+    name: Name,
+    out: Annotated[Path, typer.Argument(help="An .html file.")],
+    dials: Dials,
+    budget: Annotated[float, typer.Option(help="The percentage of NDCG that may be lost.")] = 100 * BUDGET,
+    user_ids: Annotated[bool, typer.Option("--user-ids", help="Name the three example users by their ids.")] = False,
+) -> None:
+    """Write one self-contained page: whether the setting is worth an A/B test, and why."""
+    from ..report.document import report_html
+
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise WundtError(f"Cannot write a report to {out.name}: end its name with .html.")
+    if not out.parent.is_dir():
+        raise WundtError(f"Cannot write {out}: there is no folder {out.parent}.")
+    engine, settings = opened(name, dials)
+    if (stage := f"map:{settings.embedder}") in engine.built.stages:
+        with watching() as watch:
+            run_all(engine.built, [stage], watch)
+    page = report_html(engine, settings, budget / 100, user_ids)
+    with replacing(out) as draft:
+        draft.write_text(page, encoding="utf-8")
+    note(f"Wrote the report to {out}.")

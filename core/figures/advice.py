@@ -1,0 +1,64 @@
+"""A setting's verdict, and the gains and costs behind it."""
+
+from html import escape
+
+import numpy as np
+
+from ..evaluation.metrics import METRICS
+from ..evidence.significance import Difference
+from ..report.verdict import BLIND_SPOT, Advice
+from .evidence.marks import Panel, intervals
+from .evidence.tables import plain_table
+from .lists import colour
+from .theme import LOSS, View
+
+_MEANINGS = {"Worth an A/B test": "stretch", "Not worth an A/B test": "loss", "Inconclusive": "unexpected"}
+
+
+def verdict_view(advice: Advice) -> View:
+    return View(
+        html=f'<div class="w-verdict" style="{colour(_MEANINGS[advice.answer])}"><b>{escape(advice.headline)}</b>'
+        f"<p>{escape(advice.reason)} A discovery is a recommended item, not among the most popular, that the user "
+        f'went on to like.</p><p class="w-small">{BLIND_SPOT}</p></div>'
+    )
+
+
+def stakes_view(advice: Advice) -> View:
+    """The three comparisons that decide the verdict."""
+    assessment = advice.assessment
+    rows = {
+        "Discoveries against the placebo": assessment.against_placebo,
+        "Discoveries against the backbone": assessment.differences["discoveries"],
+        "Accuracy against the backbone": assessment.differences["ndcg"],
+    }
+    if all(np.isnan(found.low) for found in rows.values()):
+        return View()
+    figure = intervals([Panel("Change", rows)], dict.fromkeys(rows, ""), 170)
+    if not any(np.isnan(found.relative_low) for found in rows.values()):
+        limit = -assessment.verdict.budget
+        mark = {"type": "line", "x0": limit, "x1": limit, "y0": 1.6, "y1": 2.4}
+        figure["layout"]["shapes"].append({**mark, "line": {"color": LOSS, "width": 2, "dash": "dot"}})
+    return View(
+        figure=figure,
+        note="Each line spans what the change could really be (95% interval). One that crosses zero could be chance. "
+        "The dotted mark is the most accuracy that may be lost.",
+    )
+
+
+def changes_view(advice: Advice) -> View:
+    found = {name: each for name, each in advice.assessment.differences.items() if not np.isnan(each.value)}
+    return View(
+        html=plain_table([_row(name, each) for name, each in found.items()]) if found else "",
+        note="Stretch share and unexpectedness show only that a dial acted: the rule aims at them. The intervals are "
+        "not corrected for looking at several measures.",
+    )
+
+
+def _row(name: str, found: Difference) -> dict[str, str]:
+    metric = METRICS[name]
+    return {
+        "Measure": "Accuracy (NDCG)" if name == "ndcg" else metric.title,
+        "Backbone": f"{found.baseline:{metric.style}}",
+        "This setting": f"{found.value:{metric.style}}",
+        "Change": found.words(),
+    }

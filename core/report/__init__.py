@@ -1,0 +1,1 @@
+"""The verdict on a setting, and the report that presents it."""

@@ -1,0 +1,80 @@
+"""Leading one user, step by step, to something that is still too alien."""
+
+import numpy as np
+import streamlit as st
+
+from core.errors import Unavailable, WundtError
+from core.figures.journey import JourneyPicture
+from core.journey import find_journey, require_embedder
+from core.journey.editing import scorer_words
+from core.journey.targets import label_target, suggestion, unfamiliar_labels
+
+from .ui import controls, live, pickers, shell, text, views
+from .ui.visit import Visit
+
+OFFERED_LABELS = 200
+
+
+def show(visit: Visit) -> None:
+    text.heading("Journey", f"A simulation: how could user {visit.user_id} be led to something beyond their reach?")
+    engine, settings = visit.engine, visit.chosen
+    require_embedder(settings)
+    label, item, player = st.columns([1, 1.2, 2.4], gap="medium")
+    with item:
+        pickers.item_search(visit, "find_target", "Or to an item", lambda at: _head_for(visit, at))
+    with label:
+        target = _target(visit)
+
+    journey = find_journey(engine, visit.user, target, settings)
+    picture, moments = JourneyPicture(engine, journey, settings), range(len(journey.items) + 1)
+    shown = next((moment for moment in moments if str(moment) == visit.params.get("step")), 0)
+    frames = [{"steps": picture.cards(moment)} for moment in moments]
+    views.show(frames[shown]["steps"], "steps")
+    drawings = {"journey_map": picture.map, "journey_curve": picture.curve}
+    for column, (key, draw) in zip(st.columns(2, gap="medium"), drawings.items(), strict=True):
+        with column, shell.explaining(visit):
+            if key == "journey_map" and not engine.built.manifest.plan.map:
+                raise Unavailable("This dataset was built without a map.")
+            for moment, frame in enumerate(frames):
+                frame[key] = draw(moment)
+            views.show(frames[shown][key], key)
+    text.say(
+        "This is a simulation: it assumes that the user takes and likes every step, and updates their familiarity, "
+        "curve and closure after each. A jump is the true distance from all that they know by then; the flat map only "
+        "illustrates it. Relevance is the share of the catalogue that scores lower for them. "
+        + scorer_words(engine.built, settings.backbone),
+        "small",
+    )
+    live.player(visit, player, frames, shown, [visit.user, target, settings.model_dump()])
+
+
+def _head_for(visit: Visit, item: int) -> None:
+    visit.set(target=visit.engine.dataset.item_ids(np.array([item]))[0], towards=None, step=None)
+
+
+def _target(visit: Visit) -> int:
+    """The URL's item, or else one typical of the URL's label, or else of the label that this user has met least."""
+    dataset, user = visit.engine.dataset, visit.user
+    vectors = visit.engine.built.vectors(visit.chosen.embedder)
+    labels, label, target = unfamiliar_labels(dataset, user, OFFERED_LABELS), visit.params.get("towards"), None
+    try:
+        if "target" in visit.params:
+            label, target = None, dataset.item_index(visit.params["target"])
+            if target in dataset.train.row(user):
+                raise WundtError(f"“{dataset.titles(np.array([target]))[0]}” is already in this user's history.")
+        elif label is not None:
+            target = label_target(dataset, vectors, user, label)
+    except WundtError as error:
+        visit.complaints.append(f"{error} Showing another journey instead.")
+        label = target = None
+    if target is None:
+        label, target = suggestion(dataset, vectors, user, labels)
+
+    def choose(new: str | None) -> None:
+        visit.set(towards=new, target=None, step=None)
+
+    options = labels if label is None or label in labels else [label, *labels]
+    hint = "The labels that this user has met least come first."
+    words = {"index": None, "placeholder": "Choose a label", "help": hint, "disabled": not options}
+    controls.bound(st.selectbox, "pick_towards", label, choose, "Lead them to a label", options, **words)
+    return target

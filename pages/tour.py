@@ -1,0 +1,123 @@
+"""Five steps for someone who has read neither paper, on users picked from the loaded data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from core.errors import Unavailable
+from core.figures.advice import stakes_view, verdict_view
+from core.figures.bubble import bubble_view
+from core.figures.curve import CurvePicture
+from core.figures.lists import ListPicture
+from core.figures.map import map_view
+from core.report.verdict import advise
+
+from .ui import navigation, shell, text, views
+from .ui.visit import Visit
+
+
+@dataclass(frozen=True)
+class Stop:
+    """`draw` gets the visit and the tour's user. `screen` is where to explore the same thing freely."""
+
+    title: str
+    story: str
+    draw: Callable[[Visit, int], None]
+    screen: str
+
+
+def show(visit: Visit) -> None:
+    at = next((at for at in range(len(STOPS)) if str(at + 1) == visit.params.get("stop")), 0)
+    stop, engine = STOPS[at], visit.engine
+    user = engine.examples(engine.settings())["typical"]
+    text.heading(stop.title, f"The tour, step {at + 1} of {len(STOPS)}")
+    story, buttons = st.columns([3, 1], gap="large")
+    with story:
+        text.say(stop.story, "lead")
+    with buttons, st.container(horizontal=True, horizontal_alignment="right"):
+        st.button("Back", disabled=at == 0, on_click=visit.set, kwargs={"stop": at})
+        if at + 1 < len(STOPS):
+            st.button("Next", type="primary", on_click=visit.set, kwargs={"stop": at + 2})
+        elif st.button("Try it yourself", type="primary"):
+            navigation.go(visit, "whatif")
+    with shell.explaining(visit):
+        stop.draw(visit, user)
+    label = f"Explore this on the {navigation.SCREENS[stop.screen].title} page"
+    navigation.link(visit, stop.screen, label, user=engine.dataset.user_ids([user])[0])
+
+
+def _name(visit: Visit, user: int) -> str:
+    return f"User {visit.engine.dataset.user_ids([user])[0]}"
+
+
+def _bubble(visit: Visit, user: int) -> None:
+    views.show(bubble_view(visit.engine.user(user), visit.settings, _name(visit, user)), "bubble")
+
+
+def _curve(visit: Visit, user: int) -> None:
+    engine, settings = visit.engine, visit.settings
+    other = engine.examples(settings)["curious"]
+    overlay = engine.user(other), f"{_name(visit, other)}, more curious"
+    picture = CurvePicture(engine.user(user), settings, _name(visit, user), overlay if other != user else None, 480)
+    views.show(replace(picture.draw(settings), note=""), "curve")
+
+
+def _reranking(visit: Visit, user: int) -> None:
+    views.show(ListPicture(visit.engine.user(user), visit.settings).moves(visit.settings), "moves")
+
+
+def _map(visit: Visit, user: int) -> None:
+    if not (visit.chosen.embedder and visit.engine.built.manifest.plan.map):
+        raise Unavailable("This dataset has no map. Add one on the Data page, or go on to the next step.")
+    views.show(map_view(visit.engine, visit.engine.user(user), visit.chosen, height=500), "map")
+
+
+def _evidence(visit: Visit, user: int) -> None:
+    advice = advise(visit.engine, visit.settings)
+    views.show(verdict_view(advice), "verdict")
+    views.show(stakes_view(advice), "stakes")
+
+
+STOPS = [
+    Stop(
+        "The bubble",
+        "A recommender learns what someone likes, and offers more of the same. That is safe, and in time it can be "
+        "dull: people rarely meet anything that they would not have found alone. Here is a typical user from this "
+        "data, and what the recommender offers them.",
+        _bubble,
+        "rerank",
+    ),
+    Stop(
+        "The curve",
+        "Too little surprise bores people, and too much puts them off. The blue bars sort this user's past choices "
+        "from familiar, on the left, to strange, on the right. The green band is their Comfort Zone. Its darker half "
+        "is a stretch that they are still used to. Everyone has their own curve: the dotted one is a bolder user's.",
+        _curve,
+        "curiosity",
+    ),
+    Stop(
+        "The re-ranking",
+        "Wundt keeps the recommender, here called the backbone, and only changes the order of its best suggestions. "
+        "An item moves up if it stretches this user (green) or is unlike all that they know (orange). It still has to "
+        "be relevant (grey). A star marks an item that the user really went on to like.",
+        _reranking,
+        "rerank",
+    ),
+    Stop(
+        "The map",
+        "Every dot is an item, and similar items sit close together. The blue dots are this user's past choices, and "
+        "the outline around them is their bubble. The diamonds are the recommender's suggestions: the darker one is, "
+        "the farther it lies from all that they know.",
+        _map,
+        "closures",
+    ),
+    Stop(
+        "The evidence",
+        "One user proves nothing. So Wundt hides some of everyone's choices, and checks whether the new lists find "
+        "more of the lesser-known ones that people liked, and what that costs in accuracy. As in a drug trial, the "
+        "new lists have to beat a placebo. This is the answer for the present setting.",
+        _evidence,
+        "compare",
+    ),
+]

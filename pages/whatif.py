@@ -1,0 +1,111 @@
+"""Try it yourself: a few picks, or an edited history, through the same engine."""
+
+from collections import Counter
+
+import numpy as np
+import orjson
+import streamlit as st
+
+from core.errors import Unavailable, WundtError
+from core.figures.certainty import CertaintyPicture
+from core.figures.lists import ListPicture
+from core.figures.map import map_view
+from core.journey.editing import edited, scorer_words
+
+from .ui import controls, live, pickers, shell, text, views
+from .ui.visit import Visit
+
+OFFERED = 300
+MOST_PICKS = 100
+"""The picks are kept in the URL, which has a limit."""
+
+
+def show(visit: Visit) -> None:
+    text.heading("Try it yourself", "Pick a few things that you like. Nothing here is stored.")
+    engine, settings, dataset = visit.engine, visit.settings, visit.engine.dataset
+    add, drop = _items(visit, "add"), _items(visit, "drop")
+    picks, charts, listing = st.columns([1.15, 2.9, 1.15], gap="medium")
+    with picks:
+        starts = {"blank": "Nothing: this is me", "user": f"User {visit.user_id}'s history"}
+        user = None
+        if controls.pick(visit, "start", "Start from", list(starts), format_func=starts.get) == "user":
+            user = visit.user
+        own = edited(dataset, user).items
+        pickers.item_search(visit, "find_pick", "Add any item", lambda item: _add(visit, item, add, drop, own))
+        popular = np.argsort(-dataset.popularity, kind="stable")[:OFFERED]
+        _chooser(visit, "add", "Your picks", add, popular[~np.isin(popular, own)], "Or choose popular ones")
+        if user is not None:
+            gone = [item for item in drop if item in own]
+            _chooser(visit, "drop", "Leave out", gone, own[::-1][:OFFERED], "Latest first")
+        text.say(scorer_words(engine.built, settings.backbone), "small")
+
+    person = engine.imagine(edited(dataset, user, add, drop))
+    if not len(person.histories.items):
+        with charts:
+            text.notice("Pick an item or two on the left. Your curve, your place on the map and your list appear here.")
+            st.button("Fill in five for me", type="primary", on_click=_keep, args=(visit, "add", _varied(popular)))
+        return
+    drawings = {"top": ListPicture(person, settings).brief}
+    with charts:
+        sliders = st.container()
+        with shell.explaining(visit):
+            certainty = CertaintyPicture(engine, person, settings, "This history")
+            drawings |= {"curve": certainty.curve, "funnel": certainty.funnel}
+            views.show(certainty.curve(settings), "curve")
+        with shell.explaining(visit):
+            if not (visit.chosen.embedder and engine.built.manifest.plan.map):
+                raise Unavailable("This dataset has no map to show the closure on.")
+            views.show(map_view(engine, person, visit.chosen, height=400), "map")
+    with listing:
+        for key in ("top", "funnel"):
+            if key in drawings:
+                views.show(drawings[key](settings), key)
+    live.sliders(visit, sliders, drawings)
+
+
+def _varied(popular: np.ndarray) -> list[int]:
+    return popular[:: max(len(popular) // 30, 1)][:5].tolist()
+
+
+def _items(visit: Visit, param: str) -> list[int]:
+    """The items of a URL parameter that holds a JSON list of ids."""
+    try:
+        ids = orjson.loads(visit.params.get(param, "[]"))
+    except ValueError:
+        ids = None
+    if not isinstance(ids, list):
+        visit.complaints.append(f"The link's {param} is not a list of item ids, so it is ignored.")
+        return []
+    if len(ids) > MOST_PICKS:
+        visit.complaints.append(f"Only the first {MOST_PICKS} picks are used.")
+    found = []
+    for item_id in ids[:MOST_PICKS]:
+        try:
+            found.append(visit.engine.dataset.item_index(str(item_id)))
+        except WundtError as error:
+            visit.complaints.append(f"{error} It is ignored.")
+    return list(dict.fromkeys(found))
+
+
+def _keep(visit: Visit, param: str, items: list[int]) -> None:
+    visit.set(**{param: views.as_json(visit.engine.dataset.item_ids(np.array(items))) if items else None})
+
+
+def _add(visit: Visit, item: int, add: list[int], drop: list[int], own: np.ndarray) -> None:
+    """An item of the history that was left out comes back, with its own rating and time."""
+    if item in own:
+        _keep(visit, "drop", [other for other in drop if other != item])
+    elif item not in add:
+        _keep(visit, "add", [*add, item])
+
+
+def _chooser(visit: Visit, param: str, label: str, chosen: list[int], offered: np.ndarray, hint: str) -> None:
+    dataset, items = visit.engine.dataset, np.array(list(dict.fromkeys([*offered.tolist(), *chosen])), int)
+    titles = dataset.titles(items)
+    uses = Counter(titles)
+    names = {
+        item: title if uses[title] == 1 else f"{title} [{item_id}]"
+        for item, title, item_id in zip(items.tolist(), titles, dataset.item_ids(items), strict=True)
+    }
+    words = {"format_func": names.get, "placeholder": hint, "max_selections": MOST_PICKS}
+    controls.bound(st.multiselect, f"pick_{param}", chosen, lambda new: _keep(visit, param, new), label, names, **words)
