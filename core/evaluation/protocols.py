@@ -34,12 +34,12 @@ def select(protocol: Protocol, table: ScoreTable, held_out: Histories, liked: Ar
     keys, held_keys = owners << 32 | table.items, held_out.owners << 32 | held_out.items
     if protocol == "full":
         top = arrays.places(table.indptr) < pool
-        found = np.isin(keys[top], held_keys[liked])
+        found = _among(keys[top], held_keys[liked])
         relevant = arrays.row_sums(held_out.indptr, liked) * (np.diff(table.indptr) > 0)
         return Selection(arrays.keep_where(table.indptr, top), np.flatnonzero(top), found, relevant)
 
     if protocol == "probe":
-        from_table = _first(table.indptr, ~np.isin(keys, held_keys), pool)
+        from_table = _first(table.indptr, ~_among(keys, held_keys), pool)
         from_held = _first(held_out.indptr, liked, PROBES)
     else:
         from_table, from_held = np.zeros(len(keys), bool), np.ones(len(held_keys), bool)
@@ -54,6 +54,12 @@ def select(protocol: Protocol, table: ScoreTable, held_out: Histories, liked: Ar
         np.concatenate([np.zeros(len(keys), bool), liked])[sources],
         arrays.row_sums(held_out.indptr, liked & from_held),
     )
+
+
+def _among(keys: Array, known: Array) -> Array:
+    """`np.isin`, without sorting the many keys."""
+    known = np.append(np.sort(known), -1)
+    return known[np.searchsorted(known[:-1], keys)] == keys
 
 
 def _first(indptr: Array, mask: Array, count: int) -> Array:

@@ -141,6 +141,8 @@ def caveat(engine: Engine, settings: Settings, backbone: str) -> str | None:
             f"{title} is judged only on rows after {own.until:%Y-%m-%d} ({np.count_nonzero(pools.relevant):,} users), "
             "so its accuracy is not comparable with the other backbones'."
         )
+    if unscored := np.count_nonzero(np.diff(pools.indptr) == 0):
+        return f"{title} has no scores for {unscored:,} users, so its figures are for other people than the rest."
     return unmeasured
 
 

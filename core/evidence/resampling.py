@@ -15,6 +15,8 @@ from ..evaluation.metrics import METRICS
 from ..ranking.lists import Lists
 from .significance import Difference, paired
 
+_ONE_SIDED = np.array([0, *0.5 ** np.arange(60)])
+
 
 @dataclass(frozen=True)
 class Holdings:
@@ -29,7 +31,7 @@ class Holdings:
 
     def total(self, per_item: Array) -> Array:
         """For each user, the sum over their list."""
-        return (per_item[self.lists.items] * self.lists.filled).sum(1)
+        return np.einsum("uk,uk->u", per_item[self.lists.items], self.lists.filled, dtype=float)
 
 
 def _ius_left_out(own: Holdings, users: int) -> Array:
@@ -57,7 +59,7 @@ def _coverage_swapped(a: Holdings, b: Holdings, users: int) -> float:
     n = a.counts + b.counts
     first, second = (np.where(own.lists.filled, own.lists.items, -1) for own in (a, b))
     twice = np.sort(np.hstack([first, second]), axis=1)
-    w = np.ldexp(2.0, -np.minimum(n, 60)) * (n > 0)
+    w = _ONE_SIDED[np.minimum(n, len(_ONE_SIDED) - 1)]
     w[twice[:, 1:][(twice[:, 1:] == twice[:, :-1]) & (twice[:, 1:] >= 0)]] = 0
     t = a.total(w) - b.total(w)
     return float(t @ t + w.sum() - n @ w**2) / a.lists.scene.pools.dataset.facts.n_catalogue**2

@@ -50,7 +50,8 @@ class Sweep:
         """
         ndcg = self.values["ndcg"]
         affordable = among & (ndcg - self.errors >= (1 - budget) * ndcg[0])
-        front = self.front(goal, "ndcg", affordable | (np.arange(len(ndcg)) == 0))
+        improves = gain(goal) * (self.values[goal] - self.values[goal][0]) > 1e-12
+        front = self.front(goal, "ndcg", affordable & improves)
         return int(front[0]) if len(front) else 0
 
     def of(self, *rules: str) -> Array:

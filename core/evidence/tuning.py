@@ -98,7 +98,9 @@ def tune(
     rivals = [name for name in RIVALS if name not in rules]
     swept = sweep(choosing, grid(engine, settings, [*rules, *rivals]), reference, [goal])
     if np.isnan(swept.values[goal][0]):
-        lack = engine.curiosity.surprise.fault if goal in ("stretch_share", "dcc") else "It needs item embeddings."
+        lack = "It needs item embeddings." if pools.vectors is None else "It needs lists of two items or more."
+        if goal in ("stretch_share", "dcc"):
+            engine.curiosity.require()
         raise Unavailable(f"{METRICS[goal].title} cannot be measured here. {lack}")
 
     chosen = swept.settings[swept.best(goal, budget, swept.of(*rules))]

@@ -36,14 +36,14 @@ def made():
 def imported(engine, store):
     """Adds EASE's top ten as the imported scores `mine`."""
 
-    def add(trained_on, until=None):
+    def add(trained_on, until=None, rows=None):
         lists = engine.panel.lists(engine.settings({"rule": "base"}))
         users, items = (
             engine.dataset.user_ids(engine.built.panel.repeat(10)),
             engine.dataset.item_ids(lists.items.ravel()),
         )
         table = pa.table({"user": users, "item": items, "score": lists.pick(lists.scene.pools.scores).ravel()})
-        planning.add_scores(Built(store, store.manifest()), "mine", table, trained_on, until)
+        planning.add_scores(Built(store, store.manifest()), "mine", table[:rows], trained_on, until)
         return opened(store)
 
     return add

@@ -58,6 +58,11 @@ def test_imported_scores_trained_on_the_training_rows_are_judged_like_any(import
     assert "needs a score for every held-out item" in caveats(engine, probing)["mine"]
 
 
+def test_imported_scores_for_only_some_users_are_marked(imported):
+    engine = imported("train", rows=300)
+    assert "no scores for 60 users" in caveats(engine, engine.settings())["mine"]
+
+
 def test_imported_scores_of_unknown_training_get_no_accuracy(imported):
     engine = imported("unknown")
     rows, notes = compare(engine, engine.settings()), caveats(engine, engine.settings())

@@ -27,6 +27,8 @@ def test_the_choice_keeps_a_standard_error_in_hand():
     values = {"ndcg": np.array([1, 0.99, 0.995, 0.99, 0.9]), "discoveries": np.array([1.0, 2, 2, 3, 9])}
     swept, among = Sweep([], values, np.array([0, 0.005, 0.005, 0.02, 0])), np.ones(5, bool)
     assert [swept.best("discoveries", budget, among) for budget in (0, 0.02, 0.05, 0.2)] == [0, 2, 3, 4]
+    no_better = Sweep([], {"ndcg": np.array([1, 1.1]), "discoveries": np.ones(2)}, np.zeros(2))
+    assert no_better.best("discoveries", 0.02, among[:2]) == 0
 
 
 def test_every_lambda_is_judged_against_one_zone(engine):

@@ -43,7 +43,7 @@ def _answer(settings: Settings, assessment: Assessment) -> str:
     if np.isnan(cost.low):
         return f"There is no telling whether {rule.title} is better: too little here can be used to measure accuracy."
     accuracy = {1: "a clear rise", 0: "could be chance", -1: "a clear fall"}[cost.direction]
-    changed = f"changes accuracy by {size(cost)} ({accuracy})"
+    changed = f"changes accuracy by {size(cost)} ({accuracy})" if cost.low or cost.high else "leaves accuracy as it is"
     if rule.kind == "control":
         return f"{rule.title} is a control: it {changed} with no theory behind it."
     benefit = {
