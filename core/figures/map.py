@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Array
 from ..closures import CLOSURES, MAX_HISTORY, distances
 from ..cohort import Cohort
-from ..data.dataset import Dataset
 from ..engine import Engine
+from ..errors import Unavailable
 from ..settings import Settings
 from . import theme
 from .lists import valued_list
@@ -23,11 +23,6 @@ DISTANCE_SCALE = [[0, "#ffe9b3"], [0.5, theme.UNEXPECTED], [1, "#a63c00"]]
 _POINTS = {"type": "scattergl", "mode": "markers", "hoverinfo": "text"}
 
 
-def common_labels(dataset: Dataset, limit: int) -> list[int]:
-    counts = np.bincount(dataset.labels.indices, minlength=dataset.labels.shape[1])
-    return np.argsort(-counts, kind="stable")[:limit].tolist()
-
-
 def map_view(
     engine: Engine,
     person: Cohort,
@@ -37,7 +32,7 @@ def map_view(
     height: int = 620,
 ) -> View:
     """`label` colours that label alone; `item` is ringed. Each point's `customdata` is its item's index."""
-    dataset, xy = engine.dataset, engine.built.coordinates(settings.embedder)
+    dataset, xy = engine.dataset, coordinates(engine, settings)
     pools, history = person.pools(settings), person.histories.row(0)
     closure, d = CLOSURES[settings.closure], pools.distance
     assert d is not None
@@ -81,13 +76,21 @@ def map_view(
     return View(takeaway, figure, note=" ".join(notes))
 
 
+def coordinates(engine: Engine, settings: Settings) -> Array:
+    if not settings.embedder:
+        raise Unavailable("The map needs item embeddings, and this dataset has no embedder.")
+    if not engine.built.manifest.plan.map:
+        raise Unavailable("This dataset was built without a map.")
+    return engine.built.coordinates(settings.embedder)
+
+
 def placed(xy: Array, items: Array) -> dict[str, Any]:
     return {**_POINTS, "x": numbers(xy[items, 0], 3), "y": numbers(xy[items, 1], 3), "customdata": items.tolist()}
 
 
 def ground(engine: Engine, history: Array, settings: Settings, label: int | None, height: int) -> theme.Figure:
     """The catalogue, and on it a history with the outline of its closure."""
-    dataset, xy, closure = engine.dataset, engine.built.coordinates(settings.embedder), CLOSURES[settings.closure]
+    dataset, xy, closure = engine.dataset, coordinates(engine, settings), CLOSURES[settings.closure]
     catalogue, names = _catalogue(engine, settings.embedder, label)
     traces = list(catalogue)
     if len(history):
@@ -157,7 +160,9 @@ def _catalogue(engine: Engine, embedder: str, label: int | None) -> tuple[list[d
     """A trace per coloured label, an item taking the rarest that it has; and each label's name where it is densest."""
     dataset, xy = engine.dataset, engine.built.coordinates(embedder)
     items = np.sort(np.random.default_rng(0).choice(len(xy), min(len(xy), MAX_POINTS), replace=False))
-    labels = common_labels(dataset, len(LABEL_COLOURS)) if label is None else [label]
+    # Decades overlap every genre, so labels that start with a digit give way to the others.
+    common = sorted(dataset.common_labels[:30], key=lambda each: dataset.facts.label_names[each][0].isdigit())
+    labels = common[: len(LABEL_COLOURS)] if label is None else [label]
     having = dataset.labels[items][:, labels].toarray() > 0
     group = (having * np.arange(1, len(labels) + 1)).max(1, initial=0)
     titles = np.array([literal(title) for title in dataset.titles(items)], object)
