@@ -18,7 +18,7 @@ from .data.dataset import Dataset
 from .data.histories import Histories
 from .errors import WundtError
 from .ranking import RULES
-from .settings import DIALS, STOPS, Settings, validated
+from .settings import DIALS, PUBLIC, STOPS, Settings, validated
 
 
 class Engine:
@@ -95,7 +95,7 @@ class Engine:
             "decay": self.curiosity.default_decay,
             **RULES[values.get("rule", "blend")].defaults,
         }
-        return validated(Settings, defaults | values)
+        return validated(Settings, {PUBLIC.get(name, name): value for name, value in (defaults | values).items()})
 
     def so_far(self, settings: Settings) -> Settings:
         """The same settings, but without an embedder until its distances have landed."""
@@ -122,7 +122,11 @@ class Engine:
         return Cohort(self.built, np.array([user]), serving=self.serving)
 
     def _default(self, kind: str, preferred: Sequence[str], choices: Sequence[str]) -> str:
-        """The first preferred choice that is built or still can be, else any such choice."""
+        """The first preferred choice that is built or still can be, else any such choice. Pages do not wait for a
+        preferred backbone while another is ready.
+        """
         ranked = [*(name for name in preferred if name in choices), *choices]
+        if self.serving and kind == "scores":
+            ranked.sort(key=lambda name: not self.built.has(f"scores:{name}"))
         possible = (name for name in ranked if self.built.status(f"{kind}:{name}").state not in ("declined", "failed"))
         return next(possible, ranked[0] if ranked and kind == "scores" else "")

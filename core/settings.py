@@ -73,6 +73,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", validate_by_name=True, se
 
 DIALS = {field.alias or name: name for name, field in Settings.model_fields.items()}
 """Each dial's public name (URL, flag, JSON) → its field."""
+PUBLIC = {field: name for name, field in DIALS.items()}
 
 STOPS: dict[str, tuple[float, ...]] = {
     "alpha": (0, 0.01, 0.03, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.75, 1, 1.25, 1.5, 2, 3),

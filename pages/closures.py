@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from core.errors import Unavailable, WundtError
-from core.figures.map import common_labels, item_view, map_view, region_view
+from core.figures.map import item_view, map_view, region_view
 
 from .ui import controls, pickers, text, views
 from .ui.visit import Visit
@@ -52,7 +52,7 @@ def show(visit: Visit) -> None:
 
 def _label(visit: Visit) -> int | None:
     dataset = visit.engine.dataset
-    labels = {dataset.facts.label_names[label]: label for label in common_labels(dataset, OFFERED_LABELS)}
+    labels = {dataset.facts.label_names[label]: label for label in dataset.common_labels[:OFFERED_LABELS].tolist()}
     hint = f"Colour the commonest labels, or pick out one of the {len(labels)} commonest."
     options = ["", *sorted(labels)]
     return labels.get(

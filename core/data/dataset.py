@@ -81,7 +81,7 @@ class Facts(BaseModel, frozen=True):
     notes: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Users are ordered by id. Items come in three runs, each ordered by id: those with a training row (below
     `n_trained`), those only held out (below `n_catalogue`), and those only listed in the items table.
@@ -122,6 +122,18 @@ class Dataset:
         if "available" in self.items.column_names:
             mask &= self.items["available"].fill_null(True).to_numpy()
         return mask
+
+    @cached_property
+    def chart_ranks(self) -> Array:
+        """Each item's place, from 0, in a popularity chart of the recommendable items."""
+        ranks = np.empty(len(self.items), np.int64)
+        ranks[np.argsort(-self.popularity * self.recommendable, kind="stable")] = np.arange(len(ranks))
+        return ranks
+
+    @cached_property
+    def common_labels(self) -> Array:
+        """The labels, commonest first."""
+        return np.argsort(-np.bincount(self.labels.indices, minlength=self.labels.shape[1]), kind="stable")
 
     @property
     def liked_from(self) -> float | None:

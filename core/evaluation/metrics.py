@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numba import njit
@@ -10,11 +9,7 @@ from numba import njit
 from .. import arrays
 from ..arrays import Array
 from ..curiosity.curve import BINS
-from ..data.dataset import Dataset
-from ..data.histories import Histories
 from ..ranking.lists import Lists
-
-_popular: WeakKeyDictionary[object, tuple[Array, Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -85,19 +80,9 @@ def discoveries(lists: Lists) -> Array:
 def serendipity(lists: Lists) -> Array:
     """The share of the list that is liked and not among the K most popular items that the user has not seen."""
     pools, k = lists.scene.pools, lists.positions.shape[1]
-    if pools not in _popular:
-        _popular[pools] = _popular_ranks(pools.dataset, pools.histories)
-    ranks, unseen_before = _popular[pools]
-    reach = k + arrays.row_sums(pools.histories.indptr, unseen_before < k)
+    ranks = pools.dataset.chart_ranks
+    reach = k + arrays.row_sums(pools.histories.indptr, pools.unseen_above < k)
     return _share(lists, lists.hits & (ranks[lists.items] >= reach[:, None]))
-
-
-def _popular_ranks(dataset: Dataset, histories: Histories) -> tuple[Array, Array]:
-    """Each item's rank by popularity; and for each history row, how many unseen items are more popular."""
-    ranks = np.empty(len(dataset.items), np.int64)
-    ranks[np.argsort(-dataset.popularity * dataset.recommendable, kind="stable")] = np.arange(len(ranks))
-    own = np.sort(histories.owners << 32 | ranks[histories.items]) & (2**32 - 1)
-    return ranks, own - arrays.places(histories.indptr)
 
 
 def stretch_share(lists: Lists) -> Array:

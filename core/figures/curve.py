@@ -14,6 +14,7 @@ from . import theme
 from .theme import BACKBONE, HISTORY, INK, LIKED, PAPER, STRETCH, View, count, faded, literal, numbers
 
 TOP, RUG = 1.2, -0.07
+MAX_RUG = 200
 GRID = np.linspace(0.004, 0.996, 125)
 X_AXIS = {
     "range": [0, 1],
@@ -49,8 +50,9 @@ class CurvePicture:
         self.hovers = self._hovers(person.pools(settings).items, exposure.familiarity)
         held = person.held_out_exposure(settings.familiarity)
         self.held = np.flatnonzero(~np.isnan(held.surprise))
-        self.held_hovers = self._hovers(held_out.items[self.held], held.familiarity[self.held])
-        self.held_symbols = np.where(dataset.liked(held_out)[self.held], "star", "circle-open").tolist()
+        drawn = self.held[:MAX_RUG]
+        self.held_hovers = self._hovers(held_out.items[drawn], held.familiarity[drawn])
+        self.held_symbols = np.where(dataset.liked(held_out)[drawn], "star", "circle-open").tolist()
 
     def draw(self, settings: Settings) -> View:
         lists = self.person.lists(settings)
@@ -80,8 +82,8 @@ class CurvePicture:
             {
                 **points,
                 "name": "Chosen later",
-                "x": numbers(held_x),
-                "y": [RUG] * len(held_x),
+                "x": numbers(held_x[:MAX_RUG]),
+                "y": [RUG] * len(self.held_hovers),
                 "hovertext": self.held_hovers,
                 "marker": {"color": LIKED, "size": 9, "symbol": self.held_symbols, "opacity": 0.85},
             },
@@ -120,6 +122,8 @@ class CurvePicture:
                 f"Of {count(len(held_x), 'item')} chosen later (★ liked), {below:.0%} fell below the zone, "
                 f"{1 - below - above:.0%} inside and {above:.0%} above; a zone that fits gives about 16, 68 and 16%."
             )
+        if len(held_x) > MAX_RUG:
+            notes.append(f"The first {MAX_RUG} are drawn.")
         if self.overlay and other:
             notes.append(f"{self.overlay[1]}: {other.lower[0]:.2f} to {other.upper[0]:.2f}.")
         if not curves.inflected[0]:

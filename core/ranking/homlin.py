@@ -7,12 +7,14 @@ from scipy import sparse
 
 from .. import arrays
 from ..arrays import Array
+from ..data.dataset import Dataset
 from ..data.histories import Histories
 from ..data.panel import panel_users
 from ..settings import Settings
 from .scene import Pools, Scene
 
 _gaps: WeakKeyDictionary[Pools, Array] = WeakKeyDictionary()
+_spaces: WeakKeyDictionary[Dataset, tuple[sparse.csr_array, float]] = WeakKeyDictionary()
 
 
 def hom_lin(scene: Scene, settings: Settings) -> Array:
@@ -28,21 +30,26 @@ def hom_lin(scene: Scene, settings: Settings) -> Array:
 
 
 def _gap(pools: Pools) -> Array:
-    labels, train = pools.dataset.labels, pools.dataset.train
-    counts = np.diff(labels.indptr)
-    unit = sparse.csr_array((np.repeat(counts, counts) ** -0.5, labels.indices, labels.indptr), shape=labels.shape)
-
-    def summed(histories: Histories) -> sparse.csr_array:
-        return (histories.matrix(len(counts)) @ unit).sorted_indices()
-
-    panel = train.take(panel_users(len(train)))
-    alike = summed(panel).power(2).sum(1) - arrays.row_sums(panel.indptr, counts[panel.items] > 0)
-    pairs = panel.lengths * (panel.lengths - 1)
-    ideal = 1 - (alike[pairs > 0] / pairs[pairs > 0]).mean() if pairs.any() else 0
-
+    if pools.dataset not in _spaces:
+        _spaces[pools.dataset] = _space(pools.dataset)
+    unit, ideal = _spaces[pools.dataset]
     own = unit[pools.items]
     if not own.nnz:
         return np.zeros(len(pools.items))
-    shared = summed(pools.histories)[np.repeat(arrays.owners(pools.indptr), np.diff(own.indptr)), own.indices]
+    shared = _summed(unit, pools.histories)[np.repeat(arrays.owners(pools.indptr), np.diff(own.indptr)), own.indices]
     delta = 1 - arrays.row_sums(own.indptr, own.data * shared) / pools.spread(np.maximum(pools.histories.lengths, 1))
     return np.abs(delta - ideal)
+
+
+def _space(dataset: Dataset) -> tuple[sparse.csr_array, float]:
+    """Items' labels as unit vectors, and δ*."""
+    labels, panel = dataset.labels, dataset.train.take(panel_users(len(dataset.train)))
+    counts = np.diff(labels.indptr)
+    unit = sparse.csr_array((np.repeat(counts, counts) ** -0.5, labels.indices, labels.indptr), shape=labels.shape)
+    alike = _summed(unit, panel).power(2).sum(1) - arrays.row_sums(panel.indptr, counts[panel.items] > 0)
+    pairs = panel.lengths * (panel.lengths - 1)
+    return unit, 1 - (alike[pairs > 0] / pairs[pairs > 0]).mean() if pairs.any() else 0
+
+
+def _summed(unit: sparse.csr_array, histories: Histories) -> sparse.csr_array:
+    return (histories.matrix(unit.shape[0]) @ unit).sorted_indices()

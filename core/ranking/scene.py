@@ -76,6 +76,13 @@ class Pools:
         return self.histories.lengths < MIN_HISTORY
 
     @cached_property
+    def unseen_above(self) -> Array:
+        """For each history row, in order of popularity: how many more popular items the person has not seen."""
+        histories = self.histories
+        own = np.sort(histories.owners << 32 | self.dataset.chart_ranks[histories.items]) & (2**32 - 1)
+        return own - arrays.places(histories.indptr)
+
+    @cached_property
     def noise(self) -> Array:
         """Uniform on [0, 1), hashed from user and item (SplitMix64), so it is the same in any batch."""
         bits = (self.spread(self.users + 1).astype(np.uint64) << 32) + self.items.astype(np.uint64)

@@ -10,7 +10,7 @@ from core.cohort import Cohort
 from core.engine import Engine
 from core.errors import NotBuilt, WundtError
 from core.ranking import RULES
-from core.settings import DIALS, Settings
+from core.settings import DIALS, PUBLIC, Settings
 
 from .engines import default_dataset, engine_for
 
@@ -87,10 +87,9 @@ class Visit:
 
 
 def _changed(params: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, str]:
-    public = {field: name for name, field in DIALS.items()}
     rescaled = {}
     if "rule" in changes:  # As in `ranking.under`: a dial that has another scale there goes back to its default.
         involved = (RULES[name] for name in (params.get("rule"), changes["rule"]) if name in RULES)
         rescaled = {dial: None for rule in involved for dial in rule.defaults}
-    merged = {**params, **{public.get(name, name): value for name, value in {**rescaled, **changes}.items()}}
+    merged = {**params, **{PUBLIC.get(name, name): value for name, value in {**rescaled, **changes}.items()}}
     return {name: str(value) for name, value in merged.items() if value is not None}

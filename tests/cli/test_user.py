@@ -1,0 +1,36 @@
+import json
+
+import pytest
+
+
+def test_json_holds_the_whole_pool_in_ranked_order(wundt, store, engine):
+    found = json.loads(wundt("user", "planted", "u3", "--lambda", 0.05, "--alpha", 1, "--closure", "cube", "--json"))
+    settings = engine.settings({"lambda": 0.05, "alpha": 1, "closure": "cube"})
+    lists = engine.user(engine.dataset.user_index("u3")).lists(settings, 100)
+    assert found["lambda"] == 0.05
+    assert found["curve"]["upper"] == lists.scene.appetite.curves.upper[0]
+    assert [row["item"] for row in found["candidates"]] == engine.dataset.item_ids(lists.items[0])
+    utilities = [row["utility"] for row in found["candidates"]]
+    assert utilities == sorted(utilities, reverse=True)
+    assert {"score", "surprise", "familiarity", "stimulus", "unexpectedness"} < set(found["candidates"][0])
+    assert min(row["unexpectedness"] for row in found["candidates"]) >= 0
+
+
+def test_the_table_shows_titles(wundt, store):
+    assert wundt("user", "planted", "u3", "--k", 4).count("Title ") == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["planted", "nobody"], "no user with the id 'nobody'"),
+        (["absent", "u1"], "no dataset called 'absent'. Datasets: planted"),
+        (["planted", "u1", "--backbone", "ncf"], "no backbone called 'ncf'. It has: ease, popular, svd"),
+        (["planted", "u1", "--lambda", "-1"], "'-1' will not do for lambda"),
+        (["planted", "u1", "--k", "ten"], "'ten' will not do for k"),
+        (["planted", "u1", "--rule", "li-tuzhilin"], "needs a rating backbone"),
+    ],
+)
+def test_bad_input_is_named(wundt, store, arguments, cause):
+    with pytest.raises(SystemExit, match=cause):
+        wundt("user", *arguments)
