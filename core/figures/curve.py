@@ -19,7 +19,7 @@ GRID = np.linspace(0.004, 0.996, 125)
 X_AXIS = {
     "range": [0, 1],
     "title": {
-        "text": "← familiar to this user          How surprising an item is (stimulus)          strange to this user →"
+        "text": "← familiar       How surprising to this user (stimulus)       strange →"
     },
     "showgrid": False,
     "dtick": 0.1,

@@ -2,7 +2,8 @@
 const PAUSE = 1300;
 
 export default function ({ parentElement, data }) {
-  const button = parentElement.querySelector("button") ?? parentElement.appendChild(document.createElement("button"));
+  if (!parentElement.querySelector("button")) parentElement.insertAdjacentHTML("beforeend", '<div class="w-view"><button class="w-play"></button></div>');
+  const button = parentElement.querySelector("button");
   const slider = () => document.querySelector('.w-dials input[name="step"]');
 
   function stop() {
@@ -23,7 +24,7 @@ export default function ({ parentElement, data }) {
   }
 
   if (button.story !== data) stop();
-  [button.story, button.className] = [data, "w-play"];
+  button.story = data;
   button.onclick = () => {
     const input = slider();
     if (button.timer || !input) return finish();
