@@ -34,7 +34,7 @@ class Autoencoder(Model):
     @classmethod
     def seconds(cls, shape: Shape) -> float:
         width = min(shape.labels, MAX_LABELS) + MAX_WORDS
-        training = epoch_rows(shape.items + shape.users) * width * 1.5e-6
+        training = epoch_rows(shape.items + shape.users) * width * 6e-7
         return 4 + training + shape.items * 3e-5 + features.review_seconds(shape)
 
     @classmethod

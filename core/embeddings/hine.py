@@ -63,7 +63,7 @@ class Hine(Model):
     @classmethod
     def seconds(cls, shape: Shape) -> float:
         steps = (shape.users + shape.items + shape.labels) * cls.defaults(shape)["walks"] * LENGTH
-        return 3 + steps * (0.9e-6 if steps < 2e7 else 1.4e-6) + shape.rows * 1e-6 + features.review_seconds(shape)
+        return 3 + steps * (0.8e-6 if steps < 2e7 else 1.2e-6) + shape.rows * 1e-6 + features.review_seconds(shape)
 
     @classmethod
     def fit(cls, data: Training, options: HineOptions, progress: Progress) -> Fit:

@@ -21,7 +21,7 @@ SEED = 0
 
 def seconds(n_items: int) -> float:
     """A rough estimate of `lay_out`'s time on two cores, compilation included."""
-    return 15 + min(n_items, MAX_FITTED) * 8e-4 + max(0, n_items - MAX_FITTED) * 1.5e-4
+    return 9 + min(n_items, MAX_FITTED) * 6e-4 + max(0, n_items - MAX_FITTED) * 1.3e-4
 
 
 def lay_out(vectors: Array, popularity: Array, progress: Progress = silent) -> Array:

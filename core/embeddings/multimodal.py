@@ -47,7 +47,7 @@ class Multimodal(Model):
     def seconds(cls, shape: Shape) -> float:
         per_item = 5e-5 + sum(SECONDS_PER_ITEM.get(name, 0) for name in shape.item_columns)
         branches = 1 + len({"image", "audio", "vector"} & set(shape.item_columns))
-        return 5 + epoch_rows(shape.items) * branches * 5e-4 + shape.items * per_item + features.review_seconds(shape)
+        return 4 + epoch_rows(shape.items) * branches * 3e-4 + shape.items * per_item + features.review_seconds(shape)
 
     @classmethod
     def fit(cls, data: Training, options: MultimodalOptions, progress: Progress) -> Fit:

@@ -43,13 +43,12 @@ def retrieval(vectors: Array, dataset: Dataset) -> tuple[float, float]:
         scores = vectors[:n] @ vectors[seen].mean(axis=0)
         others = np.ones(n, bool)
         others[seen] = False
-        recalls.append(np.mean(rankdata(-scores[others])[np.cumsum(others)[wanted] - 1] <= DEPTH))
+        recalls.append(np.mean(_above(scores[others], scores[wanted]) < DEPTH))
         others[wanted] = False
         wins = []
         for band in np.unique(bands[wanted]):
-            rivals, mine = np.sort(scores[others & (bands == band)]), scores[wanted[bands[wanted] == band]]
-            if len(rivals):
-                wins += list((rivals.searchsorted(mine) + rivals.searchsorted(mine, "right")) / (2 * len(rivals)))
+            if len(rivals := scores[others & (bands == band)]):
+                wins += list(1 - _above(rivals, scores[wanted[bands[wanted] == band]]) / len(rivals))
         aucs.append(_mean(wins))
     return _mean(recalls), _mean(aucs)
 
@@ -61,6 +60,12 @@ def popularity_correlation(indptr: Array, unexpectedness: Array, popularity: Arr
     """
     pools = zip(np.split(unexpectedness, indptr[1:-1]), np.split(popularity, indptr[1:-1]), strict=True)
     return _spearman(unexpectedness, popularity), _mean([_spearman(*pool) for pool in pools])
+
+
+def _above(rivals: Array, scores: Array) -> Array:
+    """For each score, how many rivals are higher, with ties as halves."""
+    ordered = np.sort(rivals)
+    return len(rivals) - (ordered.searchsorted(scores) + ordered.searchsorted(scores, "right")) / 2
 
 
 def _spearman(x: Array, y: Array) -> float:
