@@ -1,0 +1,94 @@
+"""Seconds from choosing files on the Data page to the first curve, in Chromium; then every page is opened.
+
+    python -m benchmarks.uploads FOLDER [--shots FOLDER]
+
+Each subfolder of FOLDER holds one dataset as downloaded. Each gets a fresh server and a cache that holds only a small
+built dataset. A page that shows an error, or never fills in, fails the run.
+"""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Page, expect, sync_playwright
+
+from core.build.built import Built
+from core.build.runner import run_all
+from core.build.store import Store
+from core.data.reading import Sources, preview
+from pages.compare import TABS
+from pages.ui.navigation import SCREENS
+from tests.browser.driving import launch, serving, settle, view
+from tests.planted import planted
+
+PATIENCE_MS = 600_000
+
+
+def upload(page: Page, address: str, folder: Path) -> dict[str, float]:
+    """Seconds until the files are read, until the first curve is drawn, and until the build is over."""
+    files = {kind: folder / table.file for kind, table in preview(Sources(interactions=folder)).items()}
+    page.goto(f"{address}/data?tab=add")
+    settle(page)
+    start = time.perf_counter()
+    for kind, path in files.items():
+        page.locator(f'[class*="st-key-upload_{kind}"] input[type=file]').set_input_files(path)
+    for kind, path in files.items():
+        page.get_by_text(f"{kind.capitalize()}: {path.name}").wait_for()
+    settle(page)
+    seconds = {"read": time.perf_counter() - start}
+    page.get_by_role("button", name="Build", exact=True).click()
+    page.get_by_role("link", name="See a user's curve").click()
+    view(page, "curve").locator(".main-svg").first.wait_for()
+    seconds["first curve"] = time.perf_counter() - start
+    expect(page.get_by_role("progressbar")).to_have_count(0, timeout=PATIENCE_MS)
+    return seconds | {"whole build": time.perf_counter() - start}
+
+
+def tour(page: Page, shots: Path | None, name: str) -> list[str]:
+    """What goes wrong on any page."""
+    address, _, query = page.url.partition("/curiosity?")
+    paths = {screen: f"{'' if screen == 'home' else screen}?{query}" for screen in SCREENS if screen != "compare"}
+    paths |= {f"compare-{tab}": f"compare?{query}&tab={tab}" for tab in TABS}
+    faults = []
+    for screen, path in paths.items():
+        page.goto(f"{address}/{path}")
+        settle(page)
+        expect(page.get_by_test_id("stSkeleton")).to_have_count(0, timeout=PATIENCE_MS)
+        settle(page)
+        wrong = page.locator('.w-error, [data-testid="stException"]')
+        faults += [f"{name}, {screen}: {text}" for text in wrong.all_inner_texts()]
+        if shots:
+            page.screenshot(path=shots / f"{name}-{screen}.png")
+    return faults
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--shots", type=Path, help="Save a screenshot of every page here.")
+    arguments = parser.parse_args()
+    faults: list[str] = []
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        start = Store(Path(scratch, "start", "planted"))
+        built = Built(start, start.import_tables(planted(), lambda manifest: manifest.planning(map=False)))
+        run_all(built, built.stages)
+        browser = launch(playwright)
+        for folder in sorted(filter(Path.is_dir, arguments.folder.iterdir())):
+            with serving(shutil.copytree(start.folder.parent, Path(scratch, f"for {folder.name}"))) as (address, _):
+                page = browser.new_page(viewport={"width": 1440, "height": 900})
+                page.set_default_timeout(PATIENCE_MS)
+                page.on("pageerror", lambda error: faults.append(error.message))
+                times = ", ".join(f"{step} {seconds:.1f} s" for step, seconds in upload(page, address, folder).items())
+                print(f"{folder.name}: {times} (load {psutil.getloadavg()[0]:.1f}, {os.cpu_count()} cores)", flush=True)
+                faults.extend(tour(page, arguments.shots, folder.name))
+                page.close()
+    sys.exit("\n".join(faults) or None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+"""The Data page: from an upload to a curve, own scores, looking after datasets, and a read-only server."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from core.build.store import Store
+from core.data.reading import ReadOptions
+from core.errors import WundtError
+from pages.datasets import actions
+from pages.datasets.uploads import Uploads
+from tests.browser.driving import choose, serving, settle, view
+from tests.cli.given import contents, write_files
+
+MARKUP = "**b** <i>x</i> ![i](/i.png)"
+
+
+def upload(page, kind, name, text):
+    box = page.locator(f'[class*="st-key-upload_{kind}"] input[type=file]')
+    box.set_input_files({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
+
+
+def press(page, label):
+    page.get_by_role("button", name=label, exact=True).click()
+
+
+def test_from_an_upload_to_the_first_curve(page, site, site_cache, tmp_path):
+    ratings, items = write_files(tmp_path)
+    rows = [line.split(",") for line in ratings.read_text().splitlines()[1:]]
+    lines = [f"{user};{item};{n % 12 + 1:02}/02/2024" for n, (user, item, *_) in enumerate(rows)]
+    page.goto(f"{site}/data?tab=add")
+    upload(page, "interactions", "empty.csv", "")
+    expect(page.get_by_role("alert")).to_contain_text("empty.csv")
+    upload(page, "interactions", "log.csv", "\n".join([f"{MARKUP};item;date", *lines, ";i1;03/02/2024"]))
+    expect(page.get_by_role("alert")).to_contain_text("cannot tell which column holds the user")
+    expect(page.get_by_text(MARKUP, exact=True)).to_be_visible()
+    choose(page, "Role of column 1 of the interactions", "user")
+    page.get_by_text("Day first: 01/02 is 1 February").click()
+    expect(page.get_by_text("1 Feb 2024 – 12 Feb 2024")).to_be_visible()
+    upload(page, "items", "items.csv", items.read_text())
+    expect(page.get_by_text("Items: items.csv")).to_be_visible()
+    expect(page.get_by_text("dropped 1 row without a user")).to_be_visible()
+    expect(page.get_by_text("Not possible on this data")).to_contain_text("SVD")
+
+    name = page.get_by_role("textbox", name="Name", exact=True)
+    name.fill("planted")
+    name.press("Enter")
+    expect(page.get_by_role("button", name="Build", exact=True)).to_be_disabled()
+    name.fill("uploaded")
+    name.press("Enter")
+    expect(page.get_by_role("button", name="Build", exact=True)).to_be_enabled()
+    page.get_by_role("spinbutton", name="Minimum history").fill("15")
+    press(page, "Build")
+    press(page, "Cancel the build")
+    expect(page.get_by_text("What it finished is kept")).to_be_visible()
+    manifest = Store(site_cache / "uploaded").manifest()
+    assert (manifest.sources, manifest.plan.split.min_history) == (("log.csv", "items.csv"), 15)
+    assert manifest.plan.backbones == ("ease", "popular")
+
+    press(page, "Resume")
+    expect(page.get_by_role("button", name="Cancel the build")).to_be_visible()
+    page.get_by_role("link", name="See a user's curve").click()
+    expect(view(page, "curve")).to_contain_text("is comfortable")
+    page.get_by_role("link", name="Data").click()
+    page.get_by_role("button", name="Delete").click()
+    assert (site_cache / "uploaded").exists()
+    press(page, "Yes, delete it")
+    expect(page.locator(".w-heading")).to_contain_text("planted")
+    assert not (site_cache / "uploaded").exists()
+
+
+def test_own_scores_go_in_and_come_out_again(page, site, site_cache):
+    store = Store(shutil.copytree(site_cache / "planted", site_cache / "scored"))
+    page.goto(f"{site}/data?dataset=scored&tab=own")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="training rows").click()
+    header, seen = Path(download.value.path()).read_text().splitlines()[:2]
+    assert header == '"user","item","rating","timestamp"'
+    lines = ["user,item,score", seen.rsplit(",", 1)[0], "ghost,i1,1", *(f"u1,i{n},{n}" for n in range(40))]
+    upload(page, "scores", "mine.csv", "\n".join(lines))
+    expect(page.get_by_text("Unknown user ids, left out: 1, such as 'ghost'")).to_be_visible()
+    expect(page.get_by_text("Training items found in the lists")).to_be_visible()
+    expect(page.get_by_role("button", name="Import the scores")).to_be_disabled()
+    page.get_by_text("I do not know").click()
+    press(page, "Import the scores")
+    expect(page.get_by_text("Imported “mine”")).to_contain_text("no accuracy figures")
+    assert store.manifest().scores["mine"].trained_on == "unknown" and "backbone=mine" in page.url
+
+    page.get_by_role("tab", name="This dataset").click()
+    page.locator(".st-key-model_0").get_by_role("button", name="Remove").click()
+    press(page, "Yes, remove it")
+    expect(page.locator(".st-key-model_0")).to_contain_text("EASE")
+    page.get_by_role("button", name="Rename").click()
+    page.get_by_role("textbox", name="New name").fill("scored again")
+    press(page, "Save the name")
+    expect(page.locator(".w-heading")).to_contain_text("scored again")
+    assert Store(site_cache / "scored again").manifest().scores == {} and not store.exists
+
+
+def test_a_damaged_dataset_still_lets_one_add_data(page, site, site_cache):
+    given = shutil.copytree(site_cache / "planted" / "given", site_cache / "torn" / "given")
+    (given / "dataset.json").write_text("{")
+    page.goto(f"{site}/data?dataset=torn")
+    expect(page.get_by_role("alert")).to_contain_text("damaged")
+    page.get_by_role("tab", name="Add your data").click()
+    expect(page.get_by_text("Choose your files")).to_be_visible()
+
+
+def test_a_shared_server_offers_nothing_that_writes(page, store, cache):
+    before = contents(cache)
+    with serving(cache, "--server.allowedHosts=127.0.0.1", "--server.allowedHosts=wundt.example") as (address, _):
+        page.goto(f"{address}/data")
+        for tab, panel in (("This dataset", "Models"), ("Add your data", "read-only"), ("Add your model", "Download")):
+            page.get_by_role("tab", name=tab).click()
+            expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(panel)
+            expect(page.get_by_role("tabpanel", name=tab)).to_contain_text("so it is read-only")
+            settle(page)
+            buttons = page.get_by_role("tabpanel", name=tab).get_by_role("button").all_inner_texts()
+            assert [label for label in buttons if "Download" not in label] == []
+    assert contents(cache) == before
+
+
+def test_an_action_is_refused_on_a_read_only_server(monkeypatch, store):
+    monkeypatch.setattr(actions, "writable", lambda: False)
+    monkeypatch.setattr(actions.st, "session_state", state := {})
+    actions.attempt("delete", store.delete)
+    assert store.exists and "read-only" in str(state)
+
+
+@pytest.mark.parametrize("name", ["../../up.csv", r"C:\..\up.csv", "/tmp/up.csv", "..", "a\0b:c", "é" * 300])
+def test_an_upload_lies_in_its_own_folder_only_while_it_is_read(name, tmp_path, monkeypatch):
+    class File:
+        file_id = "1"
+        getbuffer = b"text".__bytes__
+
+    def reader(paths, options):
+        assert [path for path in tmp_path.rglob("*") if path.is_file()] == [paths["items"].resolve()]
+        assert paths["items"].parent.name == "items" and paths["items"].read_bytes() == b"text"
+        raise WundtError("unreadable")
+
+    File.name = name
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(actions.st, "session_state", {})
+    with pytest.raises(WundtError, match="unreadable"):
+        Uploads({"items": File()}).read(reader, ReadOptions())
+    assert list(tmp_path.iterdir()) == []
