@@ -30,7 +30,7 @@ PATIENCE_MS = 600_000
 
 
 def upload(page: Page, address: str, folder: Path) -> dict[str, float]:
-    """Seconds until the files are read, until the first curve is drawn, and until the build is over."""
+    """Seconds until the files are read, the first curve and the first list are drawn, and until the build is over."""
     files = {kind: folder / table.file for kind, table in preview(Sources(interactions=folder)).items()}
     page.goto(f"{address}/data?tab=add")
     settle(page)
@@ -45,6 +45,8 @@ def upload(page: Page, address: str, folder: Path) -> dict[str, float]:
     page.get_by_role("link", name="See a user's curve").click()
     view(page, "curve").locator(".main-svg").first.wait_for()
     seconds["first curve"] = time.perf_counter() - start
+    view(page, "top").wait_for()
+    seconds["first list"] = time.perf_counter() - start
     expect(page.get_by_role("progressbar")).to_have_count(0, timeout=PATIENCE_MS)
     return seconds | {"whole build": time.perf_counter() - start}
 

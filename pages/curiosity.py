@@ -4,13 +4,14 @@ import streamlit as st
 
 from core.cohort import Cohort
 from core.errors import WundtError
-from core.figures.curve import CurvePicture
+from core.figures.curve import CurvePicture, bare_curve
 from core.figures.lists import ListPicture
 from core.figures.theme import count
 
-from .ui import controls, live, pickers, text, views
+from .ui import controls, live, pickers, shell, text, views
 from .ui.visit import Visit
 
+HEIGHT = 540
 OVERLAYS = {
     "none": "Nobody",
     "population": "All users",
@@ -31,11 +32,18 @@ def show(visit: Visit) -> None:
         overlay = _overlay(visit)
 
     name = f"User {visit.user_id}"
-    drawings = {
-        "curve": CurvePicture(person, settings, name, overlay, height=540).draw,
-        "top": ListPicture(person, settings).brief,
-    }
     chart, listing = st.columns([3.3, 1.1], gap="medium")
+    try:
+        drawings = {
+            "curve": CurvePicture(person, settings, name, overlay, HEIGHT).draw,
+            "top": ListPicture(person, settings).brief,
+        }
+    except WundtError:  # The backbone is not there, or not yet.
+        with chart:
+            views.show(bare_curve(person, settings, name, HEIGHT), "curve")
+        with listing, shell.explaining(visit):
+            raise
+        return
     with chart:
         views.show(drawings["curve"](settings), "curve")
     with listing:

@@ -18,9 +18,7 @@ MAX_RUG = 200
 GRID = np.linspace(0.004, 0.996, 125)
 X_AXIS = {
     "range": [0, 1],
-    "title": {
-        "text": "← familiar       How surprising to this user (stimulus)       strange →"
-    },
+    "title": {"text": "← familiar       How surprising to this user (stimulus)       strange →"},
     "showgrid": False,
     "dtick": 0.1,
 }
@@ -93,9 +91,9 @@ class CurvePicture:
             traces.append({"name": literal(self.overlay[1], 30), **style, **on_curve(GRID, other)})
         figure = curve_figure(traces, self.height)
         in_band = int((lists.scene.fit[listed] > 0).sum())
+        stretching = f"{in_band} of the top {len(listed)} stretch them without going past that"
         takeaway = (
-            f"{self.name} is comfortable between {curves.lower[0]:.2f} and {curves.upper[0]:.2f}; "
-            f"{in_band} of the top {len(listed)} stretch them without going past that."
+            f"{_comfort(self.name, curves)}; {stretching if len(listed) else 'the backbone has no item for them'}."
         )
         return View(takeaway, figure, note=self._note(curves, other, held_x, len(x) - len(self.surprising)))
 
@@ -136,7 +134,16 @@ class CurvePicture:
                 f"Not shown, for having fewer than two labels: {count(without, 'candidate')} and "
                 f"{count(without_history, 'history item')}."
             )
+        facts = self.person.built.dataset.facts
+        if inferred := len(facts.inferred_labels):
+            notes.append(f"{inferred:,} of the {len(facts.label_names):,} labels were inferred, not given in the data.")
         return " ".join(notes)
+
+
+def bare_curve(person: Cohort, settings: Settings, name: str, height: int) -> View:
+    """The curve without candidates. It needs no backbone, so it can be shown while one is trained."""
+    appetite = person.appetite(settings)
+    return View(f"{_comfort(name, appetite.curves)}.", curve_figure(backdrop(appetite)[0], height))
 
 
 def backdrop(appetite: Appetite, other: Curves | None = None) -> tuple[list[dict[str, Any]], Callable[..., Any]]:
@@ -209,6 +216,10 @@ def zone_traces(curves: Curves) -> list[dict[str, Any]]:
             "hoverinfo": "skip",
         },
     ]
+
+
+def _comfort(name: str, curves: Curves) -> str:
+    return f"{name} is comfortable between {curves.lower[0]:.2f} and {curves.upper[0]:.2f}"
 
 
 def _line(colour: str) -> dict[str, Any]:
