@@ -1,6 +1,6 @@
 """The engine on one dataset: curves against SciPy, hulls against DAQP, slider moves, and the zone's calibration.
 
-python -m benchmarks.engine [NAME]        needs `pip install daqp`
+python -m benchmarks.engine [NAME]
 """
 
 import sys

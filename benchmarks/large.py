@@ -41,7 +41,7 @@ def timed_build(arguments: list[str], name: str) -> None:
 
 
 def recovery(name: str) -> None:
-    """Ids end in a number n whose taste is n % TASTES, so chance is 1 / TASTES."""
+    """Generated ids end in a number n whose taste is n % TASTES, so chance is 1 / TASTES."""
     engine = open_engine(name)
     dataset = engine.dataset
     users, items = (

@@ -46,5 +46,5 @@ def row_sums(indptr: Array, values: Array) -> Array:
 
 def ratio(top: Array, bottom: Array, otherwise: float = np.nan) -> Array:
     """top / bottom, or `otherwise` where bottom is 0."""
-    out = np.full(np.broadcast(top, bottom).shape, otherwise)
+    out = np.full(np.broadcast(top, bottom).shape, otherwise, float)
     return np.divide(top, bottom, out=out, where=bottom != 0)

@@ -26,15 +26,16 @@ class Options(BaseModel, frozen=True, extra="forbid"):
 
 @dataclass(frozen=True)
 class Fit:
-    """A trained model: plain arrays, and (epoch, value) of `measure` on the validation slice."""
+    """A trained model: plain arrays, (epoch, value) of `measure` on the validation slice, and what was left out."""
 
     arrays: dict[str, Array]
     curve: list[tuple[float, float]] = field(default_factory=list)
     measure: str = ""
+    notes: tuple[str, ...] = ()
 
 
 class Model(ABC):
-    """Importing a model's module is cheap: torch, gensim and the like load inside `fit`."""
+    """Importing a model's module is cheap: torch and the like load inside `fit`."""
 
     name: ClassVar[str]
     title: ClassVar[str]

@@ -19,6 +19,7 @@ from ..data.prepare import prepare
 from ..data.split import Split, microseconds
 from ..data.tables import Tables
 from ..embeddings import EMBEDDERS
+from ..embeddings.map import seconds as map_seconds
 from ..errors import WundtError
 from ..models import Model
 from ..scores.imported import match_scores, match_vectors
@@ -139,7 +140,7 @@ def _with_dataset(built: Built, split: Split, dataset: Dataset) -> Built:
 def estimate(manifest: Manifest, shape: Shape) -> float:
     """Rough seconds on two cores for the plan's stages, less those that are declined."""
     panel = len(panel_users(shape.users))
-    others = {"curiosity": 2 + shape.rows * 2e-6, "map": 12 + shape.items * 1e-3, "distances": 0.5 + panel * 5e-4}
+    others = {"curiosity": 2 + shape.rows * 2e-6, "map": map_seconds(shape.items), "distances": 0.5 + panel * 5e-4}
     seconds: dict[str, float] = {}
     for name, stage in graph(manifest).items():
         if all(need in seconds for need in stage.needs) and not (stage.model and stage.model.declines(shape)):

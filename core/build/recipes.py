@@ -38,7 +38,8 @@ class Job:
         start = time.perf_counter()
         fit = model.train(self.built.dataset.training, options, self.progress)
         seconds = time.perf_counter() - start
-        return Artifact(fit.arrays, meta={"seconds": seconds, "curve": fit.curve, "measure": fit.measure})
+        meta = {"seconds": seconds, "curve": fit.curve, "measure": fit.measure, "notes": fit.notes}
+        return Artifact(fit.arrays, meta=meta)
 
     def over_panel(self, work: Callable[..., Any]) -> list[Any]:
         shared = (self.built, *self.stage.subjects)

@@ -122,6 +122,9 @@ def finish(built: Built, wanted: list[str], scheduler: str | None = None) -> Non
     for name, status in statuses.items():
         if status.state == "declined" and built.stages[name].model:
             note(f"Declined {built.stages[name].subjects[0]}: {status.note}")
+        elif status.state == "done" and built.stages[name].model:
+            for text in built.meta(name).get("notes", []):
+                note(f"{built.stages[name].subjects[0]}: {text}")
     if failures := dict.fromkeys(status.note for status in statuses.values() if status.state == "failed"):
         raise WundtError("\n".join(failures))
     shape = built.dataset.training.shape

@@ -52,9 +52,10 @@ class Training:
         """Training rows of each item below `n_items`."""
         return np.bincount(self.histories.items, minlength=self.n_items)
 
-    @property
+    @cached_property
     def shape(self) -> Shape:
         ratings = self.histories.ratings
+        titled = "title" in self.items.column_names and self.items["title"] != self.items["item"]
         return Shape(
             users=len(self.histories),
             items=self.n_items,
@@ -63,7 +64,7 @@ class Training:
             has_ratings=ratings is not None and bool(ratings.min() < ratings.max()),
             has_times=self.histories.times is not None,
             has_reviews=self.reviews is not None,
-            item_columns=tuple(self.items.column_names),
+            item_columns=tuple(name for name in self.items.column_names if name != "title" or titled),
             user_columns=tuple(self.users.column_names),
         )
 

@@ -27,10 +27,7 @@ class MultimodalOptions(ReconstructionOptions, frozen=True):
 
 
 class Multimodal(Model):
-    """A dense branch for each of text, image, audio and the analyst's own vectors, then one fused layer.
-
-    Beside `vectors`, its `Fit` holds `unreadable`: the items that named a file which could not be read.
-    """
+    """A dense branch for each of text, image, audio and the analyst's own vectors, then one fused layer."""
 
     name = "multimodal"
     title = "Multimodal"
@@ -63,16 +60,17 @@ class Multimodal(Model):
         if not modalities:
             raise Unavailable("Multimodal needs text, images, audio or vectors that tell items apart, and found none.")
         described = np.flatnonzero(np.any([present[:n] for _, present in modalities], axis=0))
-        absent = f" (items with an unreadable file: {len(unreadable):,})" if len(unreadable) else ""
         fit = learn(
             lambda: Fusion(modalities, options.dropout, options.l2),
             described,
             n,
             n_items,
             options,
-            lambda share, step: progress(READING_SHARE + (1 - READING_SHARE) * share, step + absent),
+            lambda share, step: progress(READING_SHARE + (1 - READING_SHARE) * share, step),
         )
-        return replace(fit, arrays={**fit.arrays, "unreadable": unreadable})
+        examples = ", ".join(map(repr, data.items["item"].take(unreadable[:3]).to_pylist()))
+        note = f"{len(unreadable):,} items name a file that cannot be read, such as {examples}; it counts as absent."
+        return replace(fit, notes=(note,) if len(unreadable) else ())
 
 
 def _read(data: Training, seed: int, progress: Progress) -> tuple[dict[str, tuple[Array, Array]], Array]:

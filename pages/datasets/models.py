@@ -117,12 +117,13 @@ def _about(built: Built, kind: ModelKind | None, name: str) -> str:
     if not kind:
         return "The catalogue in two dimensions, for the Closures page."
     if name in planning.MODELS:
-        return planning.MODELS[name].summary
-    lines = (
-        ["Your own scores.", planning.standing(built.manifest, name)] if kind == "backbone" else ["Your own vectors."]
-    )
+        lines = [planning.MODELS[name].summary]
+    elif kind == "backbone":
+        lines = ["Your own scores.", planning.standing(built.manifest, name)]
+    else:
+        lines = ["Your own vectors."]
     with suppress(WundtError):
-        lines += built.meta(f"{kind}:{name}")["notes"]
+        lines += built.meta(f"{kind}:{name}").get("notes", [])
     return " ".join(lines)
 
 

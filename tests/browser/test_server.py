@@ -31,7 +31,7 @@ def test_a_deep_link_on_an_empty_cache_builds_once_and_fills_in(page, cache):
         assert listening == ["127.0.0.1"]
         if psutil.LINUX:
             mapped = " ".join(each.path for each in psutil.Process(server.pid).memory_maps())
-            assert "numba" in mapped and not any(f"/{heavy}/" in mapped for heavy in ("torch", "gensim"))
+            assert "numba" in mapped and not any(f"/{heavy}/" in mapped for heavy in ("torch", "sklearn"))
     assert not psutil.wait_procs(workers, 20)[1] or workers[0].status() == psutil.STATUS_ZOMBIE
 
 

@@ -68,7 +68,7 @@ def build_and_die(store, calls):
 def test_a_build_killed_at_twenty_random_moments_resumes_to_the_same_result(store, engine):
     built, rng = unbuilt(store), random.Random(0)
     context = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
-    context.set_forkserver_preload(["core.build.runner", "pandas", "gensim", "pytest"])
+    context.set_forkserver_preload(["core.build.runner", "pandas", "pytest"])
     progress = []
     while len(progress) < 20:
         process = context.Process(target=build_and_die, args=(store, rng.randint(1, 42)))

@@ -98,7 +98,7 @@ def test_unreadable_files_are_counted_absences(columns, tmp_path):
     images[:5] = [*(str(tmp_path / name) for name in ("junk", "cut.png", "absent.png", "")), None]
     sounds[5:8] = [str(tmp_path / name) for name in ("junk", "empty.wav", "nan.wav")]
     result = fit({"image": images, "audio": sounds})
-    assert result.arrays["unreadable"].tolist() == [0, 1, 2, 3, 5, 6, 7]
+    assert result.notes[0].startswith("7 items name a file that cannot be read")
     assert agreement(result.arrays["vectors"], np.arange(8)) > 0.9
 
 

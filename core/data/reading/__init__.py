@@ -3,11 +3,10 @@
 files (bytes) → formats (a Raw table) → roles (what its columns mean) → values, times, labels → Tables
 """
 
-from .options import MAX_UPLOAD_BYTES, AmbiguousDates, Kind, ReadOptions, Role, Sources, TableOptions
+from .options import AmbiguousDates, Kind, ReadOptions, Role, Sources, TableOptions
 from .reader import Preview, preview, preview_table, read, read_scores, read_vectors, summarise
 
 __all__ = [
-    "MAX_UPLOAD_BYTES",
     "AmbiguousDates",
     "Kind",
     "Preview",

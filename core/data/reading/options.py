@@ -13,7 +13,6 @@ Role = Literal[
     "vector", "available", "segment", "friends", "score", "rank", "ignore",
 ]  # fmt: skip
 
-MAX_UPLOAD_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 64 << 30
 MAX_EXPANSION = 200
 MAX_WHOLE_BYTES = 1 << 30
