@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from core.errors import Unavailable, WundtError
+from core.errors import WundtError
 from core.figures.journey import JourneyPicture
 from core.journey import find_journey, require_embedder
 from core.journey.editing import scorer_words
@@ -33,8 +33,6 @@ def show(visit: Visit) -> None:
     drawings = {"journey_map": picture.map, "journey_curve": picture.curve}
     for column, (key, draw) in zip(st.columns(2, gap="medium"), drawings.items(), strict=True):
         with column, shell.explaining(visit):
-            if key == "journey_map" and not engine.built.manifest.plan.map:
-                raise Unavailable("This dataset was built without a map.")
             for moment, frame in enumerate(frames):
                 frame[key] = draw(moment)
             views.show(frames[shown][key], key)

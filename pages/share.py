@@ -1,5 +1,6 @@
 """The report on the present setting, and saved scenarios."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
@@ -7,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import WundtError
 from core.evidence.assessment import BUDGET
-from core.figures.advice import verdict_view
+from core.figures.advice import duel_view, verdict_view
 from core.figures.curve import CurvePicture
 from core.figures.effects import effects_view
 from core.figures.lists import ListPicture
@@ -69,6 +70,9 @@ def _scenarios(visit: Visit) -> None:
     names, sides = list(by_name), ("left", "right")[: len(by_name)]
     defaults = names[: len(sides)][::-1]
     shown = [by_name.get(visit.params.get(side, ""), by_name[name]) for side, name in zip(sides, defaults, strict=True)]
+    if len(shown) == 2:
+        with suppress(WundtError):  # Each side says what is wrong with it.
+            views.show(duel_view(visit.engine, *(each.resolve(visit.engine)[1] for each in shown)), "duel")
     for column, side, scenario in zip(st.columns(2, gap="large"), sides, shown, strict=False):
         with column:
             row = st.container(horizontal=True, vertical_alignment="bottom")
@@ -96,7 +100,7 @@ def _saver(visit: Visit, shelf: Scenarios) -> None:
 def _scenario(visit: Visit, scenario: Scenario, side: str, opener: DeltaGenerator) -> None:
     engine = visit.engine
     user, settings = scenario.resolve(engine)
-    if opener.button("Open", key=f"open_{side}"):
+    if opener.button("Reopen", key=f"open_{side}"):
         navigation.go(visit, "rerank", user=scenario.user, **settings.model_dump())
     text.say(_line(scenario.user, setting_facts(settings)), "small")
     person = engine.user(user)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from core.errors import Unavailable
 from core.figures.advice import stakes_view, verdict_view
 from core.figures.bubble import bubble_view
 from core.figures.curve import CurvePicture
@@ -68,8 +67,6 @@ def _reranking(visit: Visit, user: int) -> None:
 
 
 def _map(visit: Visit, user: int) -> None:
-    if not (visit.chosen.embedder and visit.engine.built.manifest.plan.map):
-        raise Unavailable("This dataset has no map. Add one on the Data page, or go on to the next step.")
     views.show(map_view(visit.engine, visit.engine.user(user), visit.chosen, height=500), "map")
 
 

@@ -6,10 +6,12 @@ import numpy as np
 import orjson
 import streamlit as st
 
-from core.errors import Unavailable, WundtError
+from core.cohort import Cohort
+from core.errors import WundtError
 from core.figures.certainty import CertaintyPicture
 from core.figures.lists import ListPicture
 from core.figures.map import map_view
+from core.figures.theme import View
 from core.journey.editing import edited, scorer_words
 
 from .ui import controls, live, pickers, shell, text, views
@@ -24,7 +26,7 @@ def show(visit: Visit) -> None:
     text.heading("Try it yourself", "Pick a few things that you like. Nothing here is stored.")
     engine, settings, dataset = visit.engine, visit.settings, visit.engine.dataset
     add, drop = _items(visit, "add"), _items(visit, "drop")
-    picks, charts, listing = st.columns([1.15, 2.9, 1.15], gap="medium")
+    picks, charts = st.columns([1.15, 4], gap="medium")
     with picks:
         starts = {"blank": "Nothing: this is me", "user": f"User {visit.user_id}'s history"}
         user = None
@@ -46,21 +48,34 @@ def show(visit: Visit) -> None:
             st.button("Fill in five for me", type="primary", on_click=_keep, args=(visit, "add", _varied(popular)))
         return
     drawings = {"top": ListPicture(person, settings).brief}
-    with charts:
-        sliders = st.container()
-        with shell.explaining(visit):
-            certainty = CertaintyPicture(engine, person, settings, "This history")
-            drawings |= {"curve": certainty.curve, "funnel": certainty.funnel}
-            views.show(certainty.curve(settings), "curve")
-        with shell.explaining(visit):
-            if not (visit.chosen.embedder and engine.built.manifest.plan.map):
-                raise Unavailable("This dataset has no map to show the closure on.")
-            views.show(map_view(engine, person, visit.chosen, height=400), "map")
+    sliders = charts.container()
+    figures, listing = charts.columns([2.8, 1.2], gap="medium")
     with listing:
-        for key in ("top", "funnel"):
-            if key in drawings:
-                views.show(drawings[key](settings), key)
+        views.show(drawings["top"](settings), "top")
+    with figures, shell.explaining(visit):
+        certainty = CertaintyPicture(engine, person, settings, "This person")
+        drawings |= {"curve": certainty.curve, "funnel": certainty.funnel}
+        views.show(certainty.curve(settings), "curve")
+    if "funnel" in drawings:
+        with listing:
+            views.show(drawings["funnel"](settings), "funnel")
+    with figures, shell.explaining(visit):
+        views.show(_closure(visit, person), "map")
     live.sliders(visit, sliders, drawings)
+
+
+def _closure(visit: Visit, person: Cohort) -> View:
+    view = map_view(visit.engine, person, visit.chosen, height=270)
+    assert view.figure
+    view.figure["layout"] |= {
+        "showlegend": False,
+        "dragmode": "zoom",
+        "annotations": [],
+        "margin": dict.fromkeys("lrtb", 0),
+    }
+    view.figure["data"].sort(key=lambda trace: trace.get("name") == "History")
+    note = "The outline only illustrates the closure: distances are measured in the full space, not on this map."
+    return View("Their bubble (blue), and the suggestions (darker is farther from it).", view.figure, note=note)
 
 
 def _varied(popular: np.ndarray) -> list[int]:
@@ -107,5 +122,11 @@ def _chooser(visit: Visit, param: str, label: str, chosen: list[int], offered: n
         item: title if uses[title] == 1 else f"{title} [{item_id}]"
         for item, title, item_id in zip(items.tolist(), titles, dataset.item_ids(items), strict=True)
     }
-    words = {"format_func": names.get, "placeholder": hint, "max_selections": MOST_PICKS}
+    words = {
+        "format_func": names.get,
+        "placeholder": hint,
+        "max_selections": MOST_PICKS,
+        "wrap": True,
+        "select_all": False,
+    }
     controls.bound(st.multiselect, f"pick_{param}", chosen, lambda new: _keep(visit, param, new), label, names, **words)

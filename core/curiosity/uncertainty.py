@@ -1,5 +1,7 @@
 """How well a history pins down its Comfort Zone. The error is measured on the dataset's own users."""
 
+from functools import cache
+
 import numpy as np
 
 from .. import arrays
@@ -28,11 +30,15 @@ class ZoneNoise:
         halves = (people.where((drawn % 2 == half) & (drawn < MOST_ITEMS)) for half in (0, 1))
         self._halves = [curiosity.familiarity.of_history(half, reading) for half in halves]
         self._curiosity, self._reading = curiosity, reading
+        self._scale = cache(self._measure)
 
     def margins(self, curves: Curves, decay: float) -> Array:
         """How far each person's LB and UB may be off: A / √(n + HEAD_START), for n usable items."""
+        return self._scale(decay) / np.sqrt(curves.own + HEAD_START)
+
+    def _measure(self, decay: float) -> float:
         one, other = (self._curiosity.appetite(half, self._reading, decay).curves for half in self._halves)
         # A half with under ten items is partly borrowed, which shrinks its error by own / 10.
         own = np.maximum((one.own + other.own) / 2, 1)
         gaps = np.abs([one.lower - other.lower, one.upper - other.upper]) * np.maximum(MIN_ITEMS / own, 1)
-        return np.quantile(gaps * np.sqrt(own / 2), LEVEL) / np.sqrt(curves.own + HEAD_START)
+        return float(np.quantile(gaps * np.sqrt(own / 2), LEVEL))

@@ -4,9 +4,13 @@ from html import escape
 
 import numpy as np
 
+from ..engine import Engine
 from ..evaluation.metrics import METRICS
+from ..evidence.assessment import judged
+from ..evidence.compare import caveat
 from ..evidence.significance import Difference
 from ..report.verdict import BLIND_SPOT, Advice
+from ..settings import Settings
 from .evidence.marks import Panel, intervals
 from .evidence.tables import plain_table
 from .lists import colour
@@ -52,6 +56,18 @@ def changes_view(advice: Advice) -> View:
         note="Stretch share and unexpectedness show only that a dial acted: the rule aims at them. The intervals are "
         "not corrected for looking at several measures.",
     )
+
+
+def duel_view(engine: Engine, left: Settings, right: Settings) -> View:
+    """One setting against another, user by user. Nothing where the two are not judged alike."""
+    blind = any(caveat(engine, each, each.backbone) for each in (left, right))
+    if blind or left == right or (left.k, left.protocol) != (right.k, right.protocol):
+        return View()
+    first, second = (judged(engine.panel, each) for each in (left, right))
+    accuracy, discoveries = (second.against(first, name) for name in ("ndcg", "discoveries"))
+    if np.isnan(accuracy.low):
+        return View()
+    return View(f"Right against left, for all users: accuracy {accuracy.words()}; discoveries {discoveries.words()}.")
 
 
 def _row(name: str, found: Difference) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """How sure one person's Comfort Zone is, and how that changed as their history grew."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..cohort import Cohort
+from ..curiosity.familiarity import Reading
 from ..curiosity.uncertainty import LEVEL, ZoneNoise
 from ..engine import Engine
 from ..journey.editing import prefixes
@@ -17,12 +19,17 @@ from .theme import STRETCH, View, count, faded, numbers
 MOST_STAGES = 30
 
 
+@lru_cache(2)
+def _noise(engine: Engine, reading: Reading) -> ZoneNoise:
+    return ZoneNoise(engine.curiosity, engine.panel.histories, reading)
+
+
 class CertaintyPicture:
     """Prepares what no slider changes."""
 
     def __init__(self, engine: Engine, person: Cohort, settings: Settings, name: str) -> None:
-        self.picture, self.person = CurvePicture(person, settings, name, height=330), person
-        self.noise = ZoneNoise(engine.curiosity, engine.panel.histories, settings.familiarity)
+        self.picture, self.person = CurvePicture(person, settings, name, height=310), person
+        self.noise = _noise(engine, settings.familiarity)
         self.lengths = np.unique(np.linspace(0, len(person.histories.items), MOST_STAGES).round().astype(int))
         self.stages = engine.imagine(prefixes(person.histories, self.lengths))
 
@@ -58,7 +65,7 @@ class CertaintyPicture:
             ]
         across = {"title": {"text": "Items so far"}, "showgrid": False, "dtick": 1 if lengths[-1] < 12 else None}
         up = {"title": {"text": "Comfort Zone"}}
-        figure = theme.figure(traces, 250, xaxis=across, yaxis=up, showlegend=False, margin={"t": 8}, uirevision=None)
+        figure = theme.figure(traces, 190, xaxis=across, yaxis=up, showlegend=False, margin={"t": 8}, uirevision=None)
         return View(
             f"After {count(lengths[-1], 'item')}, the zone is known to ±{margins[-1]:.2f}.",
             figure,

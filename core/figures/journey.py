@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..curiosity.model import Appetite
 from ..engine import Engine
 from ..journey import Journey
 from ..settings import Settings
-from .curve import X_AXIS, backdrop, curve_figure
+from .curve import backdrop, curve_figure
 from .lists import colour
-from .map import ground, placed
+from .map import coordinates, ground, placed
 from .theme import INK, LOSS, PAPER, STRETCH, UNEXPECTED, View, count, literal, numbers, shortened
 
 
@@ -44,13 +45,12 @@ class JourneyPicture:
         # A step stays where it was when taken; the target moves as its labels grow familiar.
         at = np.append(x.diagonal()[:last], x[now, last])
         steps = np.flatnonzero(~np.isnan(at))
-        marks = {"mode": "markers+text", "hoverinfo": "text", "showlegend": False, **on_curve(at[steps])}
-        traces.append({"name": "Steps", **marks, **self._marks(steps.tolist(), moment)})
-        figure = curve_figure(traces, self.height)
         reach = np.concatenate([curves.lower - curves.width, curves.upper + curves.width, x.diagonal(), x[:, last]])
         span = np.clip([np.nanmin(reach) - 0.04, np.nanmax(reach) + 0.04], 0, 1)
-        title = {"text": "← familiar          How surprising an item is          strange →"}
-        figure["layout"]["xaxis"] |= {**X_AXIS, "range": numbers(span), "title": title}
+        marks = {"mode": "markers+text", "hoverinfo": "text", "showlegend": False, **on_curve(at[steps])}
+        marks["y"] = _stacked(at[steps] / np.ptp(span), marks["y"])
+        figure = curve_figure([*traces, {"name": "Steps", **marks, **self._marks(steps.tolist(), moment)}], self.height)
+        figure["layout"]["xaxis"]["range"] = numbers(span)
         figure["layout"]["uirevision"] = str(self.journey.items)
         if not moment:
             return View(f"Today, the target is {self._standing(0, last).lower()}.", figure)
@@ -58,17 +58,33 @@ class JourneyPicture:
 
     def map(self, moment: int) -> View:
         journey, now = self.journey, max(moment - 1, 0)
-        xy, history = self.engine.built.coordinates(self.settings.embedder), journey.before.row(now)
+        xy, history = coordinates(self.engine, self.settings), journey.before.row(now)
         figure = ground(self.engine, history, self.settings, None, self.height)
         vectors, own = self.engine.built.vectors(self.settings.embedder), journey.before.row(0)
         route = np.append(own[(vectors[own] @ vectors[journey.items[0]]).argmax()], journey.items)
         for items, dash, width in ((route, "dot", 1.5), (route[: moment + 1], "solid", 3)):
             line = {"mode": "lines", "line": {"color": INK, "dash": dash, "width": width}, "hoverinfo": "skip"}
             figure["data"].append({**placed(xy, items), **line, "showlegend": False})
-        order = sorted(range(len(self.titles)), key=lambda step: step + 1 == moment)
-        marks = {**placed(xy, journey.items[order]), **self._marks(order, moment), "mode": "markers+text"}
-        figure["data"].append({"name": "Steps", **marks, "showlegend": False})
-        figure["layout"] |= {"showlegend": False, "dragmode": "zoom"}
+        marks = self._marks(list(range(len(self.titles))), moment)
+        dots = {"marker": {**marks["marker"], "size": 12}, "text": marks["hovertext"], "showlegend": False}
+        figure["data"].append({"name": "Steps", **placed(xy, journey.items), **dots})
+        low, high = xy[route].min(0), xy[route].max(0)
+        centre, reach = (low + high) / 2, np.maximum(0.75 * (high - low), np.ptp(xy, axis=0) / 8).clip(1e-3)
+        badges = [
+            {"x": x, "y": y, "ax": ax, "ay": ay, "text": f"<b> {step + 1} </b>", "arrowhead": 0, "arrowwidth": 1}
+            | {"font": {"color": "white", "size": 19 if step + 1 == moment else 13}, "standoff": 5, "arrowcolor": INK}
+            | {"bgcolor": marks["marker"]["color"][step], "opacity": marks["marker"]["opacity"][step]}
+            for step, ((x, y), (ax, ay)) in enumerate(
+                zip(xy[journey.items].tolist(), _leaders(xy[journey.items] / reach * self.height / 2), strict=True)
+            )
+        ]
+        names = [
+            name for name in figure["layout"]["annotations"] if (abs([name["x"], name["y"]] - centre) < reach).all()
+        ]
+        figure["layout"] |= {"showlegend": False, "dragmode": "pan", "annotations": names + badges}
+        figure["layout"] |= {"uirevision": str(journey.items), "margin": {"l": 0, "r": 0, "t": 8, "b": 8}}
+        for axis, ends in zip(("xaxis", "yaxis"), np.transpose([centre - reach, centre + reach]), strict=True):
+            figure["layout"][axis] = {"visible": False, "range": numbers(ends)}
         where = f"lies {journey.jumps[now] if moment else journey.remaining[0]:.2f} outside what they know."
         return View(f"{self._name(now) if moment else 'Today, the target'} {where}", figure)
 
@@ -112,3 +128,24 @@ class JourneyPicture:
             f"{count(steps, 'step')} lead to {target}{zone}. The largest jump is {journey.jumps.max():.2f}, "
             f"against {journey.remaining[0]:.2f} for going straight there."
         )
+
+
+def _stacked(x: Array, heights: list[float]) -> list[float]:
+    """Heights at which no mark hides an earlier one. x is a share of the axis."""
+    placed: list[float] = []
+    for at, height in zip(x, heights, strict=True):
+        near = np.array(placed)[np.abs(x[: len(placed)] - at) < 0.04]
+        tried = height + np.arange(2 * len(x)) * (0.04 if height < 0.5 else -0.04)
+        placed.append(round(float(tried[(np.abs(tried[:, None] - near) > 0.07).all(1).argmax()]), 3))
+    return placed
+
+
+def _leaders(points: Array) -> list[list[float]]:
+    """For points in pixels, where each one's badge goes from it (right, down): clear of the others as far as can be."""
+    angles = np.arange(12) * np.pi / 6
+    ring, taken, offsets = 34 * np.column_stack([np.cos(angles), np.sin(angles)]), points, []
+    for point in points:
+        offset = ring[np.linalg.norm(point + ring[:, None] - taken, axis=2).min(1).round().argmax()]
+        taken = np.vstack([taken, point + offset])
+        offsets.append(numbers(offset * [1, -1], 0))
+    return offsets

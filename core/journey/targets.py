@@ -8,7 +8,7 @@ from ..arrays import Array
 from ..data.dataset import Dataset
 from ..errors import Unavailable, WundtError
 
-WELL_KNOWN = 30
+WELL_KNOWN, CONSIDERED, CENTRE_OF = 30, 5, 2_000
 
 
 def unfamiliar_labels(dataset: Dataset, user: int, among: int) -> list[str]:
@@ -31,16 +31,19 @@ def label_target(dataset: Dataset, vectors: Array, user: int, label: str) -> int
     if not len(unseen):
         raise WundtError(f"No item with the label {label!r} is left to recommend to this user.")
     known = unseen[np.argsort(-dataset.popularity[unseen], kind="stable")[:WELL_KNOWN]]
-    return int(known[(vectors[known] @ vectors[having].mean(0)).argmax()])
+    return int(known[(vectors[known] @ vectors[having[:: -(-len(having) // CENTRE_OF)]].mean(0)).argmax()])
 
 
 def suggestion(dataset: Dataset, vectors: Array, user: int, labels: list[str]) -> tuple[str | None, int]:
-    """The first of `labels` that has a target, with it; failing all, the unseen item least like the history."""
-    for label in labels:
+    """Of the first few `labels`, the one whose target is least like the history, with it; else the least like item."""
+    history, found = dataset.train.row(user), {}
+    taste = vectors[history].sum(0)
+    for label in labels[:CONSIDERED]:
         with suppress(WundtError):
-            return label, label_target(dataset, vectors, user, label)
-    history = dataset.train.row(user)
+            found[label] = label_target(dataset, vectors, user, label)
+    if found:
+        return min(found.items(), key=lambda pair: float(vectors[pair[1]] @ taste))
     unseen = np.setdiff1d(np.flatnonzero(dataset.recommendable), history)
     if not len(unseen):
         raise Unavailable("This user has seen every item, so there is nowhere to lead them.")
-    return None, int(unseen[(vectors @ vectors[history].sum(0))[unseen].argmin()])
+    return None, int(unseen[(vectors @ taste)[unseen].argmin()])

@@ -11,7 +11,7 @@ import orjson
 from ..build.stages import Run, embedder_title
 from ..data import sample
 from ..engine import Engine
-from ..errors import NotBuilt, Unavailable
+from ..errors import NotBuilt, WundtError
 from ..evaluation.metrics import METRICS
 from ..evidence.assessment import BUDGET
 from ..evidence.compare import caveat, conditions
@@ -94,21 +94,26 @@ def _portrait(engine: Engine, settings: Settings, user: int, title: str, name: s
     person = engine.user(user)
     views = [ListPicture(person, settings).moves(settings)]
     if not engine.curiosity.surprise.fault:
-        views.insert(0, CurvePicture(person, settings, name, height=280).draw(settings))
+        views.insert(0, _mute(CurvePicture(person, settings, name, height=280).draw(settings)))
     return Portrait(f"{name}: {title[0].lower()}{title[1:]}", views)
 
 
 def _map(engine: Engine, settings: Settings, user: int) -> View:
-    """In SVG, which prints, and without hover text, which would spell out the user's history."""
-    if not settings.embedder or not engine.built.manifest.plan.map:
-        return View(note="This dataset was built without a map.")
     try:
-        view = map_view(engine, engine.user(user), settings, height=520)
+        return _mute(map_view(engine, engine.user(user), settings, height=520))
     except NotBuilt:
         return View(note="The map was still being built when this report was made.")
-    except Unavailable as error:
+    except WundtError as error:
         return View(note=str(error))
+
+
+def _mute(view: View) -> View:
+    """In SVG, which prints, and without hover text, which would spell out what a user chose."""
     assert view.figure
-    silent = {"type": "scatter", "text": None, "customdata": None, "hoverinfo": "skip"}
-    layout = {**view.figure["layout"], "dragmode": False}
-    return replace(view, figure={"data": [trace | silent for trace in view.figure["data"]], "layout": layout})
+    hover = ("hovertext", "hovertemplate", "customdata", "hoverinfo")
+    traces = []
+    for trace in view.figure["data"]:
+        dropped = hover if trace.get("mode") == "text" else (*hover, "text")
+        kept = {key: value for key, value in trace.items() if key not in dropped}
+        traces.append(kept | {"type": trace.get("type", "scatter").removesuffix("gl")})
+    return replace(view, figure={**view.figure, "data": traces})

@@ -1,0 +1,37 @@
+from playwright.sync_api import expect
+
+from core.journey import find_journey
+from core.journey.targets import label_target
+from tests.browser.driving import settle, traces, view
+
+
+def test_a_journey_plays_on_the_map_and_the_curve_and_lives_in_the_url(page, site, engine):
+    user = engine.dataset.user_index("u0")
+    target = label_target(engine.dataset, engine.built.vectors("hine"), user, "cluster 1")
+    journey = find_journey(engine, user, target, engine.settings())
+    steps, cards = len(journey.items), view(page, "steps").locator(".w-card b")
+    assert steps > 1
+    page.goto(f"{site}/journey?user=u0&towards=cluster 1&step={steps - 2}")
+    expect(cards).to_have_text(engine.dataset.titles(journey.items))
+    expect(page.get_by_text("This is a simulation")).to_be_visible()
+    settle(page)
+
+    page.get_by_role("button", name="Play").click()
+    page.wait_for_url(f"**/*step={steps}*")
+    expect(view(page, "journey_curve")).to_contain_text("The target is")
+    expect(view(page, "journey_map")).to_contain_text(f"The target lies {journey.jumps[-1]:.2f} outside")
+    assert len(traces(page, "journey_map")["History"]["x"]) == engine.dataset.train.lengths[user] + steps - 1
+
+    other = next(item for item in range(len(engine.dataset.items)) if item not in journey.before.row(steps - 1))
+    page.get_by_label("Or to an item").fill(item_id := engine.dataset.item_ids([other])[0])
+    page.keyboard.press("Enter")
+    expect(cards.last).to_have_text(engine.dataset.titles([other])[0])
+    page.wait_for_url(f"**/*target={item_id}*")
+    assert "step=" not in page.url
+
+
+def test_a_target_that_cannot_be_is_explained(page, site, engine):
+    seen = engine.dataset.item_ids(engine.dataset.train.row(engine.dataset.user_index("u0")))[0]
+    page.goto(f"{site}/journey?user=u0&target={seen}&step=99")
+    expect(page.get_by_text("is already in this user's history")).to_be_visible()
+    expect(view(page, "journey_curve")).to_contain_text("Today, the target")

@@ -1,0 +1,49 @@
+from playwright.sync_api import expect
+
+from core.build.store import Store
+from core.scenarios import Scenarios
+from tests.browser.driving import settle, view
+
+NAME = "<b>*bold*</b> ../x"
+
+
+def test_scenarios_are_saved_compared_reopened_and_deleted(page, site, site_cache, engine):
+    shelf = Scenarios(Store(site_cache / "planted"))
+    shelf.save("Cautious", "u1", engine.settings({"theta": 0.25, "closure": "cube"}))
+    page.goto(f"{site}/share?user=u2&theta=3")
+    for name, answer in (("Cautious", "There is already a scenario"), (NAME, f"Saved “{NAME}”")):
+        page.get_by_label("Save this user").fill(name)
+        page.get_by_role("button", name="Save", exact=True).click()
+        expect(page.get_by_text(answer)).to_be_visible()
+    for side, scenario in zip(("right", "left"), shelf.read()[0], strict=True):
+        user, settings = scenario.resolve(engine)
+        titles = engine.dataset.titles(engine.user(user).lists(settings).items[0])
+        expect(view(page, f"{side}_top").locator(".w-title")).to_have_text(titles)
+    assert [(each.user, each.dials["theta"]) for each in shelf.read()[0]] == [("u2", 3), ("u1", 0.25)]
+    expect(view(page, "duel")).to_contain_text("Right against left")
+
+    page.get_by_role("button", name="Delete").last.click()
+    page.get_by_role("button", name="Yes, delete it").click()
+    expect(view(page, "right_top")).to_have_count(0)
+    assert [each.name for each in shelf.read()[0]] == ["Cautious"]
+    page.get_by_role("button", name="Reopen").click()
+    expect(page.get_by_text("What would user u1 be shown")).to_be_visible()
+    assert {"theta=0.25", "closure=cube"} <= set(page.url.partition("?")[2].split("&"))
+
+
+def test_the_report_downloads_and_draws_itself_offline(page, site, tmp_path):
+    page.goto(f"{site}/share?theta=2.75")
+    settle(page)
+    verdict = view(page, "verdict").locator("b").inner_text()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the report").click()
+    download.value.save_as(tmp_path / "report.html")
+
+    offline, requests = page.context.browser.new_page(offline=True), []
+    offline.on("request", lambda request: requests.append(request.url))
+    offline.goto((tmp_path / "report.html").as_uri())
+    expect(offline.locator(".js-plotly-plot:has(.point)")).to_have_count(5)
+    expect(offline.locator(".w-verdict b")).to_have_text(verdict)
+    expect(offline.locator(".w-facts")).to_contain_text("2.75")
+    assert (offline.locator("canvas").count(), requests) == (0, [offline.url])
+    offline.close()

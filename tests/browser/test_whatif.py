@@ -1,0 +1,46 @@
+from playwright.sync_api import expect
+
+from core.journey.editing import edited
+from tests.browser.driving import choose, settle, traces, view
+
+
+def expected(engine, history, rule="blend"):
+    return engine.dataset.titles(engine.imagine(history).lists(engine.settings({"rule": rule})).items[0])
+
+
+def margin(page):
+    return traces(page, "curve")["Could be off by"]["error_x"]["value"]
+
+
+def test_picks_give_a_curve_a_closure_and_a_list_and_store_nothing(page, site, site_cache, engine):
+    dataset, given = engine.dataset, site_cache / "planted" / "given"
+    before = {path: path.stat().st_mtime_ns for path in given.glob("*.*")}
+    picks, top = [dataset.item_index(f"i{n}") for n in (3, 6, 9, 12, 15)], view(page, "top").locator(".w-title")
+    page.goto(f'{site}/whatif?add=["i3","i6","i9","i12","gone"]')
+    expect(page.get_by_text("no item with the id 'gone'")).to_be_visible()
+    expect(top).to_have_text(expected(engine, edited(dataset, None, picks[:4]), "base"))
+    expect(view(page, "top")).to_contain_text("fewer than 5")
+    settle(page)
+    wide = margin(page)
+
+    page.get_by_label("Add any item").fill("i15")
+    page.keyboard.press("Enter")
+    expect(view(page, "funnel")).to_contain_text("After 5 items")
+    expect(top).to_have_text(expected(engine, edited(dataset, None, picks)))
+    settle(page)
+    assert margin(page) < wide
+    assert len(traces(page, "map")["History"]["x"]) == 5
+    assert "i15" in page.url
+    assert before == {path: path.stat().st_mtime_ns for path in given.glob("*.*")}
+
+
+def test_a_real_history_can_lose_an_item(page, site, engine):
+    user = engine.dataset.user_index("u1")
+    history = engine.dataset.train.row(user)
+    page.goto(f"{site}/whatif?user=u1&start=user")
+    expect(view(page, "funnel")).to_contain_text(f"After {len(history)} items")
+    choose(page, "Leave out", engine.dataset.titles(history[-1:])[0])
+    page.keyboard.press("Escape")
+    expect(view(page, "funnel")).to_contain_text(f"After {len(history) - 1} items")
+    without = edited(engine.dataset, user, drop=history[-1:])
+    expect(view(page, "top").locator(".w-title")).to_have_text(expected(engine, without))

@@ -1,0 +1,132 @@
+from itertools import permutations
+
+import numpy as np
+import orjson
+import pytest
+
+from benchmarks.journeys import pairs, rivals
+from core.closures import distances, hull
+from core.errors import Unavailable, WundtError
+from core.figures.journey import JourneyPicture
+from core.journey import find_journey, geometry, travel
+from core.journey.editing import edited
+from core.journey.moments import relevance
+from core.journey.planner import MAX_STEPS, first_step
+from core.journey.targets import label_target, suggestion, unfamiliar_labels
+
+
+def foreign(engine, user):
+    """An unseen item of another cluster than the user's."""
+    cluster = (int(engine.dataset.user_ids([user])[0][1:]) + 1) % 3
+    return label_target(engine.dataset, engine.built.vectors("hine"), user, f"cluster {cluster}")
+
+
+@pytest.mark.parametrize(
+    "dials", [{}, {"closure": "sphere"}, {"closure": "cube", "familiarity": "then"}, {"backbone": "svd"}]
+)
+def test_a_journey_is_distinct_unseen_items_that_end_at_the_target(engine, dials):
+    for user in range(5):
+        target = foreign(engine, user)
+        items = find_journey(engine, user, target, engine.settings(dials)).items.tolist()
+        assert items[-1] == target
+        assert len(set(items)) == len(items) <= MAX_STEPS
+        assert not set(items) & set(engine.dataset.train.row(user))
+        assert engine.dataset.recommendable[items].all()
+
+
+@pytest.mark.parametrize("reading", ["today", "then"])
+def test_each_step_is_judged_by_the_engine_on_the_history_so_far(engine, reading):
+    settings = engine.settings({"familiarity": reading})
+    route = engine.user(3).pools(settings).items[[40, 5, 20, 9]].tolist()
+    for number, step in enumerate(travel(engine, 3, route, settings).steps()):
+        person = engine.imagine(edited(engine.dataset, 3, route[:number]))
+        scene = person.scene(settings)
+        at, curves = scene.pools.items.tolist().index(route[number]), scene.appetite.curves
+        assert step["stimulus"] == pytest.approx(scene.x[at])
+        assert (step["lower"], step["upper"]) == pytest.approx((curves.lower[0], curves.upper[0]))
+        assert step["in_zone"] == (curves.lower[0] <= scene.x[at] <= curves.upper[0])
+        assert step["jump"] == pytest.approx(scene.pools.distance[at])
+        row = engine.built.backbone("ease").fold_in(person.histories)[0]
+        assert step["relevance"] == pytest.approx((row < row[route[number]]).mean())
+        to_target = distances("hull", scene.pools.vectors, person.histories, np.array([0, 1]), np.array(route[-1:]))
+        assert step["target_distance"] == pytest.approx(to_target[0])
+
+
+def test_journeys_beat_straight_lines_and_the_backbones_list(engine):
+    settings, results = engine.settings(), []
+    for user, target in pairs(engine, settings, 25, seed=0):
+        own = find_journey(engine, user, target, settings)
+        routes = rivals(engine, settings, user, target, len(own.items)).values()
+        every = [own, *(travel(engine, user, route, settings) for route in routes)]
+        results.append([(each.in_zone.mean(), each.jumps.max()) for each in every])
+    zone, jump = np.mean(results, axis=0).T
+    assert zone[0] > zone[1:].max()
+    assert jump[0] < jump[1:].min()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_first_step_is_that_of_the_cheapest_route_by_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    jumps, hops, tolls = rng.random(6) * [1, 1, 1, 1, 1, 3], rng.random((6, 6)) ** 3, rng.random(6) / 20
+    tolls[-1] = np.inf
+    routes = [(*stops, 5) for count in range(3) for stops in permutations(range(5), count)]
+    costs = {way: jumps[way[0]] + hops[way[:-1], way[1:]].sum() + tolls[list(way[:-1])].sum() for way in routes}
+    for least in range(3):
+        assert first_step(jumps, hops, tolls, least, 2) == min((w for w in routes if len(w) > least), key=costs.get)[0]
+
+
+def test_the_quick_distances_bound_the_exact_ones_closely():
+    points = np.random.default_rng(0).normal(size=(40, 16))
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    history, queries = points[:30], points[30:]
+    p = geometry.footholds(history, queries)
+    slack = np.linalg.norm(queries - p, axis=1) - hull.distance(history, queries)
+    assert -1e-9 < slack.min() <= slack.max() < 0.05
+    exact = np.array([hull.distance(np.vstack([history, step]), queries) for step in queries])
+    slack = geometry.hops(queries, p) - exact
+    assert -1e-6 < slack.min() <= slack.max() < 0.1
+
+
+def test_relevance_is_the_share_that_scores_lower_and_nothing_for_an_untrained_item():
+    assert relevance(np.array([3.0, 1, 2, 2]), np.array([0, 1, 2, 7])).tolist() == [0.75, 0, 0.25, 0]
+
+
+def test_a_step_outside_the_zone_is_marked(engine):
+    settings = engine.settings()
+    scene = engine.user(0).scene(settings)
+    strange = int(scene.pools.items[np.nanargmax(scene.x)])
+    picture = JourneyPicture(engine, travel(engine, 0, [strange, foreign(engine, 0)], settings), settings)
+    first = picture.cards(0).html.split("</li>")[0]
+    assert "Above the zone" in first
+    assert "--w-loss" in first
+
+
+def test_targets_are_what_the_user_has_met_least(engine):
+    dataset, vectors = engine.dataset, engine.built.vectors("hine")
+    user = dataset.user_index("u0")
+    labels = unfamiliar_labels(dataset, user, 200)
+    assert labels.index("cluster 0") > max(labels.index("cluster 1"), labels.index("cluster 2"))
+    label, target = suggestion(dataset, vectors, user, labels)
+    assert label in dataset.labels_of(target)
+    label, target = suggestion(dataset, vectors, user, [])
+    assert label is None
+    assert "cluster 0" not in dataset.labels_of(target)
+
+
+def test_impossible_journeys_say_why(engine):
+    with pytest.raises(WundtError, match="already in this user's history"):
+        find_journey(engine, 0, int(engine.dataset.train.row(0)[0]), engine.settings())
+    with pytest.raises(Unavailable, match="no embedder"):
+        find_journey(engine, 0, foreign(engine, 0), engine.settings().but(embedder=""))
+
+
+def test_the_command(engine, store, wundt):
+    target = engine.dataset.item_ids([foreign(engine, engine.dataset.user_index("u0"))])[0]
+    by_id = orjson.loads(wundt("journey", "planted", "u0", target, "--json"))
+    assert by_id["steps"][-1]["item"] == target
+    assert orjson.loads(wundt("journey", "planted", "u0", "cluster 1", "--label", "--json")) == by_id
+    assert "A simulation" in wundt("journey", "planted", "u0", target)
+    with pytest.raises(SystemExit, match="no item with the id 'nothing'"):
+        wundt("journey", "planted", "u0", "nothing")
+    with pytest.raises(SystemExit, match="no label called 'nothing'"):
+        wundt("journey", "planted", "u0", "nothing", "--label")

@@ -1,0 +1,102 @@
+import re
+from dataclasses import replace
+
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+import pytest
+
+from core.build.built import Built
+from core.build.runner import run_all
+from core.build.store import Store
+from core.data.split import Split
+from core.engine import Engine
+from core.figures.curve import CurvePicture
+from core.report.document import report_html
+from tests.browser.conftest import with_flat_map
+from tests.planted import planted
+
+MARKUP = "</script><img src=x>"
+
+
+def prefixed(table, column, prefix):
+    return table.set_column(
+        table.column_names.index(column), column, pc.binary_join_element_wise(prefix, table[column], "")
+    )
+
+
+def built(folder, tables, **plan):
+    store = Store(folder)
+    manifest = store.import_tables(tables, lambda each: each.planning(map=False, backbones=("ease",), **plan))
+    run_all(made := Built(store, manifest), made.stages)
+    return store
+
+
+def opened(store):
+    return Engine(Built(store, store.manifest()))
+
+
+def figures(page):
+    return [orjson.loads(text) for text in re.findall(r'<script type="application/json">(.*?)</script>', page)]
+
+
+@pytest.fixture(scope="module")
+def private(tmp_path_factory):
+    """Telling user ids, one of them in a note, and markup in every title."""
+    tables = planted(users=40)
+    tables = replace(
+        tables,
+        interactions=prefixed(tables.interactions, "user", "secret-"),
+        users=prefixed(tables.users, "user", "secret-"),
+        items=prefixed(tables.items, "title", MARKUP),
+        notes=("Skipped a row of secret-u3.",),
+    )
+    store = built(tmp_path_factory.mktemp("report") / "private", tables)
+    with_flat_map(store)
+    return opened(store)
+
+
+def test_ids_appear_only_when_asked_for(private):
+    assert "secret-" not in report_html(private, private.settings())
+    named = set(re.findall(r"secret-u\d+", report_html(private, private.settings(), user_ids=True)))
+    assert named == set(private.dataset.user_ids(list(private.examples(private.settings()).values())))
+
+
+def test_titles_stay_text_and_figures_name_no_item(private):
+    page = report_html(private, private.settings())
+    assert MARKUP not in page
+    assert "&lt;/script&gt;&lt;img src=x&gt;Title" in page
+    assert "Title " not in str(figures(page))
+
+
+def test_it_holds_the_pages_figures_in_a_form_that_prints(private):
+    settings = private.settings({"theta": 2})
+    page = report_html(private, settings)
+    _, typical, _, _, map_ = drawn = figures(page)
+    on_page = CurvePicture(private.user(private.examples(settings)["typical"]), settings).draw(settings).figure
+    assert [trace["x"] for trace in typical["data"]] == [trace["x"] for trace in on_page["data"]]
+    assert {"History", "Candidates"} <= {trace.get("name") for trace in map_["data"]}
+    assert {trace["type"] for figure in drawn for trace in figure["data"]} == {"scatter", "bar"}
+    parts = ['<div class="w-verdict"', "cannot show engagement", ">The setting<", "95% interval", "User C", ">Method<"]
+    assert sorted(parts, key=page.index) == parts
+
+
+def test_bare_data_gets_an_inconclusive_report_that_says_what_is_missing(tmp_path):
+    tables = planted(users=20)
+    unlabelled = tables.items.set_column(2, "labels", pa.array([[]] * len(tables.items), pa.list_(pa.string())))
+    engine = opened(built(tmp_path / "bare", replace(tables, items=unlabelled), embedders=(), split=Split(kind="none")))
+    page = report_html(engine, engine.settings({"rule": "shuffle"}))
+    for words in ("Inconclusive.", "too few liked items", "has no embedder", "User C"):
+        assert words in page
+
+
+def test_the_command(store, wundt, tmp_path):
+    wundt("report", "planted", tmp_path / "out.html", "--theta", "2.75", "--budget", "7", "--user-ids")
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert all(words in page for words in ("<dd>2.75</dd>", "the 7% allowed", "User u", "built without a map"))
+    for out, words in (
+        (tmp_path / "ratings.csv", "end its name with .html"),
+        (tmp_path / "no" / "a.html", "no folder"),
+    ):
+        with pytest.raises(SystemExit, match=words):
+            wundt("report", "planted", out)
