@@ -31,7 +31,9 @@ def prepare(tables: Tables, split: Split) -> Dataset:
 
     first, last = _merge_repeats(users, items, times, supplied)
     if merged := len(source) - len(first):
-        notes.append(f"Merged {merged:,} repeats of a user and item, keeping the earliest time and latest rating.")
+        values = {"earliest time": times, "latest rating": ratings}
+        kept = " and ".join(words for words, column in values.items() if column is not None)
+        notes.append(f"Merged {merged:,} repeats of a user and item{f', keeping the {kept}' if kept else ''}.")
     users, items = users[first], items[first]
     dense = _dense_core(users, items, split)
     if dropped := len(dense) - np.count_nonzero(dense):

@@ -9,7 +9,6 @@ from typing import Any
 import streamlit as st
 
 from core.build import background, planning
-from core.build.manifest import Plan
 from core.build.store import Store, dataset_names
 from core.data import sample
 from core.data.reading import AmbiguousDates, Kind, Preview, ReadOptions, Sources, preview, read, summarise
@@ -127,7 +126,7 @@ def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any],
     split = _split(splitting, planning.carried_split(before.plan.split, tables) if before else Split(), tables, summary)
     dataset = files.remember("split", (key, split), lambda: planning.split_data(tables, split))
     shape = dataset.training.shape
-    request = replace(models.choose(shape, before.plan if before else Plan()), split=split.model_dump())
+    request = replace(models.choose(shape, before.plan if before else None), split=split.model_dump())
     with notes:  # Merging, the minimums and inferred labels add to them.
         text.bullets(dataset.facts.notes)
     agreed = False

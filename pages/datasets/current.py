@@ -33,6 +33,8 @@ def show(visit: Visit) -> None:
             visit.awaited = "curiosity"
         else:
             text.notice(str(error), "error")
+    if built.status("dataset").state == "failed":
+        return
     st.subheader("Models", anchor=False)
     models.table(visit, built)
     if not writable():

@@ -43,14 +43,16 @@ def duration(seconds: float) -> str:
     return f"about {round(seconds / 60)} min" if seconds < 5400 else f"about {seconds / 3600:.0f} hours"
 
 
-def choose(shape: Shape, ticked: Plan, planned: Collection[str] = (), mapped: bool = False) -> planning.Request:
-    """Boxes for the models that suit this data and are not `planned` yet, and the reasons why others do not."""
+def choose(shape: Shape, plan: Plan | None) -> planning.Request:
+    """Boxes for the models that suit this data and are not in its `plan` yet, and the reasons why others do not."""
+    planned = {*plan.backbones, *plan.embedders} if plan else set()
+    ticked = Plan(backbones=(), embedders=(), map=False) if plan else Plan()
     left, right = st.columns(2)
     with left:
         backbones = _box("Backbones", BACKBONES, shape, ticked.backbones, planned)
     with right, st.container(horizontal=True, vertical_alignment="bottom"):
         embedders = _box("Embedders", EMBEDDERS, shape, ticked.embedders, planned)
-        draw_map = mapped or st.checkbox("Draw the map", ticked.map)
+        draw_map = bool(plan and plan.map) or st.checkbox("Draw the map", ticked.map)
     reasons = {name: model.declines(shape) for name, model in planning.MODELS.items() if name not in planned}
     if declined := {planning.MODELS[name].title: reason for name, reason in reasons.items() if reason}:
         with st.expander(f"Not possible on this data: {', '.join(declined)}", type="compact"):
@@ -64,13 +66,14 @@ def _box(
     offered = [name for name, model in registry.items() if name not in planned and not model.declines(shape)]
     start, hint = [name for name in ticked if name in offered], HINTS[label]
     key = f"{label}_{'_'.join(offered)}_with_{'_'.join(start)}"
-    return tuple(st.multiselect(label, offered, start, lambda name: registry[name].title, key, hint))
+    return tuple(
+        st.multiselect(label, offered, start, lambda name: registry[name].title, key, hint, placeholder="Choose")
+    )
 
 
 def add_more(built: Built) -> None:
-    plan, shape = built.manifest.plan, built.dataset.training.shape
-    nothing = Plan(backbones=(), embedders=(), map=False)
-    request = choose(shape, nothing, {*plan.backbones, *plan.embedders}, plan.map)
+    shape = built.dataset.training.shape
+    request = choose(shape, built.manifest.plan)
     wider = request.apply(built.manifest)
     with st.container(horizontal=True, vertical_alignment="center"):
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from core.build.store import Store, dataset_names
-from tests.cli.given import contents
+from tests.cli.given import contents, run_examples, write_files
 
 
 def test_the_list_shows_built_unbuilt_and_damaged_datasets(wundt, store, cache):
@@ -58,3 +58,10 @@ def test_only_a_dataset_can_be_deleted(wundt, store, name):
     with pytest.raises(SystemExit, match=r"will not do|no dataset called"):
         wundt("delete", name, "--yes")
     assert store.exists
+
+
+def test_the_commands_of_the_manual(wundt, tmp_path, monkeypatch):
+    monkeypatch.chdir(write_files(tmp_path)[0].parent)
+    outputs = {words[0]: output for words, output in run_examples("data.md", wundt)}
+    assert "30 users, 60 items" in outputs["inspect"] and "ease, popular" in outputs["datasets"]
+    assert dataset_names() == []
