@@ -22,6 +22,12 @@ from core.opening import open_engine, ready
 from core.ranking.scene import MIN_HISTORY
 from core.settings import Settings
 
+
+def too_strange(journey: Journey) -> bool:
+    """Whether the target begins above the zone."""
+    return bool(journey.stimuli.x[0, -1] > journey.stimuli.appetite.curves.upper[0])
+
+
 MEASURES: dict[str, tuple[Callable[[Journey], float], str]] = {
     "steps in the zone": (lambda journey: journey.in_zone.mean(), ".1%"),
     "largest jump": (lambda journey: journey.jumps.max(), ".3f"),
@@ -33,7 +39,7 @@ MEASURES: dict[str, tuple[Callable[[Journey], float], str]] = {
         lambda journey: journey.in_zone[:-1].mean() if journey.items[1:].size else np.nan,
         ".1%",
     ),
-    "target in the zone": (lambda journey: journey.in_zone[-1], ".1%"),
+    "strange targets brought in": (lambda journey: journey.in_zone[-1] if too_strange(journey) else np.nan, ".0%"),
 }
 
 
@@ -100,6 +106,7 @@ def routes(engine: Engine, settings: Settings, count: int, seed: int) -> None:
     direct = np.mean([journey.remaining[0] for journey in found["journey"]])
     median, high, most = 1000 * np.quantile(seconds, [0.5, 0.95, 1])
     print(f"{np.mean(lengths):.1f} steps on average; going there at once is a jump of {direct:.3f}.")
+    print(f"{sum(map(too_strange, found['journey']))} of the {count} targets begin above the zone.")
     print(f"CPU time of a journey: median {median:.0f} ms, 95th percentile {high:.0f} ms, longest {most:.0f} ms.\n")
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import orjson
 import streamlit as st
 
+from core.arrays import Array
 from core.cohort import Cohort
 from core.errors import WundtError
 from core.figures.certainty import CertaintyPicture
@@ -78,7 +79,7 @@ def _closure(visit: Visit, person: Cohort) -> View:
     return View("Their bubble (blue), and the suggestions (darker is farther from it).", view.figure, note=note)
 
 
-def _varied(popular: np.ndarray) -> list[int]:
+def _varied(popular: Array) -> list[int]:
     return popular[:: max(len(popular) // 30, 1)][:5].tolist()
 
 
@@ -106,7 +107,7 @@ def _keep(visit: Visit, param: str, items: list[int]) -> None:
     visit.set(**{param: views.as_json(visit.engine.dataset.item_ids(np.array(items))) if items else None})
 
 
-def _add(visit: Visit, item: int, add: list[int], drop: list[int], own: np.ndarray) -> None:
+def _add(visit: Visit, item: int, add: list[int], drop: list[int], own: Array) -> None:
     """An item of the history that was left out comes back, with its own rating and time."""
     if item in own:
         _keep(visit, "drop", [other for other in drop if other != item])
@@ -114,7 +115,7 @@ def _add(visit: Visit, item: int, add: list[int], drop: list[int], own: np.ndarr
         _keep(visit, "add", [*add, item])
 
 
-def _chooser(visit: Visit, param: str, label: str, chosen: list[int], offered: np.ndarray, hint: str) -> None:
+def _chooser(visit: Visit, param: str, label: str, chosen: list[int], offered: Array, hint: str) -> None:
     dataset, items = visit.engine.dataset, np.array(list(dict.fromkeys([*offered.tolist(), *chosen])), int)
     titles = dataset.titles(items)
     uses = Counter(titles)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..arrays import Array
 from ..cohort import Cohort
 from ..errors import Unavailable
 from ..settings import Settings
@@ -22,16 +23,18 @@ def bubble_view(person: Cohort, settings: Settings, name: str) -> View:
     names = [shortened(dataset.facts.label_names[label], 24) for label in pets]
     having = dataset.labels[:, pets].sum(1) > 0
 
-    def column(label: str, items: np.ndarray) -> str:
+    def column(label: str, items: Array) -> str:
         marks = [", ".join(np.array(names, object)[row > 0]) for row in dataset.labels[items][:, pets].toarray()]
         return f"<div>{valued_list(label, dataset.titles(items), marks)}</div>"
 
-    popular = f"{dataset.head[listed].sum()} are among the most popular {max(dataset.head.mean(), 0.01):.0%} of items."
-    takeaway = f"Of the {len(listed)} items recommended to {name}, {popular}"
+    takeaway = (
+        f"The most popular {max(dataset.head.mean(), 0.01):.0%} of items fill {dataset.head[listed].mean():.0%} "
+        "of their list."
+    )
     if pets:
         takeaway = (
-            f"{name} leans to {' and '.join(names)}. So do {having[listed].sum()} of the {len(listed)} "
-            f"recommendations, against {having.mean():.0%} of the catalogue; and {popular}"
+            f"{name} leans to {' and '.join(names)}. So does {having[listed].mean():.0%} of what they are offered, "
+            f"against {having.mean():.0%} of the catalogue. {takeaway}"
         )
     columns = column("What they chose last", history[::-1][: len(listed)]) + column("What they are offered", listed)
     return View(takeaway, html=f'<div class="w-pair">{columns}</div>')

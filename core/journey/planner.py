@@ -17,7 +17,7 @@ from .moments import Stimuli, relevance, scores
 
 MAX_STEPS = 8
 STEEPNESS = 12
-STEP, OFF_ZONE, IMPLAUSIBLE, UNRELATED = 0.001, 0.5, 0.2, 0.1
+STEP, OFF_ZONE, IMPLAUSIBLE, UNRELATED = 0.001, 0.5, 0.2, 0.05
 WAYPOINTS = (0.2, 0.35, 0.5, 0.7, 1)
 SIGHTED, KEPT = 400, 80
 """Per waypoint: how many nearby items are checked against the zone, and how many of them stay candidates."""

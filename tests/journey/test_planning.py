@@ -4,8 +4,12 @@ import numpy as np
 import orjson
 import pytest
 
-from benchmarks.journeys import pairs, rivals
+from benchmarks.journeys import pairs, rivals, too_strange
+from core.build.built import Built
+from core.build.runner import run_all
+from core.build.store import Store
 from core.closures import distances, hull
+from core.engine import Engine
 from core.errors import Unavailable, WundtError
 from core.figures.journey import JourneyPicture
 from core.journey import find_journey, geometry, travel
@@ -13,6 +17,7 @@ from core.journey.editing import edited
 from core.journey.moments import relevance
 from core.journey.planner import MAX_STEPS, first_step
 from core.journey.targets import label_target, suggestion, unfamiliar_labels
+from tests.journey.flat import flat
 
 
 def foreign(engine, user):
@@ -62,6 +67,35 @@ def test_journeys_beat_straight_lines_and_the_backbones_list(engine):
     zone, jump = np.mean(results, axis=0).T
     assert zone[0] > zone[1:].max()
     assert jump[0] < jump[1:].min()
+
+
+def test_steps_teach_the_labels_of_a_target_that_is_too_strange(engine, monkeypatch):
+    settings = engine.settings()
+    strange = [
+        pair for pair in pairs(engine, settings, 80, 1) if too_strange(travel(engine, pair[0], pair[1:], settings))
+    ]
+
+    def brought_in():
+        return sum(find_journey(engine, *pair, settings).in_zone[-1] for pair in strange)
+
+    taught = brought_in()
+    monkeypatch.setattr("core.journey.planner._lessons", lambda *arguments: 0)
+    assert taught > brought_in()
+
+
+def test_without_curiosity_ratings_or_times_a_journey_only_keeps_its_jumps_small(tmp_path):
+    tables, store = flat(), Store(tmp_path / "bare")
+    built = Built(store, store.import_tables(tables, lambda each: each.planning(map=False, backbones=("ease",))))
+    run_all(built, built.stages)
+    engine = Engine(built)
+    assert engine.curiosity.surprise.fault
+    journeys = [find_journey(engine, *pair, engine.settings()) for pair in pairs(engine, engine.settings(), 8, 0)]
+    journey = max(journeys, key=lambda each: len(each.items))
+    assert {step["in_zone"] for step in journey.steps()} == {None}
+    assert journey.jumps.max() < journey.remaining[0]
+    cards = JourneyPicture(engine, journey, engine.settings()).cards(1)
+    assert "Zone" not in cards.takeaway
+    assert "--w-loss" not in cards.html
 
 
 @pytest.mark.parametrize("seed", range(20))

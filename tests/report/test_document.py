@@ -2,7 +2,6 @@ import re
 from dataclasses import replace
 
 import orjson
-import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
@@ -14,6 +13,7 @@ from core.engine import Engine
 from core.figures.curve import CurvePicture
 from core.report.document import report_html
 from tests.browser.conftest import with_flat_map
+from tests.journey.flat import flat
 from tests.planted import planted
 
 MARKUP = "</script><img src=x>"
@@ -82,11 +82,9 @@ def test_it_holds_the_pages_figures_in_a_form_that_prints(private):
 
 
 def test_bare_data_gets_an_inconclusive_report_that_says_what_is_missing(tmp_path):
-    tables = planted(users=20)
-    unlabelled = tables.items.set_column(2, "labels", pa.array([[]] * len(tables.items), pa.list_(pa.string())))
-    engine = opened(built(tmp_path / "bare", replace(tables, items=unlabelled), embedders=(), split=Split(kind="none")))
+    engine = opened(built(tmp_path / "bare", flat(), embedders=(), split=Split(kind="none")))
     page = report_html(engine, engine.settings({"rule": "shuffle"}))
-    for words in ("Inconclusive.", "too few liked items", "has no embedder", "User C"):
+    for words in ("Inconclusive.", "too few liked items", "has no embedder", "User B: the longest history"):
         assert words in page
 
 
