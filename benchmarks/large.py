@@ -6,19 +6,17 @@ The dataset stays in the cache under the size's name, for `python -m benchmarks.
 """
 
 import argparse
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 import psutil
 
 from core.build.store import Store
 from core.opening import open_engine
 
-from .generate import SIZES, TASTES
+from .generate import SIZES, TASTES, Generated, generate, write
 
 
 def timed_build(arguments: list[str], name: str) -> None:
@@ -40,24 +38,17 @@ def timed_build(arguments: list[str], name: str) -> None:
             time.sleep(0.05)
 
 
-def recovery(name: str) -> None:
-    """Generated ids end in a number n whose taste is n % TASTES, so chance is 1 / TASTES."""
+def recovery(name: str, made: Generated) -> None:
     engine = open_engine(name)
     dataset = engine.dataset
-    users, items = (
-        np.array([int(text[1:]) % TASTES for text in column.to_pylist()])
-        for column in (dataset.users["user"], dataset.items["item"])
-    )
+    users = made.user_tastes[[int(user_id[1:]) for user_id in dataset.user_ids(engine.built.panel)]]
     for backbone in engine.backbones():
         lists = engine.panel.lists(engine.settings({"backbone": backbone, "rule": "base", "embedder": ""}))
-        own = items[lists.items] == users[engine.built.panel, None]
+        own = made.tastes_of(dataset)[lists.items] == users[:, None]
         print(f"{backbone}: {own.mean():.0%} of the top 10 is of the user's taste (chance {1 / TASTES:.0%})")
     for embedder in engine.embedders():
-        vectors = engine.built.vectors(embedder)
-        asked = np.random.default_rng(0).choice(dataset.facts.n_trained, 300, replace=False)
-        nearest = np.array([np.argpartition(-row, 11)[:11] for row in vectors[asked] @ vectors.T])
-        alike = (items[nearest] == items[asked, None])[nearest != asked[:, None]]
-        print(f"{embedder}: {alike.mean():.0%} of an item's ten nearest neighbours share its taste")
+        alike = made.recovery(engine.built.vectors(embedder), dataset)
+        print(f"{embedder}: {alike:.0%} of an item's ten nearest neighbours share its taste")
 
 
 def main() -> None:
@@ -66,15 +57,18 @@ def main() -> None:
     parser.add_argument("--name")
     parser.add_argument("--backbones", default="popular,svd,apr")
     parser.add_argument("--embedders", default="hine")
-    options, for_generator = parser.parse_known_args()
+    parser.add_argument("--labels", type=int, default=500)
+    parser.add_argument("--heavy-user", type=int, default=0)
+    options = parser.parse_args()
     name = options.name or options.size
     if Store.named(name).exists:
         parser.error(f"The cache already holds a dataset called {name}. Delete it, or give another --name.")
+    made = generate(*SIZES[options.size], labels=options.labels, heavy_user=options.heavy_user)
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([sys.executable, "-m", "benchmarks.generate", options.size, folder, *for_generator], check=True)
+        write(made.tables, Path(folder))
         models = ["--backbones", options.backbones, "--embedders", options.embedders]
         timed_build([f"{folder}/ratings.csv", "--items", f"{folder}/items.csv", *models], name)
-    recovery(name)
+    recovery(name, made)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from ..build.store import PACKAGE
 def serve(
     port: Annotated[int | None, typer.Option(help="By default 8501, or the next free one.")] = None,
     address: Annotated[str | None, typer.Option(help="Listen here, not on loopback. Visitors can only read.")] = None,
-    host: Annotated[list[str] | None, typer.Option(help="A name that a proxy or DNS gives the app. Read-only too.")] = None,
+    host: Annotated[list[str] | None, typer.Option(help="The name that a proxy gives it. Also read-only.")] = None,
     writable: Annotated[bool, typer.Option("--writable", help="Let visitors upload, build and delete.")] = False,
     browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
 ) -> None:
