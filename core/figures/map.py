@@ -64,7 +64,9 @@ def map_view(
     takeaway = "This backbone has no candidates for this user."
     if len(d):
         farthest = theme.shortened(dataset.titles(pools.items[[d.argmax()]])[0], 45)
-        takeaway = f"By true distance, {(d > 0).mean():.0%} of candidates lie outside the {shape}; {farthest} farthest."
+        takeaway = (
+            f"By true distance, {(d > 0).mean():.0%} of candidates lie outside the {shape}; {farthest} is farthest."
+        )
     notes = [
         f"Items that appeal to the same people sit close together. The outline only illustrates the {shape}: every "
         f"distance is measured in all {engine.built.vectors(settings.embedder).shape[1]} dimensions, not on this map."

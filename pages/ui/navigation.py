@@ -39,14 +39,12 @@ SCREENS = {screen.name: screen for screen in _ALL}
 
 
 def page(name: str) -> st.Page:
-    """Streamlit does the routing; the shell draws the screen."""
-    screen = SCREENS[name]
-    icon = f":material/{screen.icon}:"
-    return st.Page(lambda: None, title=screen.title, icon=icon, url_path=name, default=name == "home")
+    """Streamlit does the routing; the shell draws the screen. Given an icon, Streamlit would fetch it from Google."""
+    return st.Page(lambda: None, title=SCREENS[name].title, url_path=name, default=name == "home")
 
 
 def link(visit: Visit, name: str, label: str | None = None, **changes: Any) -> None:
-    st.page_link(page(name), label=label, query_params=visit.link(**changes))
+    st.page_link(page(name), label=label, icon=f":material/{SCREENS[name].icon}:", query_params=visit.link(**changes))
 
 
 def go(visit: Visit, name: str, **changes: Any) -> None:

@@ -52,6 +52,7 @@ def page(browser):
     tab, faults = context.new_page(), []
     tab.set_default_timeout(60_000)
     tab.on("pageerror", lambda error: faults.append(error.message))
+    tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
     local = ("http://127.0.0.1:", "data:", "blob:")
     context.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
     yield tab
