@@ -61,9 +61,8 @@ def settle(page):
     """Wait until the script has run and every figure is drawn."""
     page.wait_for_function(
         """() => document.querySelector('[data-test-script-state="notRunning"] .w-heading')
-            && (document.body.innerText.includes('fills in by itself') || !document.querySelector('.stSkeleton'))
-            && [...document.querySelectorAll('[data-testid=stBidiComponentRegular]')]
-                .every(each => each.querySelector('.w-view, .w-dials'))
+            && [...document.querySelectorAll('.stElementContainer[class*=st-key-]')]
+                .every(each => each.querySelector('.w-view, input, button, canvas'))
             && [...document.querySelectorAll('.w-view [role=img]:not([hidden])')].every(plot => plot._fullLayout)"""
     )
 
