@@ -5,6 +5,7 @@ from html import escape
 import numpy as np
 
 from ..arrays import Array
+from ..closures import MAX_HISTORY
 from ..cohort import Cohort
 from ..ranking import RULES
 from ..ranking.lists import Lists
@@ -127,6 +128,8 @@ class ListPicture:
         return "backbone", f"{move}: here on relevance."
 
     def _caveat(self) -> str:
+        if self.pools.histories.lengths[0] > MAX_HISTORY and self.pools.distance is not None:
+            return f"Unexpectedness is measured from this user's latest {MAX_HISTORY:,} items."
         if not self.pools.newcomers[0]:
             return ""
         return (
