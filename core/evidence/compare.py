@@ -1,6 +1,7 @@
 """Backbones × methods × metrics, each against the backbone's own order."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from ..build.stages import Run
 from ..engine import Engine
-from ..errors import Unavailable
+from ..errors import Unavailable, WundtError
 from ..evaluation.metrics import METRICS, measure
 from ..evaluation.protocols import CANDIDATES
 from ..ranking import RULES, rank, under
@@ -119,6 +120,7 @@ def conditions(engine: Engine, settings: Settings, cut: str = "") -> str:
         f"Split: {dataset.facts.split}. Candidates: {candidates}, cut at K = {cut or settings.k}. Liked: {liked}. "
         f"Users: {engine.panel_words}; accuracy is over the {judged:,} with a liked item."
         + (f" The {newcomers:,} with under {MIN_HISTORY} items keep the backbone's list." if newcomers else "")
+        + _share_inside(engine, settings)
     )
 
 
@@ -148,6 +150,16 @@ def caveat(engine: Engine, settings: Settings, backbone: str) -> str | None:
 
 def caveats(engine: Engine, settings: Settings) -> dict[str, str]:
     return {backbone: text for backbone in engine.backbones() if (text := caveat(engine, settings, backbone))}
+
+
+def _share_inside(engine: Engine, settings: Settings) -> str:
+    """Inside a closure, unexpectedness is zero."""
+    with suppress(WundtError):
+        distance = engine.panel.pools(settings).distance
+        if distance is not None and len(distance):
+            share = (distance <= 0).mean()
+            return f" {share:.0%} of {Run(settings.backbone).title}'s candidates are inside the {settings.closure}."
+    return ""
 
 
 def _methods(engine: Engine, settings: Settings) -> Iterator[tuple[str, Measured]]:

@@ -5,6 +5,7 @@ from typing import Any
 import orjson
 
 from ..build.built import Built
+from ..build.processes import elsewhere
 from ..build.stages import Run
 from ..data.writing import csv_bytes
 from ..engine import Engine
@@ -32,6 +33,12 @@ def refitted(built: Built, settings: Settings) -> Built:
 
 
 def lists_csv(built: Built, settings: Settings) -> bytes:
+    """For the server. Users beyond the panel have no stored scores, and are scored in another process."""
+    everyone_stored = len(built.panel) == len(built.dataset.users)
+    return _csv(built, settings) if everyone_stored else elsewhere(_csv, built, settings)
+
+
+def _csv(built: Built, settings: Settings) -> bytes:
     return csv_bytes(all_lists(built, settings))
 
 

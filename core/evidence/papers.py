@@ -1,7 +1,7 @@
 """The papers' experiments, with their published settings and filters, on any dataset."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -203,9 +203,9 @@ def _li_tuzhilin(engine: Engine, settings: Settings, backbones: Sequence[str]) -
 
     def row(exhibit: str, series: str, backbone: str, own: Measured, base: Measured) -> Iterator[Cell]:
         for name, error in panel.rating_errors(backbone).items():
-            yield Cell(exhibit, series, name.upper(), error)
+            yield Cell(exhibit, series, name.upper(), error, ".4f")
         for metric in LC_METRICS:
-            yield _cell(exhibit, series, METRICS[metric].title, metric, own, base)
+            yield replace(_cell(exhibit, series, METRICS[metric].title, metric, own, base), style=".4f")
 
     rivals = f"Tables 4-6: against the baselines, tested against {lead_title} alone"
     alone, shapes = "Tables 7-9: with and without unexpectedness", "Tables 10-12: the three closures"
@@ -229,7 +229,8 @@ def _li_tuzhilin(engine: Engine, settings: Settings, backbones: Sequence[str]) -
     for alpha in ALPHAS:
         own = judged(panel, first.but(alpha=float(alpha)))
         for metric in ("precision", "unexpectedness"):
-            yield _cell(f"Figure 5: {lead_title}+LC by α", METRICS[metric].title, alpha, metric, own, lead)
+            cell = _cell(f"Figure 5: {lead_title}+LC by α", METRICS[metric].title, alpha, metric, own, lead)
+            yield replace(cell, style=".4f")
 
 
 PAPERS = {

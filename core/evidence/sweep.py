@@ -19,7 +19,7 @@ from .significance import standard_error
 from .threads import side_by_side
 
 SWEPT = {
-    "alpha": (0, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 1, 1.5, 2),
+    "alpha": (0, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 1, 1.25, 1.5),
     "theta": (0, 0.5, 1, 2),
     "gamma": (0, 0.25, 0.5, 0.75, 1, 1.5),
 }

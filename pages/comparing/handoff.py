@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from core.build.processes import elsewhere
 from core.build.stages import Run, embedder_title
 from core.closures import CLOSURES
 from core.evidence import handoff
@@ -48,6 +47,4 @@ def show(visit: Visit) -> None:
         if shared.build_on_request(built, stages, "Train on all rows"):
             for stage in stages:
                 built.load(stage)  # Says why, if it failed.
-            shared.download(
-                "Download the lists", lambda: elsewhere(handoff.lists_csv, built, settings), "wundt-lists.csv"
-            )
+            shared.download("Download the lists", lambda: handoff.lists_csv(built, settings), "wundt-lists.csv")

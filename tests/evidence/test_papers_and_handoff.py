@@ -34,6 +34,7 @@ def test_li_and_tuzhilins_filters_settings_and_exhibits(made):
     results, dataset = experiment.results(), experiment.built.dataset
     assert pd.Series([*dataset.train.items, *dataset.test.items]).value_counts().min() >= 5
     assert "held-out items only, cut at K = 5" in results.conditions
+    assert "of SVD's candidates are inside the sphere" in results.conditions
     rivals, alone, shapes, curve = results.exhibits()
     models = [[row["Model"] for row in results.wide(exhibit)] for exhibit in (rivals, alone, shapes)]
     assert models[0] == ["SVD+LC", "SPR", "HOM-LIN on SVD", "DPP on SVD", "Shuffle on SVD"]

@@ -40,12 +40,12 @@ def exhibit_view(results: Results, exhibit: str) -> View:
 def _tally(cells: list[dict[str, Any]]) -> str:
     """The paper's own method has a + in its name."""
     told = []
-    for subject, own in (("The paper's method is", True), ("The controls and other rows are", False)):
+    for subject, own in (("The paper's method is", True), ("The rest are", False)):
         tested = [cell for cell in cells if cell["p"] is not None and ("+" in cell["series"]) == own]
         clear = [cell["change"] > 0 for cell in tested if cell["p"] < LEVEL]
         if tested:
             higher, lower = sum(clear), len(clear) - sum(clear)
-            told.append(f"{subject} clearly higher in {higher} of {len(tested)} comparisons, and lower in {lower}.")
+            told.append(f"{subject} clearly higher in {higher} of {len(tested)} cells, and lower in {lower}.")
     return " ".join(told)
 
 
