@@ -25,7 +25,7 @@ from core.settings import Settings
 
 def too_strange(journey: Journey) -> bool:
     """Whether the target begins above the zone."""
-    return bool(journey.stimuli.x[0, -1] > journey.stimuli.appetite.curves.upper[0])
+    return bool(journey.stimuli.too_strange[0, -1])
 
 
 MEASURES: dict[str, tuple[Callable[[Journey], float], str]] = {

@@ -109,14 +109,14 @@ class JourneyPicture:
 
     def _standing(self, person: int, step: int) -> str:
         stimuli = self.journey.stimuli
-        x, curves = stimuli.x[person, step], stimuli.appetite.curves
+        x = stimuli.x[person, step]
         if not self.journey.has_zone:
             return ""
         if np.isnan(x):
             return "Not in the zone: too few labels"
         if stimuli.in_zone[person, step]:
             return "In the zone"
-        return "Above the zone: too strange" if x > curves.upper[person] else "Below the zone: too familiar"
+        return "Above the zone: too strange" if stimuli.too_strange[person, step] else "Below the zone: too familiar"
 
     def _summary(self) -> str:
         journey, steps, target = self.journey, len(self.titles), shortened(self.titles[-1], 50)

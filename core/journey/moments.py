@@ -36,6 +36,10 @@ class Stimuli:
         curves = self.appetite.curves
         return (curves.lower[:, None] <= self.x) & (self.x <= curves.upper[:, None])
 
+    @property
+    def too_strange(self) -> Array:
+        return self.x > self.appetite.curves.upper[:, None]
+
 
 def scores(engine: Engine, people: Histories, run: str) -> Array:
     """(people, trained items), by fold-in or by the stand-in."""

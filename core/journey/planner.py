@@ -2,6 +2,7 @@
 
 A step costs (jump / D)^STEEPNESS + STEP + OFF_ZONE·[outside the zone] + IMPLAUSIBLE·(1 − relevance)², where D is the
 target's distance at the outset. So going there at once costs 1, and one long jump costs more than several short ones.
+A step that scores below the user's median pays OFF_ZONE too.
 While the target lies above the zone and learning its peak pair would bring it in, steps without those labels cost
 UNRELATED more, and the route is kept long enough.
 """
@@ -36,6 +37,7 @@ def plan(engine: Engine, user: int, target: int, settings: Settings) -> list[int
     p = geometry.footholds(known, q)
     whole_way = max(float(np.linalg.norm(q[-1] - p[-1])), 0.05)
     plain = STEP + IMPLAUSIBLE * (1 - relevance(row, items)) ** 2
+    plain += OFF_ZONE * (row[np.minimum(items, len(row) - 1)] < np.median(row))
     pair = engine.curiosity.surprise.pairs[target]
     shared = dataset.labels[items][:, pair[pair >= 0]].sum(1) / 2
 
@@ -45,7 +47,7 @@ def plan(engine: Engine, user: int, target: int, settings: Settings) -> list[int
         tolls = plain + OFF_ZONE * (~now.in_zone[0] & (not engine.curiosity.surprise.fault))
         tolls[np.isin(items, [*steps, target])] = np.inf
         least = 0
-        if now.x[0, -1] > now.appetite.curves.upper[0]:
+        if now.too_strange[0, -1]:
             teachers = np.lexsort((tolls, -shared, tolls >= OFF_ZONE))[: min(left, len(items) - 1 - len(steps))]
             least = _lessons(engine, user, steps, items[teachers].tolist(), target, settings)
             tolls += UNRELATED * (1 - shared) * (least > 0)
