@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import typer
 
 from ..backbones import BACKBONES
-from ..build import background, planning
+from ..build import background, importing, own_models, planning
 from ..build.built import Built
 from ..build.manifest import digest
 from ..build.runner import run_all
@@ -63,12 +63,12 @@ def build(
     )
     request.apply(planning.BLANK)  # A mistyped flag should not wait for a large file to be read.
     if file:
-        store = Store.named(planning.name_after(file.resolve().name) if name is None else name)
+        store = Store.named(importing.name_after(file.resolve().name) if name is None else name)
         built = _import(store, file, inputs, request, named=name is not None, replace=replace)
     elif stray := [*inputs.used, *["--replace"] * replace]:
         raise WundtError(f"{stray[0]} goes with an interactions FILE.")
     else:
-        built = planning.replan(planning.open_store(sample.NAME if name is None else name), request)
+        built = importing.replan(planning.open_store(sample.NAME if name is None else name), request)
     finish(built, [stage.name for stage in built.stages.values() if _is_asked(stage, request)], scheduler)
 
 
@@ -91,7 +91,7 @@ def _import(store: Store, file: Path, inputs: Inputs, request: planning.Request,
         replace or before.origin == origin or _related(store.table(before.tables["interactions"]), tables)
     ):
         raise other_data
-    built = planning.import_data(store, tables, request, names, origin, replace=before is not None)
+    built = importing.import_data(store, tables, request, names, origin, replace=before is not None)
     if before and before.tables != built.manifest.tables:
         note(f"Replaced the data of '{store.name}'. Its plan, scenarios and own models stay.")
         if not request.split and before.plan.split != built.manifest.plan.split:
@@ -117,7 +117,7 @@ def finish(built: Built, wanted: list[str], scheduler: str | None = None) -> Non
     if fault := built.curiosity.surprise.fault:
         note(fault)
     for name in built.manifest.scores:
-        note(f"{name}: {planning.standing(built.manifest, name)}")
+        note(f"{name}: {own_models.standing(built.manifest, name)}")
     statuses = {name: built.status(name) for name in wanted}
     for name, status in statuses.items():
         if status.state == "declined" and built.stages[name].model:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..build import planning
+from ..build import importing, own_models, planning
 from ..build.built import Built
 from ..build.runner import run_all
 from ..data.reading import read_scores, read_vectors
@@ -39,8 +39,8 @@ def import_scores(
     training = _training(trained_on)
     built = _prepared(name)
     model = _free(called, file, built.manifest.scores, replace)
-    notes = planning.add_scores(built, model, read_scores(file, inputs.options), *training)
-    _report("backbone", model, [*notes, planning.standing(built.store.manifest(), model)], as_json)
+    notes = own_models.add_scores(built, model, read_scores(file, inputs.options), *training)
+    _report("backbone", model, [*notes, own_models.standing(built.store.manifest(), model)], as_json)
 
 
 @with_inputs("vectors")
@@ -55,7 +55,7 @@ def import_vectors(
     """Add your own item vectors to a dataset, as an embedder."""
     built = _prepared(name)
     model = _free(called, file, built.manifest.vectors, replace)
-    _report("embedder", model, planning.add_vectors(built, model, read_vectors(file, inputs.options)), as_json)
+    _report("embedder", model, own_models.add_vectors(built, model, read_vectors(file, inputs.options)), as_json)
 
 
 def _training(text: str) -> tuple[Literal["train", "until", "unknown"], date | None]:
@@ -76,7 +76,7 @@ def _prepared(name: str) -> Built:
 
 
 def _free(called: str | None, file: Path, taken: Collection[str], replace: bool) -> str:
-    model = planning.name_after(file.name) if called is None else called
+    model = importing.name_after(file.name) if called is None else called
     if model in taken and not replace:
         raise WundtError(f"'{model}' was imported before. Choose another name with --as, or add --replace.")
     return model

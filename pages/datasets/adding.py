@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.build import background, planning
+from core.build import background, importing, planning
 from core.build.store import Store, dataset_names
 from core.data import sample
 from core.data.reading import AmbiguousDates, Kind, Preview, ReadOptions, Sources, preview, read, summarise
@@ -123,8 +123,10 @@ def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any],
     except WundtError as error:
         text.notice(str(error), "error")
         return
-    split = _split(splitting, planning.carried_split(before.plan.split, tables) if before else Split(), tables, summary)
-    dataset = files.remember("split", (key, split), lambda: planning.split_data(tables, split))
+    split = _split(
+        splitting, importing.carried_split(before.plan.split, tables) if before else Split(), tables, summary
+    )
+    dataset = files.remember("split", (key, split), lambda: importing.split_data(tables, split))
     shape = dataset.training.shape
     request = replace(models.choose(shape, before.plan if before else None), split=split.model_dump())
     with notes:  # Merging, the minimums and inferred labels add to them.
@@ -140,7 +142,7 @@ def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any],
 
     def build() -> None:
         names = [uploads.safe_name(file.name) for file in files.files.values()]
-        built = planning.import_data(store, tables, request, names, replace=agreed)
+        built = importing.import_data(store, tables, request, names, replace=agreed)
         background.halt(store)
         background.halt(Store.named(sample.NAME))  # Its other models can wait until it is looked at again.
         background.resume(built)
@@ -160,7 +162,7 @@ def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any],
 
 def _free_name(file: str) -> str:
     base, taken = (
-        planning.name_after(uploads.safe_name(file)),
+        importing.name_after(uploads.safe_name(file)),
         {name.lower() for name in (*dataset_names(), sample.NAME)},
     )
     return next(name for n in count(1) if (name := base if n == 1 else f"{base} {n}").lower() not in taken)

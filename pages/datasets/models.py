@@ -8,7 +8,7 @@ from typing import Literal
 import streamlit as st
 
 from core.backbones import BACKBONES
-from core.build import background, planning
+from core.build import background, importing, own_models, planning
 from core.build.built import Built, Status
 from core.build.manifest import Plan
 from core.build.stages import Run, embedder_title
@@ -78,7 +78,7 @@ def add_more(built: Built) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
 
         def add() -> None:
-            background.resume(planning.replan(built.store, request))
+            background.resume(importing.replan(built.store, request))
 
         actions.button("Add to the build", "add_models", add, disabled=wider == built.manifest)
         if wider != built.manifest:
@@ -122,7 +122,7 @@ def _about(built: Built, kind: ModelKind | None, name: str) -> str:
     if name in planning.MODELS:
         lines = [planning.MODELS[name].summary]
     elif kind == "backbone":
-        lines = ["Your own scores.", planning.standing(built.manifest, name)]
+        lines = ["Your own scores.", own_models.standing(built.manifest, name)]
     else:
         lines = ["Your own vectors."]
     with suppress(WundtError):

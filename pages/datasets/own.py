@@ -9,7 +9,7 @@ import pyarrow as pa
 import streamlit as st
 
 from core import exports
-from core.build import background, planning
+from core.build import background, importing, own_models
 from core.build.built import Built
 from core.data.reading import Preview, ReadOptions, preview_table, read_scores, read_vectors
 from core.data.writing import csv_bytes
@@ -70,17 +70,17 @@ def _offer(visit: Visit, built: Built, kind: Own, files: Uploads) -> None:
     table, notes = _check(built, kind, files)
     text.bullets([f"{len(table):,} rows were read.", *notes])
     file, taken = files.files[kind], getattr(built.manifest, kind)
-    suggested = planning.name_after(uploads.safe_name(file.name))
+    suggested = importing.name_after(uploads.safe_name(file.name))
     name = st.text_input("Name of the model", suggested, 64, f"name_{file.file_id}", width=320).strip()
     training = _training(built, file.file_id) if kind == "scores" else ()
     agreed = _may_take(name, taken, file.file_id)
 
     def keep() -> list[str]:
         if training:
-            report = planning.add_scores(built, name, table, *training)
-            report.append(planning.standing(built.store.manifest(), name))
+            report = own_models.add_scores(built, name, table, *training)
+            report.append(own_models.standing(built.store.manifest(), name))
         else:
-            report = planning.add_vectors(built, name, table)
+            report = own_models.add_vectors(built, name, table)
         background.resume(built)
         files.clear()
         dial = "backbone" if training else "embedder"

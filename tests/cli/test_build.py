@@ -2,7 +2,7 @@ import errno
 
 import pytest
 
-from core.build import planning
+from core.build import importing, own_models, planning
 from core.build.built import Built
 from core.build.store import Store, dataset_names
 from core.data.prepare import prepare
@@ -112,7 +112,7 @@ def test_unrelated_or_fewer_files_need_replace(wundt, shop, files, tmp_path):
     with pytest.raises(SystemExit, match=r"read from ratings.csv, items.csv"):
         wundt("build", files[0], "--name", "shop", *QUICK)
     with pytest.raises(WundtError, match="already a dataset"):
-        planning.import_data(shop, planted(), planning.Request(), [])
+        importing.import_data(shop, planted(), planning.Request(), [])
     assert shop.manifest() == before
     wundt("build", other, "--name", "shop", "--replace", *QUICK)
     assert opened().dataset.user_ids([0]) == ["visitor0"]
@@ -129,7 +129,7 @@ def test_a_newer_export_keeps_the_plan_scenarios_and_own_scores(wundt, shop, fil
     after = shop.manifest()
     assert after.tables != before.tables and (after.plan, after.scores) == (before.plan, before.scores)
     assert (shop.given / "scenarios.json").exists() and opened().has("scores:mine")
-    assert "have changed" in planning.standing(after, "mine")
+    assert "have changed" in own_models.standing(after, "mine")
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_a_leftover_split_stays_only_where_it_suits_the_new_files(old, change, w
     rows = rows.append_column("held_out", [[n % 5 == 0 for n in range(len(rows))]]) if change == "test file" else rows
     store = Store.named("shop")
     store.import_tables(tables, lambda manifest: manifest.planning(split=old))
-    built = planning.import_data(store, type(tables)(rows, tables.items), planning.Request(), [], replace=True)
+    built = importing.import_data(store, type(tables)(rows, tables.items), planning.Request(), [], replace=True)
     assert built.dataset.facts.split.startswith(words)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from core.build import planning
+from core.build import importing, planning
 from core.build.store import Store
 from core.data.split import microseconds
 from core.data.writing import write_table
@@ -37,7 +37,7 @@ def test_the_round_trip_of_the_manual_keeps_ids_as_text(wundt, tmp_path, monkeyp
     padded = lambda table: [[f"{int(item[1:]):05}" for item in table["item"].to_pylist()]]  # noqa: E731
     rows = tables.interactions.set_column(0, "user", [users]).set_column(1, "item", padded(tables.interactions))
     tables = replace(tables, interactions=rows, items=tables.items.set_column(0, "item", padded(tables.items)))
-    planning.import_data(Store.named("sample"), tables, planning.Request((), (), map=False), [])
+    importing.import_data(Store.named("sample"), tables, planning.Request((), (), map=False), [])
 
     outputs = {}
     for words, output in run_examples("own-models.md", wundt):
@@ -65,7 +65,7 @@ def test_our_training_rows_are_judged_until_the_split_changes(wundt, oracle):
     wundt("import-scores", "planted", oracle, "--trained-on", "train")
     found = pools("planted", "oracle")
     assert found.judged and found.liked.sum() == found.relevant.sum() > 0
-    planning.replan(Store.named("planted"), planning.Request(split={"share": 0.4}))
+    importing.replan(Store.named("planted"), planning.Request(split={"share": 0.4}))
     assert not pools("planted", "oracle").judged
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pytest
 
-from core.build import planning
+from core.build import own_models
 from core.build.built import Built
 from core.build.runner import run_all
 from core.build.store import Store
@@ -43,7 +43,7 @@ def imported(engine, store):
             engine.dataset.item_ids(lists.items.ravel()),
         )
         table = pa.table({"user": users, "item": items, "score": lists.pick(lists.scene.pools.scores).ravel()})
-        planning.add_scores(Built(store, store.manifest()), "mine", table[:rows], trained_on, until)
+        own_models.add_scores(Built(store, store.manifest()), "mine", table[:rows], trained_on, until)
         return opened(store)
 
     return add
