@@ -8,12 +8,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import WundtError
 from core.evidence.assessment import BUDGET
-from core.figures.advice import duel_view, verdict_view
 from core.figures.curve import CurvePicture
 from core.figures.effects import effects_view
 from core.figures.lists import ListPicture
 from core.report.document import report_html, setting_facts
 from core.report.verdict import advise
+from core.report.views import duel_view, verdict_view
 from core.scenarios import LONGEST_NAME, Scenario, Scenarios
 
 from .comparing.tuning import PERCENTAGES

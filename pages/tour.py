@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from core.figures.advice import stakes_view, verdict_view
 from core.figures.bubble import bubble_view
 from core.figures.curve import CurvePicture
 from core.figures.lists import ListPicture
 from core.figures.map import map_view
 from core.report.verdict import advise
+from core.report.views import stakes_view, verdict_view
 
 from .ui import navigation, shell, text, views
 from .ui.visit import Visit

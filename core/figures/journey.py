@@ -32,7 +32,7 @@ class JourneyPicture:
                 f"{step + 1}{' · target' * (step + 1 == len(self.titles))}</p>"
                 f'<b title="{escape(title)}">{escape(title)}</b><p class="w-zone">{self._standing(step, step)}</p>'
                 f'<p class="w-small">Jump {journey.jumps[step]:.2f} · '
-                f"relevance {min(journey.relevance[step], 0.99):.0%}</p></li>"
+                f"relevance&nbsp;{min(journey.relevance[step], 0.99):.0%}</p></li>"
             )
         return View(self._summary(), html=f'<ol class="w-cards">{"".join(cards)}</ol>')
 

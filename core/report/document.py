@@ -16,7 +16,6 @@ from ..evaluation.metrics import METRICS
 from ..evidence.assessment import BUDGET
 from ..evidence.compare import caveat, conditions
 from ..figures import evidence
-from ..figures.advice import changes_view, stakes_view, verdict_view
 from ..figures.curve import CurvePicture
 from ..figures.lists import ListPicture
 from ..figures.map import map_view
@@ -24,6 +23,7 @@ from ..figures.theme import FONT, STYLESHEET, View
 from ..ranking import RULES
 from ..settings import Settings
 from .verdict import SHOWN, advise
+from .views import changes_view, stakes_view, verdict_view
 
 KINDS = {"typical": "A typical user", "curious": "The most curious user", "conservative": "The most conservative user"}
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)

@@ -9,12 +9,12 @@ from ..evaluation.metrics import METRICS
 from ..evidence.assessment import judged
 from ..evidence.compare import caveat
 from ..evidence.significance import Difference
-from ..report.verdict import BLIND_SPOT, Advice
+from ..figures.evidence.marks import Panel, intervals
+from ..figures.evidence.tables import plain_table
+from ..figures.lists import colour
+from ..figures.theme import LOSS, View
 from ..settings import Settings
-from .evidence.marks import Panel, intervals
-from .evidence.tables import plain_table
-from .lists import colour
-from .theme import LOSS, View
+from .verdict import BLIND_SPOT, Advice
 
 _MEANINGS = {"Worth an A/B test": "stretch", "Not worth an A/B test": "loss", "Inconclusive": "unexpected"}
 
