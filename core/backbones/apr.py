@@ -38,7 +38,7 @@ class Apr(Pairwise):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.rows * cls.defaults(shape)["epochs"] * 2e-6
+        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (1.2e-6 + min(shape.items, 500_000) * 3.5e-12)
 
     @classmethod
     def learn(cls, data: Training, options: AprOptions, start: Arrays | None) -> Iterator[Arrays]:

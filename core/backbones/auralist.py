@@ -71,7 +71,7 @@ class Auralist(Backbone):
         vectors, shares = self.arrays["vectors"], self.arrays["shares"]
         scores = np.zeros((len(histories), len(vectors)), np.float32)
         diversity = ranks(self.arrays["diversity"])
-        for person in np.flatnonzero(histories.lengths):
+        for person in np.flatnonzero(histories.lengths).tolist():
             own = vectors[histories.row(person)]
             basic, bridging = ranks(vectors @ own.sum(axis=0)), ranks(-clustering(vectors, own[-GRAPH_ITEMS:]))
             scores[person] = -(shares[0] * basic + shares[1] * diversity + shares[2] * bridging)

@@ -47,7 +47,7 @@ class Bert4Rec(Sequential):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (1e-5 + shape.items * 3e-9)
+        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (1e-5 + shape.items * 4e-9)
 
     @classmethod
     def learn(cls, data: Training, options: Bert4RecOptions, start: Arrays | None) -> Iterator[Arrays]:

@@ -45,7 +45,7 @@ class CoClustering(RatingBackbone):
         validation = Validation.of(data, True, options.seed)
         if options.clusters or not len(validation):
             return Fit(_cluster(data, options.clusters or CLUSTERS[0], options))
-        errors = {}
+        errors: dict[int, float] = {}
         for k in CLUSTERS:
             progress(len(errors) / (len(CLUSTERS) + 1), f"{k} × {k} clusters")
             errors[k] = validation.judge(cls(_cluster(validation.rest, k, options)))

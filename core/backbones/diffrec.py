@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -11,8 +11,8 @@ from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from .base import Search
-from .iterative import Arrays, EpochOptions, Iterative
-from .wide import Dropout, Hidden, too_wide, user_batch
+from .iterative import Arrays, EpochOptions
+from .wide import Dropout, Hidden, Rebuilding
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -28,9 +28,10 @@ class DiffRecOptions(EpochOptions, frozen=True):
     dropout: Dropout = 0.5
     rate: Annotated[PositiveFloat, Search(0.0003, 0.01)] = 0.001
     batch: PositiveInt = 128
+    check_every: PositiveInt = 3
 
 
-class DiffRec(Iterative):
+class DiffRec(Rebuilding):
     """A tanh network predicts the history x₀ from dropout(x_t) and t, where x_t = √ᾱ_t·x₀ + √(1 − ᾱ_t)·noise.
 
     The loss is its squared error times SNR_{t−1} − SNR_t (1 at the first step), with SNR = ᾱ / (1 − ᾱ). Steps are
@@ -42,20 +43,10 @@ class DiffRec(Iterative):
     title = "DiffRec"
     summary = "Learns to restore a blurred history, and recommends what it restores that was not there."
     options = DiffRecOptions
-    folds_in = True
-    resumes = 0.25
-
-    @classmethod
-    def declines(cls, shape: Shape) -> str | None:
-        return too_wide(cls.title, shape)
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.users * shape.items * 4e-6
-
-    @classmethod
-    def defaults(cls, shape: Shape) -> dict[str, Any]:
-        return {"batch": user_batch(shape), "check_every": 3 if shape.users < 3_000 else 1}
+        return 6 + shape.users * shape.items * 5e-7
 
     @classmethod
     def learn(cls, data: Training, options: DiffRecOptions, start: Arrays | None) -> Iterator[Arrays]:
@@ -92,9 +83,6 @@ class DiffRec(Iterative):
 
         for state in neural.descend(initial, start, losses, options.rate):
             yield {**state, "alpha_bar": alpha_bar}
-
-    def score(self, users: Array, histories: Histories) -> Array:
-        return self.fold_in(histories)
 
     def fold_in(self, histories: Histories) -> Array:
         """x ← (√ᾱ_{t−1}·β_t·x̂₀ + √(1 − β_t)·(1 − ᾱ_{t−1})·x) / (1 − ᾱ_t), from the last step to the first."""

@@ -10,6 +10,7 @@ from scipy import sparse
 from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
+from ..data.panel import PANEL
 from ..models import Fit, Options, Progress
 from .base import RatingBackbone, Search
 from .ratings import Triples, ratings_of, ratings_or, shrunk_means
@@ -40,7 +41,8 @@ class Knn(RatingBackbone):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 2 + shape.rows * 1e-6
+        """Nearly all of the work is done when a user is scored, so the time for a panel of them is included."""
+        return 1 + shape.rows * (1e-6 + min(shape.users, PANEL) * 3e-9)
 
     @classmethod
     def fit(cls, data: Training, options: KnnOptions, progress: Progress) -> Fit:
@@ -72,7 +74,7 @@ class Knn(RatingBackbone):
     def predict(self, users: Array, items: Array) -> Array:
         b_u, indptr, rated, e = (self.arrays[name] for name in ("b_u", "indptr", "items", "e"))
         ratings = np.empty(len(users), np.float32)
-        for user in np.unique(users):
+        for user in np.unique(users).tolist():
             own, asked = slice(*indptr[user : user + 2]), users == user
             ratings[asked] = self._ratings(rated[own], e[own], b_u[user])[items[asked]]
         return ratings

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
@@ -11,8 +11,8 @@ from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from .base import Search
-from .iterative import Arrays, EpochOptions, Iterative
-from .wide import Dropout, Hidden, too_wide, user_batch
+from .iterative import Arrays, EpochOptions
+from .wide import Dropout, Hidden, Rebuilding
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -31,7 +31,7 @@ class MultiVaeOptions(EpochOptions, frozen=True):
     decay: Annotated[NonNegativeFloat, Search(0, 1)] = 0.3
 
 
-class MultiVae(Iterative):
+class MultiVae(Rebuilding):
     """x / ‖x‖ → dropout → tanh → (μ, log σ²); z ~ N(μ, σ²) → tanh → logits. Scoring decodes μ.
 
     A user's loss is −Σ_i x_i·log softmax(logits)_i + β·KL(N(μ, σ²) ‖ N(0, I)). β rises over the first RAMP steps.
@@ -41,20 +41,10 @@ class MultiVae(Iterative):
     title = "Multi-VAE"
     summary = "Squeezes a history into a short code and rebuilds it, filling in what is missing."
     options = MultiVaeOptions
-    folds_in = True
-    resumes = 0.25
-
-    @classmethod
-    def declines(cls, shape: Shape) -> str | None:
-        return too_wide(cls.title, shape)
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.users * shape.items * 1e-6
-
-    @classmethod
-    def defaults(cls, shape: Shape) -> dict[str, Any]:
-        return {"batch": user_batch(shape), "check_every": 4 if shape.users < 3_000 else 1}
+        return 5 + shape.users * shape.items * 2e-7
 
     @classmethod
     def learn(cls, data: Training, options: MultiVaeOptions, start: Arrays | None) -> Iterator[Arrays]:
@@ -85,9 +75,6 @@ class MultiVae(Iterative):
                 yield (options.beta * min(1, next(steps) / RAMP) * kl - likelihood.sum()) / len(users)
 
         return neural.descend(initial, start, losses, options.rate, options.decay)
-
-    def score(self, users: Array, histories: Histories) -> Array:
-        return self.fold_in(histories)
 
     def fold_in(self, histories: Histories) -> Array:
         w = self.arrays

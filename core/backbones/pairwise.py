@@ -53,7 +53,7 @@ class Pairwise(Iterative):
         q, (length,) = self.arrays["q"], self.arrays["length"]
         rivals = q[self.arrays["rivals"]]
         people = np.zeros((len(histories), q.shape[1]), np.float32)
-        for person in np.flatnonzero(histories.lengths):
+        for person in np.flatnonzero(histories.lengths).tolist():
             own, p = q[histories.row(person)], people[person]
             for step in range(FOLD_IN_STEPS):
                 wrong = expit(rivals @ p - (own @ p)[:, None])

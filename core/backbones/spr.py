@@ -33,7 +33,7 @@ class Spr(Pairwise):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.rows * cls.defaults(shape)["epochs"] * 1e-6
+        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (6e-7 + min(shape.items, 500_000) * 3e-12)
 
     @classmethod
     def learn(cls, data: Training, options: SprOptions, start: Arrays | None) -> Iterator[Arrays]:
@@ -45,10 +45,8 @@ class Spr(Pairwise):
         def epochs() -> Iterator[triples.Epoch]:
             while True:
                 users = np.sort(rng.choice(np.flatnonzero(rows.lengths), len(rows.items)))
-                own, others = (
-                    rows.items[rng.integers(rows.indptr[users], rows.indptr[users + 1])],
-                    unseen.draw(users, rng),
-                )
+                own = rows.items[rng.integers(rows.indptr[users], rows.indptr[users + 1])]
+                others = unseen.draw(users, rng)
                 yield users, own, others, (cost[others] / cost[others].mean()).astype(np.float32), None
 
         return cls.states(data, triples.descend(data, epochs(), options, start, rng), cost, options.seed)

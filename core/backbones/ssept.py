@@ -42,7 +42,7 @@ class SsePt(Sequential):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.rows * cls.defaults(shape)["epochs"] * 1e-5
+        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (1.4e-5 + (shape.items + shape.users) * 1e-10)
 
     @classmethod
     def learn(cls, data: Training, options: SsePtOptions, start: Arrays | None) -> Iterator[Arrays]:
