@@ -2,7 +2,7 @@
 
 A step costs (jump / D)^STEEPNESS + STEP + OFF_ZONE·[outside the zone] + IMPLAUSIBLE·(1 − relevance)², where D is the
 target's distance at the outset. So going there at once costs 1, and one long jump costs more than several short ones.
-A step that scores below the user's median pays OFF_ZONE too.
+A step with less relevance than both one half and the target pays OFF_ZONE too.
 While the target lies above the zone and learning its peak pair would bring it in, steps without those labels cost
 UNRELATED more, and the route is kept long enough.
 """
@@ -36,8 +36,8 @@ def plan(engine: Engine, user: int, target: int, settings: Settings) -> list[int
     known = geometry.anchors(vectors[start.items], q)
     p = geometry.footholds(known, q)
     whole_way = max(float(np.linalg.norm(q[-1] - p[-1])), 0.05)
-    plain = STEP + IMPLAUSIBLE * (1 - relevance(row, items)) ** 2
-    plain += OFF_ZONE * (row[np.minimum(items, len(row) - 1)] < np.median(row))
+    r = relevance(row, items)
+    plain = STEP + IMPLAUSIBLE * (1 - r) ** 2 + OFF_ZONE * (r < min(0.5, r[-1]))
     pair = engine.curiosity.surprise.pairs[target]
     shared = dataset.labels[items][:, pair[pair >= 0]].sum(1) / 2
 

@@ -6,12 +6,12 @@ from tests.browser.driving import settle, traces, view
 
 
 def test_a_journey_plays_on_the_map_and_the_curve_and_lives_in_the_url(page, site, engine):
-    user = engine.dataset.user_index("u0")
-    target = label_target(engine.dataset, engine.built.vectors("hine"), user, "cluster 1")
-    journey = find_journey(engine, user, target, engine.settings())
+    targets = [label_target(engine.dataset, engine.built.vectors("hine"), user, "cluster 1") for user in range(10)]
+    journeys = [find_journey(engine, user, target, engine.settings()) for user, target in enumerate(targets)]
+    user, journey = max(enumerate(journeys), key=lambda pair: len(pair[1].items))
     steps, cards = len(journey.items), view(page, "steps").locator(".w-card b")
     assert steps > 1
-    page.goto(f"{site}/journey?user=u0&towards=cluster 1&step={steps - 2}")
+    page.goto(f"{site}/journey?user={engine.dataset.user_ids([user])[0]}&towards=cluster 1&step={steps - 2}")
     expect(cards).to_have_text(engine.dataset.titles(journey.items))
     expect(page.get_by_text("This is a simulation")).to_be_visible()
     settle(page)
