@@ -58,13 +58,11 @@ def along(track: Locator, share: float) -> tuple[float, float]:
 
 
 def minimal(page: Page) -> list[float]:
-    thumb, laps = page.locator("[data-testid=stSlider] [role=slider], [data-testid=stSlider] input").first, []
     page.wait_for_function(PLOT)
-    for repeat in range(REPEATS + 1):
-        x, y = along(thumb, 0.5)
-        page.mouse.move(x, y)
+    track, laps = page.locator("[data-testid=stSlider] [data-orientation=horizontal]").last, []
+    for share in np.linspace(0.2, 0.8, REPEATS + 1):
+        page.mouse.move(*along(track, share))
         page.mouse.down()
-        page.mouse.move(x + (220 if repeat % 2 == 0 else -160), y, steps=2)
         laps.append(lap(page, "pointerup", PLOT, page.mouse.up))
     return laps
 

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from core.errors import Unavailable, WundtError
+from core.errors import WundtError
 from core.figures.map import item_view, map_view, region_view
 
 from .ui import controls, pickers, text, views
@@ -16,8 +16,6 @@ def show(visit: Visit) -> None:
     text.heading("Closures", f"How far is each item from what user {visit.user_id} knows?")
     engine, person, settings = visit.engine, visit.person, visit.chosen
     dataset = engine.dataset
-    if not settings.embedder:
-        raise Unavailable("The map needs item embeddings, and this dataset has no embedder. Add one on the Data page.")
 
     def open_item(item: int) -> None:
         st.session_state.pop("region", None)
@@ -30,12 +28,11 @@ def show(visit: Visit) -> None:
     closure, embedder, colour = chart.columns(3)
     with closure:
         controls.dial(visit, "closure")
-    with embedder:
-        controls.dial(visit, "embedder")
+    if settings.embedder:
+        with embedder:
+            controls.dial(visit, "embedder")
     with colour:
         label = _label(visit)
-    if not engine.built.manifest.plan.map:
-        raise Unavailable("This dataset was built without a map. Add it on the Data page, or build it again.")
     item = _item(visit)
     with chart:
         view = map_view(engine, person, settings, label, item, height=590)

@@ -27,15 +27,19 @@ def score_users(users: Array, built: Built, run: str) -> ScoreTable:
     )
 
 
+def fold_in(histories: Histories, built: Built, run: str) -> Array:
+    """(people, trained items): the backbone's fold-in, or item neighbours for one that has none."""
+    trained = histories.where(histories.items < built.dataset.facts.n_trained)
+    if built.model(run).folds_in:
+        return built.backbone(run).fold_in(trained)
+    return score_by_neighbours(built.dataset.training, trained)
+
+
 def score_imagined(histories: Histories, built: Built, run: str) -> ScoreTable:
-    """By fold-in, or by item neighbours for a backbone that has none."""
     dataset, model = built.dataset, built.model(run)
-    trained = histories.where(histories.items < dataset.facts.n_trained)
 
     def score(block: Array) -> Array:
-        if model.folds_in:
-            return built.backbone(run).fold_in(trained.take(block))
-        return score_by_neighbours(dataset.training, trained.take(block))
+        return fold_in(histories.take(block), built, run)
 
     nothing = histories.where(np.zeros(len(histories.items), bool))
     ratings = model.predicts_ratings and model.folds_in

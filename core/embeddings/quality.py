@@ -37,13 +37,14 @@ def retrieval(vectors: Array, dataset: Dataset) -> tuple[float, float]:
     n = dataset.facts.n_trained
     test = dataset.test.where(dataset.test.items < n)
     bands = np.log2(dataset.training.popularity).astype(int)
-    recalls, aucs = [], []
+    recalls: list[float] = []
+    aucs: list[float] = []
     for user in _sample(np.flatnonzero((test.lengths > 0) & (dataset.train.lengths > 0))):
         seen, wanted = dataset.train.row(user), test.row(user)
         scores = vectors[:n] @ vectors[seen].mean(axis=0)
         others = np.ones(n, bool)
         others[seen] = False
-        recalls.append(np.mean(_above(scores[others], scores[wanted]) < DEPTH))
+        recalls.append(float(np.mean(_above(scores[others], scores[wanted]) < DEPTH)))
         others[wanted] = False
         wins = []
         for band in np.unique(bands[wanted]):

@@ -66,7 +66,7 @@ def placebo(cohort: Cohort, settings: Settings, reference: float | None = None) 
     """
     scene, rule = cohort.scene(settings), RULES[settings.rule]
     pools = scene.pools
-    if rule.parts:
+    if rule.parts and not rule.placebo:
         relevance, unexpectedness, stretch = rule.parts(scene, settings)
         utility = relevance + (unexpectedness + stretch)[pools.permutation]
     else:

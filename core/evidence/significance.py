@@ -91,7 +91,7 @@ def paired(values: Array, baseline: Array) -> Difference:
     ratios = ((B - reach) / A, (B + reach) / A) if A > 0 else (NAN, NAN)
     interval = (change - t * error, change + t * error)
     p = min(1.0, max(p, 2.0 ** (1 - differing)))
-    return Difference(n, value, base, change, *interval, relative, *ratios, p, _users_needed(change, dd * n))
+    return Difference(n, value, base, change, *interval, relative, *ratios, p, sample_size(change, dd * n))
 
 
 def non_inferiority(values: Array, baseline: Array, budget: float) -> Verdict:
@@ -123,7 +123,7 @@ def _both(values: Array, baseline: Array) -> tuple[Array, Array]:
     return values[known], baseline[known]
 
 
-def _users_needed(effect: float, variance: float) -> int | None:
+def sample_size(effect: float, variance: float) -> int | None:
     """n = (z_0.975 + z_0.8)² · variance / effect², rounded up to two digits."""
     if abs(effect) < 1e-12:
         return None

@@ -13,7 +13,7 @@ from ..ranking.scene import MIN_HISTORY
 from ..settings import Settings
 from .theme import View, count
 
-PARTS = {"backbone": "relevance", "unexpected": "unexpectedness", "stretch": "stretch"}
+PARTS = {"backbone": "relevance", "unexpected": "unexpectedness", "stretch": "stretch", "rare": "rarity"}
 LIKED_MARK = '<span class="w-liked" title="The user really went on to like this.">★ liked</span>'
 
 
@@ -84,7 +84,8 @@ class ListPicture:
                 f'<li><span class="w-rank">{rank + 1}</span><div class="w-entry"><div>{self.titles[at]}</div>'
                 f'<p class="w-small w-title" title="{escape(reason)}">{escape(reason)}</p></div>{bars[rank]}</li>'
             )
-        key = "".join(f"<span>{dot(meaning)} {name}</span>" for meaning, name in PARTS.items())
+        shown = list(PARTS.items())[: 0 if parts is None else parts.shape[1]]
+        key = "".join(f"<span>{dot(meaning)} {name}</span>" for meaning, name in shown)
         html = (
             f'<div class="w-moves"><p class="w-label">Backbone</p><i></i><p class="w-label">Re-ranked, and why</p>'
             f'<ol class="w-list">{"".join(left)}</ol>'
@@ -115,7 +116,9 @@ class ListPicture:
             return "backbone", "The backbone's own pick."
         if parts is None:
             return "backbone", f"{move} under {RULES[settings.rule].title}."
-        _, unexpectedness, stretch = parts
+        _, unexpectedness, stretch, rarity = np.append(parts, 0)[:4]
+        if rarity > max(unexpectedness, stretch, 0):
+            return "rare", f"{move}: relevant, and not one of the hits."
         if stretch > max(unexpectedness, 0):
             pair = " with ".join(self.person.built.curiosity.pair_names(self.pools.items[at]))
             return "stretch", f"{move}: {pair} is a stretch, but within reach."
@@ -144,7 +147,7 @@ def _slope(start: float, end: float, meaning: str, attributes: str = "") -> str:
 
 
 def _bars(parts: Array) -> list[str]:
-    """Each row of (items, 3) as a stacked bar: positive parts right of zero, negative parts left of it."""
+    """Each row of (items, parts) as a stacked bar: positive parts right of zero, negative parts left of it."""
     gains, losses = np.maximum(parts, 0), np.maximum(-parts, 0)
     zero = losses.sum(1).max()
     scale = 100 / max(zero + gains.sum(1).max(), 1e-12)
@@ -153,9 +156,9 @@ def _bars(parts: Array) -> list[str]:
     for values, lefts in zip(parts.tolist(), starts.tolist(), strict=True):
         pieces = "".join(
             f'<i style="left:{left:.1f}%;width:{abs(value) * scale:.1f}%;{colour(meaning)}"></i>'
-            for meaning, value, left in zip(PARTS, values, lefts, strict=True)
+            for meaning, value, left in zip(PARTS, values, lefts, strict=False)
             if value
         )
-        terms = f"{values[0]:.2f} {values[1] + 0:+.2f} {values[2]:+.2f}".replace("-", "−")
+        terms = " ".join(f"{value + 0:+.2f}" for value in values).lstrip("+").replace("-", "−")
         bars.append(f'<div class="w-parts"><div class="w-bar">{pieces}</div>{terms}</div>')
     return bars

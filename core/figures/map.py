@@ -80,9 +80,9 @@ def map_view(
 
 def coordinates(engine: Engine, settings: Settings) -> Array:
     if not settings.embedder:
-        raise Unavailable("The map needs item embeddings, and this dataset has no embedder.")
+        raise Unavailable("The map needs item embeddings, and this dataset has no embedder. Add one on the Data page.")
     if not engine.built.manifest.plan.map:
-        raise Unavailable("This dataset was built without a map.")
+        raise Unavailable("This dataset was built without a map. Add it on the Data page.")
     return engine.built.coordinates(settings.embedder)
 
 

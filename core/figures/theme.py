@@ -19,6 +19,8 @@ LIKED = "#cc6fa8"
 """Held-out items, and those among them that were liked."""
 BACKBONE = "#8892a3"
 """The backbone, its candidates and relevance."""
+RARE = "#a8743c"
+"""Lying outside the popular head."""
 LOSS = "#d55e00"
 INK = "#1f2430"
 """Text, and the re-ranked list. The pages swap this and `PAPER` for the colours of the viewer's theme."""
@@ -26,10 +28,17 @@ PAPER = "#fcfbf8"
 GRID = "rgba(128,128,128,0.16)"
 FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
 
-_MEANINGS = {"history": HISTORY, "stretch": STRETCH, "unexpected": UNEXPECTED, "liked": LIKED, "backbone": BACKBONE}
-STYLESHEET = f":root{{{''.join(f'--w-{name}:{colour};' for name, colour in _MEANINGS.items())}--w-loss:{LOSS}}}" + (
-    Path(__file__).with_name("figures.css").read_text(encoding="utf-8")
-)
+_MEANINGS = {
+    "history": HISTORY,
+    "stretch": STRETCH,
+    "unexpected": UNEXPECTED,
+    "liked": LIKED,
+    "backbone": BACKBONE,
+    "rare": RARE,
+    "loss": LOSS,
+}
+_VARIABLES = "".join(f"--w-{name}:{colour};" for name, colour in _MEANINGS.items())
+STYLESHEET = f":root{{{_VARIABLES}}}" + Path(__file__).with_name("figures.css").read_text(encoding="utf-8")
 
 Figure = dict[str, Any]
 

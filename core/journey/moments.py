@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..backbones.neighbours import score_by_neighbours
-from ..build.built import Built
 from ..build.processes import elsewhere
+from ..build.scoring import fold_in
 from ..curiosity.model import Appetite
 from ..data.histories import Histories
 from ..engine import Engine
@@ -45,18 +44,11 @@ def scores(engine: Engine, people: Histories, run: str) -> Array:
     """(people, trained items), by fold-in or by the stand-in."""
     model = engine.built.model(run)
     if engine.serving and model.folds_in and model.scores_with_torch:
-        return elsewhere(_scores, people, engine.built, run)
-    return _scores(people, engine.built, run)
+        return elsewhere(fold_in, people, engine.built, run)
+    return fold_in(people, engine.built, run)
 
 
 def relevance(row: Array, items: Array) -> Array:
     """The share of trained items that score lower than each of `items`; 0 for an item without a training row."""
     ladder = np.sort(row[:: -(-len(row) // YARDSTICK)])
     return np.searchsorted(ladder, row[np.minimum(items, len(row) - 1)]) / len(ladder) * (items < len(row))
-
-
-def _scores(people: Histories, built: Built, run: str) -> Array:
-    trained = people.where(people.items < built.dataset.facts.n_trained)
-    if built.model(run).folds_in:
-        return built.backbone(run).fold_in(trained)
-    return score_by_neighbours(built.dataset.training, trained)

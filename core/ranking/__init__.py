@@ -18,8 +18,8 @@ from .scene import Scene
 class Rule:
     """`dials` are the sliders that act on it; `defaults` override those of `Settings`.
 
-    `parts` splits the utility into relevance, unexpectedness and stretch, for rules that are such a sum.
-    `placebo` is the utility with its bonuses dealt out at random, for a rule that has bonuses but no `parts`.
+    `parts` splits the utility into relevance, unexpectedness, stretch and perhaps rarity, for rules that add them.
+    `placebo` is the utility with its bonuses dealt out at random, for a rule that does more than add its `parts`.
     """
 
     title: str
@@ -28,7 +28,7 @@ class Rule:
     utility: Callable[[Scene, Settings], Array]
     dials: tuple[str, ...] = ()
     needs: tuple[Literal["curve", "vectors", "ratings", "labels"], ...] = ()
-    parts: Callable[[Scene, Settings], tuple[Array, Array, Array]] | None = None
+    parts: Callable[[Scene, Settings], tuple[Array, ...]] | None = None
     defaults: Mapping[str, float] = field(default_factory=dict)
     placebo: Callable[[Scene, Settings], Array] | None = None
 
@@ -62,6 +62,7 @@ RULES = {
         "The blend, plus γ for less popular items, picks the list; the backbone puts it in order.",
         shortlist.shortlist,
         dials=("decay", "alpha", "theta", "gamma"),
+        parts=shortlist.parts,
         placebo=shortlist.placebo,
     ),
     "fu-niu": Rule(

@@ -21,9 +21,13 @@ def placebo(scene: Scene, settings: Settings) -> Array:
     return _lead_with_best(scene, _bonus(scene, settings)[scene.pools.permutation], settings.k)
 
 
+def parts(scene: Scene, settings: Settings) -> tuple[Array, ...]:
+    return *blend_parts(scene, settings), settings.gamma * ~scene.pools.dataset.head[scene.pools.items]
+
+
 def _bonus(scene: Scene, settings: Settings) -> Array:
-    _, unexpectedness, stretch = blend_parts(scene, settings)
-    return unexpectedness + stretch + settings.gamma * ~scene.pools.dataset.head[scene.pools.items]
+    _, unexpectedness, stretch, rarity = parts(scene, settings)
+    return unexpectedness + stretch + rarity
 
 
 def _lead_with_best(scene: Scene, bonus: Array, k: int) -> Array:

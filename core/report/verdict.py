@@ -8,7 +8,7 @@ import numpy as np
 from ..engine import Engine
 from ..errors import WundtError
 from ..evidence.assessment import BUDGET, Assessment, assess, judged
-from ..evidence.significance import _users_needed
+from ..evidence.significance import sample_size
 from ..settings import Settings
 
 SHOWN = ("ndcg", "recall", "discoveries", "stretch_share", "unexpectedness", "diversity", "novelty", "coverage")
@@ -49,7 +49,7 @@ def advise(engine: Engine, settings: Settings, budget: float = BUDGET) -> Advice
         return Advice(answer, reason, assessment)
     # A live test cannot show one user both lists, so the two variances add.
     variance = sum(float(np.nanvar(each.values("discoveries"), ddof=1)) for each in (own, base))
-    return Advice(answer, reason, assessment, _users_needed(assessment.differences["discoveries"].change, variance))
+    return Advice(answer, reason, assessment, sample_size(assessment.differences["discoveries"].change, variance))
 
 
 def decide(assessment: Assessment) -> tuple[Answer, str]:

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.figures.theme import HISTORY, STRETCH, UNEXPECTED, View
+from core.figures.theme import HISTORY, RARE, STRETCH, UNEXPECTED, View
 from core.ranking import RULES
 from core.settings import Settings
 
@@ -16,14 +16,14 @@ from .visit import Visit
 Drawings = Mapping[str, Callable[[Settings], View]]
 """For each view's key, how to draw it at any settings."""
 
-COLOURS = {"decay": HISTORY, "alpha": UNEXPECTED, "theta": STRETCH}
+COLOURS = {"decay": HISTORY, "alpha": UNEXPECTED, "theta": STRETCH, "gamma": RARE}
 _sliders, _play = views.component("sliders"), views.component("play")
 
 
 def sliders(visit: Visit, place: DeltaGenerator, drawings: Drawings) -> None:
     """Put the rule's sliders in `place`. Call this last: the views are on screen while the frames are drawn."""
     settings, rule = visit.settings, RULES[visit.settings.rule]
-    dials = list(dict.fromkeys([*(["decay"] if rule.kind == "baseline" else COLOURS), *rule.dials]))
+    dials = list(dict.fromkeys([*(("decay",) if rule.kind == "baseline" else RULES["blend"].dials), *rule.dials]))
     bases = {key: vars(draw(settings)) for key, draw in drawings.items()}
     described = [_slider(visit, dial, drawings, bases) for dial in dials]
 

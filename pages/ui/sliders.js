@@ -41,6 +41,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   function draw() {
     const moved = Object.keys(state.moved);
+    document.body.classList.toggle("w-dragging", moved.length > 0);
     if (moved.length > 1) return;
     const slider = sliders.find(({ name }) => name === moved[0]);
     const frame = slider ? slider.frames[slider.stops.indexOf(state.moved[slider.name])] : {};
@@ -89,5 +90,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   return () => {
     if (shared.holding === holding) delete shared.holding;
+    document.body.classList.remove("w-dragging");
   };
 }

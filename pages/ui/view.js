@@ -8,15 +8,32 @@ function loadPlotly(source) {
   }));
 }
 
-function build(parent) {
-  const root = Object.assign(document.createElement("section"), { className: "w-view" });
-  root.innerHTML = '<p class="w-takeaway"></p><div role="img"></div><div></div><p class="w-small"></p>';
+// Starting WebGL takes far longer than drawing with it, so the last few such views outlive their page.
+const KEPT = 3;
+const parked = (shared.parked ??= new Map());
+
+function build(parent, name) {
+  let root = parked.get(name);
+  if (!parked.delete(name)) {
+    root = Object.assign(document.createElement("section"), { className: "w-view" });
+    root.innerHTML = '<p class="w-takeaway"></p><div role="img"></div><div></div><p class="w-small"></p>';
+  }
   parent.append(root);
   return root;
 }
 
+function retire(root, name) {
+  const purge = (old) => old && window.Plotly?.purge(old.children[1]);
+  root.sizer?.disconnect();
+  if (!root.querySelector(".gl-canvas")) return purge(root);
+  purge(parked.get(name));
+  parked.set(name, root);
+  root.remove();
+  for (const [oldest, old] of [...parked].slice(0, -KEPT)) parked.delete(oldest) && purge(old);
+}
+
 export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector(".w-view") ?? build(parentElement);
+  const root = parentElement.querySelector(".w-view") ?? build(parentElement, data.name);
   const [takeaway, plot, body, note] = root.children;
   const theme = getComputedStyle(root);
   const colours = {
@@ -42,7 +59,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   }
 
   async function show(json) {
-    if (root.shown === json && root.colours === JSON.stringify(colours)) return;
+    if (root.shown === json && root.colours === JSON.stringify(colours)) return plot._fullLayout && listen();
     [root.shown, root.colours] = [json, JSON.stringify(colours)];
     const view = themed(json);
     takeaway.textContent = view.takeaway;
@@ -66,7 +83,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   return () => {
     if (shared.views.get(data.name) === entry) shared.views.delete(data.name);
-    root.sizer?.disconnect();
-    window.Plotly?.purge(plot);
+    retire(root, data.name);
   };
 }
