@@ -138,8 +138,11 @@ class Dataset:
 
     @property
     def liked_from(self) -> float | None:
-        """The lowest rating that counts as liked, or None when every interaction does."""
-        return round(LIKED_SHARE * self.facts.rating_range[1], 9) if self.facts.rating_range else None
+        """The lowest rating that counts as liked, or None when every interaction does. The highest always counts."""
+        if not self.facts.rating_range:
+            return None
+        highest = self.facts.rating_range[1]
+        return round(highest - (1 - LIKED_SHARE) * abs(highest), 9)
 
     @property
     def segments(self) -> list[str]:

@@ -114,3 +114,8 @@ def test_stable_order_is_lexsort(spread):
 def test_importing_stays_light():
     script = "import sys, core.data.prepare, core.data.sample, core.data.reading; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2]).strip() == b"False"
+
+
+def test_the_best_of_negative_ratings_is_liked():
+    data = prepare(tables([("u", "a", -1.0, 1), ("u", "b", -3.0, 2)]), Split())
+    assert data.liked(data.train).tolist() == [True, False]
