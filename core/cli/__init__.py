@@ -21,6 +21,9 @@ from . import (
 )
 from .output import plain
 
+TAKES_IDS = {"ignore_unknown_options": True}
+"""An id may begin with a dash, as many of Yelp's do."""
+
 app = typer.Typer(
     help="Tune a recommender to surprise people without losing them. With no command, opens the dashboard.",
     add_completion=False,
@@ -36,13 +39,13 @@ app.command()(own_models.import_vectors)
 app.command()(datasets.datasets)
 app.command()(datasets.rename)
 app.command()(datasets.delete)
-app.command()(user.user)
+app.command(context_settings=TAKES_IDS)(user.user)
 app.command()(comparing.compare)
 app.command()(comparing.check)
 app.command()(comparing.paper)
 app.command()(tuning.tune)
 app.command()(exporting.export)
-app.command()(journey.journey)
+app.command(context_settings=TAKES_IDS)(journey.journey)
 app.command()(reporting.report)
 
 

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.cli.given import QUICK
+
 
 def test_json_holds_the_whole_pool_in_ranked_order(wundt, store, engine):
     found = json.loads(wundt("user", "planted", "u3", "--lambda", 0.05, "--alpha", 1, "--closure", "cube", "--json"))
@@ -34,3 +36,12 @@ def test_the_table_shows_titles(wundt, store):
 def test_bad_input_is_named(wundt, store, arguments, cause):
     with pytest.raises(SystemExit, match=cause):
         wundt("user", *arguments)
+
+
+@pytest.mark.parametrize("user", ["-5", "--2vR0DIs"])
+def test_an_id_may_begin_with_a_dash(wundt, tmp_path, user):
+    (tmp_path / "few.csv").write_text(f"user,item\n{user},a\n{user},b\nother,a\nother,c\n")
+    wundt("build", tmp_path / "few.csv", *QUICK)
+    assert [row["item"] for row in json.loads(wundt("user", "few", user, "--json"))["candidates"]] == ["c"]
+    with pytest.raises(SystemExit):
+        wundt("user", "few", user, "--alhpa", 1)
