@@ -12,7 +12,7 @@ from .exports import list_table
 from .figures.curve import CurvePicture
 from .figures.map import map_view
 from .figures.population import users_view
-from .opening import open_engine, ready
+from .opening import open_engine, ready, ready_to_compare
 
 
 class Workbench:
@@ -31,8 +31,8 @@ class Workbench:
         return list_table(engine.user(engine.dataset.user_index(str(user))).lists(ready(engine, dials))).to_pandas()
 
     def compare(self, **dials: Any) -> pd.DataFrame:
-        """Every built backbone under every method, on every metric."""
-        return pd.DataFrame(compare(self._engine, ready(self._engine, dials)))
+        """Every built or imported backbone under every method, with a column for each metric."""
+        return pd.DataFrame(row.document() for row in compare(self._engine, ready_to_compare(self._engine, dials)))
 
     def figure(self, kind: Literal["curve", "map", "users"], user: str, **dials: Any) -> go.Figure:
         """The user's curve, their closure on the map, or their place among all users, as on the pages."""

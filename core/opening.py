@@ -32,3 +32,14 @@ def ready(
             needed += [f"embedder:{settings.embedder}", f"distances:{settings.backbone}:{settings.embedder}"]
         run_all(engine.built, needed, watch, scheduler)
     return settings
+
+
+def ready_to_compare(engine: Engine, dials: Mapping[str, Any], watch: Watcher | None = None) -> Settings:
+    """`ready`, and with scores and closures for every trained or imported backbone. No other one is trained."""
+    settings, built = ready(engine, dials, watch), engine.built
+    runs = [run for run in engine.choices("backbone") if run in built.manifest.scores or built.has(f"backbone:{run}")]
+    needed = [f"scores:{run}" for run in runs]
+    if settings.embedder:
+        needed += [f"distances:{run}:{settings.embedder}" for run in runs]
+    run_all(built, needed, watch)
+    return settings

@@ -14,17 +14,21 @@ from ..evidence import compare as evidence
 from ..evidence.checks import checks
 from ..evidence.papers import Experiment
 from ..evidence.significance import Difference
-from ..opening import open_engine
+from ..opening import open_engine, ready_to_compare
 from .dials import Dials, Name, opened, with_dials
-from .output import Json, note, print_json, print_table, say, watching
+from .output import Json, check_destination, note, print_json, print_table, say, watching
 
 SHOWN = ("ndcg", "recall", "discoveries", "stretch_share", "unexpectedness", "ius")
 
 
 @with_dials
 def compare(name: Name, dials: Dials, as_json: Json = False) -> None:
-    """Judge every built backbone under every rule, control and baseline."""
-    engine, settings = opened(name, dials)
+    """Judge every built or imported backbone under every rule, control and baseline."""
+    with watching() as watch:
+        engine = open_engine(name, watch)
+        settings = ready_to_compare(engine, dials, watch)
+    if waiting := [run for run in engine.built.manifest.plan.backbones if engine.built.status(f"scores:{run}").pending]:
+        note(f"Left out until `build` has trained them: {', '.join(waiting)}.")
     rows, conditions = evidence.compare(engine, settings), evidence.conditions(engine, settings)
     caveats, seeds = evidence.caveats(engine, settings), evidence.over_seeds(engine, settings)
     if as_json:
@@ -62,6 +66,8 @@ def paper(
     embedder: Annotated[str | None, typer.Option(help="For Li & Tuzhilin.")] = None,
 ) -> None:
     """Repeat a paper's experiments on this data, with its split, filters and settings. Trains its backbones."""
+    if out:
+        check_destination(out, "the tables", ".csv", ".parquet")
     chosen = model_names(backbones.split(","), BACKBONES) if backbones else ()
     with watching() as watch:
         engine = open_engine(name, watch)

@@ -14,7 +14,7 @@ from ..errors import WundtError
 from ..evidence import handoff
 from ..opening import open_engine
 from .dials import Dials, Name, Scheduler, opened, with_dials
-from .output import note, watching
+from .output import check_destination, note, watching
 
 What = Literal["train", "test", "lists", "embeddings", "settings"]
 
@@ -32,10 +32,7 @@ def export(
     if refit and what != "lists":
         raise WundtError("--refit goes with lists.")
     endings = (".json",) if what == "settings" else (".csv", ".parquet")
-    if out.suffix.lower() not in endings:
-        raise WundtError(f"Cannot write {what} to {out.name}: end its name with {' or '.join(endings)}.")
-    if not out.parent.is_dir():
-        raise WundtError(f"Cannot write {out}: there is no folder {out.parent}.")
+    check_destination(out, what, *endings)
     if what == "settings":
         document = handoff.settings_json(*opened(name, dials, scheduler))
         with replacing(out) as draft:

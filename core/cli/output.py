@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import orjson
@@ -14,6 +15,7 @@ from rich.table import Table
 
 from ..build.runner import Watcher
 from ..build.stages import Stage
+from ..errors import WundtError
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
@@ -29,6 +31,14 @@ def note(text: str) -> None:
 
 def say(text: str) -> None:
     print(plain(text))
+
+
+def check_destination(out: Path, what: str, *endings: str) -> None:
+    """Refuse a path that cannot be written, before the work that would fill it."""
+    if out.suffix.lower() not in endings:
+        raise WundtError(f"Cannot write {what} to {out.name}: end its name with {' or '.join(endings)}.")
+    if not out.parent.is_dir():
+        raise WundtError(f"Cannot write {out}: there is no folder {out.parent}.")
 
 
 def print_json(document: Any) -> None:

@@ -7,10 +7,9 @@ import typer
 
 from ..build.runner import run_all
 from ..build.store import replacing
-from ..errors import WundtError
 from ..evidence.assessment import BUDGET
 from .dials import Dials, Name, opened, with_dials
-from .output import note, watching
+from .output import check_destination, note, watching
 
 
 @with_dials
@@ -24,10 +23,7 @@ def report(
     """Write one self-contained page: whether the setting is worth an A/B test, and why."""
     from ..report.document import report_html
 
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise WundtError(f"Cannot write a report to {out.name}: end its name with .html.")
-    if not out.parent.is_dir():
-        raise WundtError(f"Cannot write {out}: there is no folder {out.parent}.")
+    check_destination(out, "a report", ".html", ".htm")
     engine, settings = opened(name, dials)
     if (stage := f"map:{settings.embedder}") in engine.built.stages:
         with watching() as watch:

@@ -111,3 +111,11 @@ def test_a_refused_import_changes_nothing(wundt, oracle, store, flags, cause):
     with pytest.raises(SystemExit, match=cause):
         wundt("import-scores", "planted", oracle, *flags)
     assert contents(store.given) == before
+
+
+def test_compare_includes_scores_that_were_just_imported(wundt, oracle):
+    wundt("import-scores", "planted", oracle, "--trained-on", "train")
+    rows = json.loads(wundt("compare", "planted", "--json"))["rows"]
+    own = {row["method"]: row for row in rows if row["backbone"] == "oracle"}
+    assert own["base"]["recall"] > 0.5
+    assert own["blend"]["unexpectedness"] > 0

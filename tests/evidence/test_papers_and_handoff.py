@@ -88,3 +88,10 @@ def test_bad_exports_name_their_cause(imported, wundt, tmp_path, arguments, caus
     with pytest.raises(SystemExit, match=cause):
         wundt("export", "planted", arguments[0], tmp_path / arguments[1], *arguments[2:])
     assert not (tmp_path / arguments[1]).exists()
+
+
+def test_a_paper_checks_its_destination_before_it_trains(store, wundt, tmp_path):
+    before = set(store.folder.rglob("*"))
+    with pytest.raises(SystemExit, match="there is no folder"):
+        wundt("paper", "planted", "fu-niu", tmp_path / "no" / "tables.csv", "--backbones", "popular")
+    assert set(store.folder.rglob("*")) == before
