@@ -39,6 +39,8 @@ def check_destination(out: Path, what: str, *endings: str) -> None:
         raise WundtError(f"Cannot write {what} to {out.name}: end its name with {' or '.join(endings)}.")
     if not out.parent.is_dir():
         raise WundtError(f"Cannot write {out}: there is no folder {out.parent}.")
+    if out.is_dir():
+        raise WundtError(f"Cannot write {out}: it is a folder.")
 
 
 def print_json(document: Any) -> None:
