@@ -19,7 +19,7 @@ def with_flat_map(store):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(tmp_path_factory):
     if not chromium():
         reason = "No Chromium on PATH. Install it, or set WUNDT_CHROMIUM to its path."
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
@@ -27,7 +27,7 @@ def browser():
 
     expect.set_options(timeout=40_000)
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield launch(playwright, tmp_path_factory.mktemp("profile"))
 
 
 @pytest.fixture(scope="session")
@@ -48,14 +48,14 @@ def site(browser, site_cache):
 @pytest.fixture
 def page(browser):
     """A tab that must end without a script error, a failed page or a request to another host."""
-    context = browser.new_context(viewport={"width": 1440, "height": 900})
-    tab, faults = context.new_page(), []
+    tab, faults = browser.new_page(), []
     tab.set_default_timeout(60_000)
     tab.on("pageerror", lambda error: faults.append(error.message))
     tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
     local = ("http://127.0.0.1:", "data:", "blob:")
-    context.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+    tab.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
     yield tab
     faults += tab.locator('[data-testid="stException"]').or_(tab.get_by_text("Wundt could not draw")).all_inner_texts()
-    context.close()
+    for opened in browser.pages[1:]:
+        opened.close()
     assert faults == []

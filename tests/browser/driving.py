@@ -20,8 +20,12 @@ def chromium():
     return os.environ.get("WUNDT_CHROMIUM") or next(filter(None, found), None)
 
 
-def launch(playwright):
-    return playwright.chromium.launch(executable_path=chromium(), args=[*QUIET, "--enable-unsafe-swiftshader"])
+def launch(playwright, profile=None):
+    """A browser; or with a `profile` folder, one context whose tabs share a cache of compiled scripts."""
+    options = {"executable_path": chromium(), "args": [*QUIET, "--enable-unsafe-swiftshader"]}
+    if profile is None:
+        return playwright.chromium.launch(**options)
+    return playwright.chromium.launch_persistent_context(profile, viewport={"width": 1440, "height": 900}, **options)
 
 
 @contextmanager
