@@ -61,6 +61,8 @@ def build(
         tune=tune,
         assignments=assign or (),
     )
+    if share and (cutoff or split in ("date", "file", "none") or (inputs.paths.get("test") and not split)):
+        raise WundtError("--share goes with the split 'last' or 'random'.")
     request.apply(planning.BLANK)  # A mistyped flag should not wait for a large file to be read.
     if file:
         store = Store.named(importing.name_after(file.resolve().name) if name is None else name)

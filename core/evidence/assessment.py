@@ -71,7 +71,7 @@ def placebo(cohort: Cohort, settings: Settings, reference: float | None = None) 
         utility = relevance + (unexpectedness + stretch)[pools.permutation]
     else:
         utility = (rule.placebo or RULES["placebo"].utility)(scene, settings)
-    utility = np.where(pools.spread(pools.newcomers), pools.z_score, utility)
+    utility = np.where(pools.untouchable, pools.z_score, utility)
     return _seen_from(
         Lists(scene, utility, top_positions(pools.indptr, utility, settings.k)), cohort, settings, reference
     )

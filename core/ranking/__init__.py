@@ -126,11 +126,11 @@ def under(settings: Settings, rule: str) -> Settings:
 
 
 def rank(scene: Scene, settings: Settings, length: int | None = None) -> Lists:
-    """Everyone's first `length` (by default K) candidates. Ties, and newcomers, keep the backbone's order."""
+    """Everyone's first `length` (by default K) candidates. Ties and newcomers keep the backbone's order."""
     rule, pools = RULES[settings.rule], scene.pools
     if refusal := rule.refusal(scene):
         raise Unavailable(refusal)
     utility = rule.utility(scene, settings)
-    if rule.utility is not rules.shuffle and pools.newcomers.any():
-        utility = np.where(pools.spread(pools.newcomers), pools.z_score, utility)
+    if rule.utility is not rules.shuffle and pools.untouchable.any():
+        utility = np.where(pools.untouchable, pools.z_score, utility)
     return Lists(scene, utility, top_positions(pools.indptr, utility, length or settings.k))

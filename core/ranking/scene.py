@@ -76,6 +76,11 @@ class Pools:
         return self.histories.lengths < MIN_HISTORY
 
     @cached_property
+    def untouchable(self) -> Array:
+        """A mask of the candidates that no rule moves: newcomers', and unscorable ones, which rank last."""
+        return self.spread(self.newcomers) | np.isnan(self.scores)
+
+    @cached_property
     def unseen_above(self) -> Array:
         """For each history row, in order of popularity: how many more popular items the person has not seen."""
         histories = self.histories

@@ -162,3 +162,8 @@ def test_the_estimate_leaves_out_declined_models(engine):
     with_svd, without = plan(backbones=("ease", "svd")), plan(backbones=("ease",))
     assert planning.estimate(with_svd, shape) > planning.estimate(without, shape) > 0
     assert planning.estimate(with_svd, unrated) == planning.estimate(without, unrated)
+
+
+def test_a_share_that_would_do_nothing_is_refused(wundt, store):
+    with pytest.raises(SystemExit, match="--share goes with"):
+        wundt("build", "--name", "planted", "--split", "none", "--share", 0.3)

@@ -159,3 +159,12 @@ def test_pcm_caps_at_the_mode(engine):
     x = np.linspace(0.005, 0.995, 100)
     lists = rank(replace(scene, appetite=replace(scene.appetite, curves=curves), x=x), settings)
     assert lists.positions[0].tolist() == [*range(32, -1, -1), *range(33, 100)]  # x[32] < 1/3 < x[33]
+
+
+@pytest.mark.parametrize("rule", ["fu-niu", "pcm", "mmr"])
+def test_unscorable_candidates_rank_last(engine, rule):
+    settings = engine.settings({"rule": rule, "tradeoff": 1, "k": 100})
+    scene = engine.user(3).scene(settings)
+    first = rank(scene, settings).positions[0, 0]
+    scores = np.where(np.arange(100) == first, np.nan, scene.pools.scores)
+    assert rank(replace(scene, pools=replace(scene.pools, scores=scores)), settings).positions[0, -1] == first
