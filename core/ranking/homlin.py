@@ -3,7 +3,7 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
+from numba import njit
 
 from .. import arrays
 from ..arrays import Array
@@ -14,7 +14,7 @@ from ..settings import Settings
 from .scene import Pools, Scene
 
 _gaps: WeakKeyDictionary[Pools, Array] = WeakKeyDictionary()
-_spaces: WeakKeyDictionary[Dataset, tuple[sparse.csr_array, float]] = WeakKeyDictionary()
+_ideals: WeakKeyDictionary[Dataset, float] = WeakKeyDictionary()
 
 
 def hom_lin(scene: Scene, settings: Settings) -> Array:
@@ -23,33 +23,45 @@ def hom_lin(scene: Scene, settings: Settings) -> Array:
     δ is the mean cosine distance between a candidate's labels and each history item's. δ* is the mean of that
     distance between two items of one history, over the panel.
     """
-    pools = scene.pools
+    pools, dataset = scene.pools, scene.pools.dataset
+    if dataset not in _ideals:
+        _ideals[dataset] = _ideal(dataset)
     if pools not in _gaps:
-        _gaps[pools] = _gap(pools)
+        alike = _cosines(dataset, pools.histories, pools.indptr, pools.items)
+        _gaps[pools] = np.abs(1 - alike / pools.spread(np.maximum(pools.histories.lengths, 1)) - _ideals[dataset])
     return (1 - settings.tradeoff) * pools.relevance - settings.tradeoff * _gaps[pools]
 
 
-def _gap(pools: Pools) -> Array:
-    if pools.dataset not in _spaces:
-        _spaces[pools.dataset] = _space(pools.dataset)
-    unit, ideal = _spaces[pools.dataset]
-    own = unit[pools.items]
-    if not own.nnz:
-        return np.zeros(len(pools.items))
-    shared = _summed(unit, pools.histories)[np.repeat(arrays.owners(pools.indptr), np.diff(own.indptr)), own.indices]
-    delta = 1 - arrays.row_sums(own.indptr, own.data * shared) / pools.spread(np.maximum(pools.histories.lengths, 1))
-    return np.abs(delta - ideal)
-
-
-def _space(dataset: Dataset) -> tuple[sparse.csr_array, float]:
-    """Items' labels as unit vectors, and δ*."""
-    labels, panel = dataset.labels, dataset.train.take(panel_users(len(dataset.train)))
-    counts = np.diff(labels.indptr)
-    unit = sparse.csr_array((np.repeat(counts, counts) ** -0.5, labels.indices, labels.indptr), shape=labels.shape)
-    alike = _summed(unit, panel).power(2).sum(1) - arrays.row_sums(panel.indptr, counts[panel.items] > 0)
+def _ideal(dataset: Dataset) -> float:
+    panel = dataset.train.take(panel_users(len(dataset.train)))
+    with_itself = np.diff(dataset.labels.indptr)[panel.items] > 0
+    alike = arrays.row_sums(panel.indptr, _cosines(dataset, panel, panel.indptr, panel.items) - with_itself)
     pairs = panel.lengths * (panel.lengths - 1)
-    return unit, 1 - (alike[pairs > 0] / pairs[pairs > 0]).mean() if pairs.any() else 0
+    return 1 - (alike[pairs > 0] / pairs[pairs > 0]).mean() if pairs.any() else 0
 
 
-def _summed(unit: sparse.csr_array, histories: Histories) -> sparse.csr_array:
-    return (histories.matrix(unit.shape[0]) @ unit).sorted_indices()
+def _cosines(dataset: Dataset, histories: Histories, indptr: Array, items: Array) -> Array:
+    """For each of a person's ragged `items`, the sum of its labels' cosines with every history item's."""
+    labels, profile = dataset.labels, np.zeros(dataset.labels.shape[1])
+    return _summed(histories.indptr, histories.items, labels.indptr, labels.indices, indptr, items, profile)
+
+
+@njit(cache=True, nogil=True)
+def _summed(
+    history_indptr: Array, history: Array, starts: Array, labels: Array, indptr: Array, items: Array, profile: Array
+) -> Array:
+    out = np.zeros(len(items))
+    for person in range(len(indptr) - 1):
+        own = history[history_indptr[person] : history_indptr[person + 1]]
+        for item in own:
+            for cell in range(starts[item], starts[item + 1]):
+                profile[labels[cell]] += 1 / np.sqrt(starts[item + 1] - starts[item])
+        for row in range(indptr[person], indptr[person + 1]):
+            first, end = starts[items[row]], starts[items[row] + 1]
+            for cell in range(first, end):
+                out[row] += profile[labels[cell]]
+            out[row] /= np.sqrt(max(end - first, 1))
+        for item in own:
+            for cell in range(starts[item], starts[item + 1]):
+                profile[labels[cell]] = 0
+    return out
