@@ -1,6 +1,8 @@
 """Try it yourself: a few picks, or an edited history, through the same engine."""
 
 from collections import Counter
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import orjson
@@ -11,7 +13,7 @@ from core.cohort import Cohort
 from core.errors import WundtError
 from core.figures.certainty import CertaintyPicture
 from core.figures.lists import ListPicture
-from core.figures.map import map_view
+from core.figures.map import catalogue_view, map_view
 from core.figures.theme import View
 from core.journey.editing import edited, scorer_words
 
@@ -34,8 +36,9 @@ def show(visit: Visit) -> None:
         if controls.pick(visit, "start", "Start from", list(starts), format_func=starts.get) == "user":
             user = visit.user
         own = edited(dataset, user).items
-        pickers.item_search(visit, "find_pick", "Add any item", lambda item: _add(visit, item, add, drop, own))
-        popular = np.argsort(-dataset.popularity, kind="stable")[:OFFERED]
+        take = partial(_add, visit, add, drop, own)
+        pickers.item_search(visit, "find_pick", "Add any item", take)
+        popular = np.argsort(-dataset.popularity, kind="stable")[: min(OFFERED, np.count_nonzero(dataset.popularity))]
         _chooser(visit, "add", "Your picks", add, popular[~np.isin(popular, own)], "Or choose popular ones")
         if user is not None:
             gone = [item for item in drop if item in own]
@@ -47,6 +50,8 @@ def show(visit: Visit) -> None:
         with charts:
             text.notice("Pick an item or two on the left. Your curve, your place on the map and your list appear here.")
             st.button("Fill in five for me", type="primary", on_click=_keep, args=(visit, "add", _varied(popular)))
+            with suppress(WundtError):  # Without a map, the boxes do.
+                views.show(catalogue_view(engine, visit.chosen, popular), "catalogue", on_click=take)
         return
     drawings = {"top": ListPicture(person, settings).brief}
     sliders = charts.container()
@@ -61,7 +66,7 @@ def show(visit: Visit) -> None:
         with listing:
             views.show(drawings["funnel"](settings), "funnel")
     with figures, shell.explaining(visit):
-        views.show(_closure(visit, person), "map")
+        views.show(_closure(visit, person), "map", on_click=take)
     live.sliders(visit, sliders, drawings)
 
 
@@ -75,7 +80,7 @@ def _closure(visit: Visit, person: Cohort) -> View:
         "margin": dict.fromkeys("lrtb", 0),
     }
     view.figure["data"].sort(key=lambda trace: trace.get("name") == "History")
-    note = "The outline only illustrates the closure: distances are measured in the full space, not on this map."
+    note = "Click a dot to add it. The outline only illustrates the closure: distances are measured in the full space."
     return View("Their bubble (blue), and the suggestions (darker is farther from it).", view.figure, note=note)
 
 
@@ -107,7 +112,7 @@ def _keep(visit: Visit, param: str, items: list[int]) -> None:
     visit.set(**{param: views.as_json(visit.engine.dataset.item_ids(np.array(items))) if items else None})
 
 
-def _add(visit: Visit, item: int, add: list[int], drop: list[int], own: Array) -> None:
+def _add(visit: Visit, add: list[int], drop: list[int], own: Array, item: int) -> None:
     """An item of the history that was left out comes back, with its own rating and time."""
     if item in own:
         _keep(visit, "drop", [other for other in drop if other != item])

@@ -78,6 +78,17 @@ def map_view(
     return View(takeaway, figure, note=" ".join(notes))
 
 
+def catalogue_view(engine: Engine, settings: Settings, popular: Array, height: int = 500) -> View:
+    """The map before there is a history, with the `popular` items brought forward."""
+    figure = ground(engine, popular[:0], settings, None, height)
+    titles = [f"<b>{literal(title)}</b><br><i>Click to pick it</i>" for title in engine.dataset.titles(popular)]
+    marker = {"color": INK, "size": 7, "opacity": 0.7}
+    points = placed(coordinates(engine, settings), popular)
+    figure["data"].append({**points, "name": "Popular", "legendrank": 1, "text": titles, "marker": marker})
+    figure["layout"]["dragmode"] = "zoom"
+    return View("Or click an item on the map. Items that appeal to the same people sit close together.", figure)
+
+
 def coordinates(engine: Engine, settings: Settings) -> Array:
     if not settings.embedder:
         raise Unavailable("The map needs item embeddings, and this dataset has no embedder. Add one on the Data page.")

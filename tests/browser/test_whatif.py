@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from core.journey.editing import edited
-from tests.browser.driving import choose, settle, traces, view
+from tests.browser.driving import choose, click_point, settle, traces, view
 
 
 def expected(engine, history, rule="blend"):
@@ -44,3 +44,12 @@ def test_a_real_history_can_lose_an_item(page, site, engine):
     expect(view(page, "funnel")).to_contain_text(f"After {len(history) - 1} items")
     without = edited(engine.dataset, user, drop=history[-1:])
     expect(view(page, "top").locator(".w-title")).to_have_text(expected(engine, without))
+
+
+def test_a_click_on_the_map_makes_the_first_pick(page, site):
+    page.goto(f"{site}/whatif")
+    settle(page)
+    popular = traces(page, "catalogue")["Popular"]
+    click_point(page, "catalogue", popular["x"][0], popular["y"][0])
+    expect(view(page, "funnel")).to_contain_text("After 1 item")
+    assert len(traces(page, "map")["History"]["x"]) == 1
