@@ -1,10 +1,13 @@
-"""Five steps for someone who has read neither paper, on users picked from the loaded data."""
+"""Five steps for someone who has read neither paper, on a user of the loaded data."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import numpy as np
 import streamlit as st
 
+from core.errors import WundtError
 from core.figures.bubble import bubble_view
 from core.figures.curve import CurvePicture
 from core.figures.lists import ListPicture
@@ -28,8 +31,7 @@ class Stop:
 
 def show(visit: Visit) -> None:
     at = next((at for at in range(len(STOPS)) if str(at + 1) == visit.params.get("stop")), 0)
-    stop, engine = STOPS[at], visit.engine
-    user = engine.examples(engine.settings())["typical"]
+    stop, engine, user = STOPS[at], visit.engine, _followed(visit)
     text.heading(stop.title, f"The tour, step {at + 1} of {len(STOPS)}")
     story, buttons = st.columns([3, 1], gap="large")
     with story:
@@ -44,6 +46,17 @@ def show(visit: Visit) -> None:
         stop.draw(visit, user)
     label = f"Explore this on the {navigation.SCREENS[stop.screen].title} page"
     navigation.link(visit, stop.screen, label, user=engine.dataset.user_ids([user])[0])
+
+
+def _followed(visit: Visit) -> int:
+    """The chosen user. If the backbone has no list for them, the median user by history among those who have one."""
+    with suppress(WundtError):  # The stop says what it waits for.
+        if not len(visit.person.pools(visit.settings).items):
+            panel = visit.engine.panel
+            served = np.flatnonzero(panel.lists(visit.settings).lengths)
+            if len(served):
+                return int(panel.users[served[panel.histories.lengths[served].argsort()[len(served) // 2]]])
+    return visit.user
 
 
 def _name(visit: Visit, user: int) -> str:
@@ -74,13 +87,14 @@ def _evidence(visit: Visit, user: int) -> None:
     advice = advise(visit.engine, visit.settings)
     views.show(verdict_view(advice), "verdict")
     views.show(stakes_view(advice), "stakes")
+    navigation.link(visit, "compare", "Let Wundt look for a better setting", tab="tune")
 
 
 STOPS = [
     Stop(
         "The bubble",
         "A recommender learns what someone likes, and offers more of the same. That is safe, and in time it can be "
-        "dull: people rarely meet anything that they would not have found alone. Here is a typical user from this "
+        "dull: people rarely meet anything that they would not have found alone. Here is one user from this "
         "data, and what the recommender offers them.",
         _bubble,
         "rerank",
@@ -97,15 +111,15 @@ STOPS = [
         "The re-ranking",
         "Wundt keeps the recommender, here called the backbone, and only changes the order of its best suggestions. "
         "An item moves up if it stretches this user (green) or is unlike all that they know (orange). It still has to "
-        "be relevant (grey). A star marks an item that the user really went on to like.",
+        "be relevant (grey). If the user really went on to like an item, it has a star.",
         _reranking,
         "rerank",
     ),
     Stop(
         "The map",
         "Every dot is an item, and similar items sit close together. The blue dots are this user's past choices, and "
-        "the outline around them is their bubble. The diamonds are the recommender's suggestions: the darker one is, "
-        "the farther it lies from all that they know.",
+        "the outline around them is their bubble, or closure. The diamonds are the recommender's suggestions. A flat "
+        "map squeezes them inside the outline, so trust their colour: the darker, the farther outside the bubble.",
         _map,
         "closures",
     ),

@@ -33,8 +33,8 @@ def bubble_view(person: Cohort, settings: Settings, name: str) -> View:
     )
     if pets:
         takeaway = (
-            f"{name} leans to {' and '.join(names)}. So does {having[listed].mean():.0%} of what they are offered, "
-            f"against {having.mean():.0%} of the catalogue. {takeaway}"
+            f"{name} leans to {' and '.join(names)}. Such items are {having[listed].mean():.0%} of what they are "
+            f"offered, against {having.mean():.0%} of the catalogue. {takeaway}"
         )
     columns = column("What they chose last", history[::-1][: len(listed)]) + column("What they are offered", listed)
     return View(takeaway, html=f'<div class="w-pair">{columns}</div>')

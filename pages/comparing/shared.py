@@ -98,7 +98,10 @@ def download(label: str, content: Callable[[], bytes], name: str) -> None:
     st.download_button(label, content, name, kind, on_click="ignore", icon=":material/download:")
 
 
+def ranking_dials(settings: Settings) -> dict[str, Any]:
+    """The backbone, the rule and that rule's dials."""
+    return {dial: getattr(settings, dial) for dial in ("backbone", "rule", *RULES[settings.rule].dials)}
+
+
 def adopt(visit: Visit, settings: Settings) -> None:
-    """Set the backbone, the rule and that rule's dials."""
-    dials = {dial: getattr(settings, dial) for dial in RULES[settings.rule].dials}
-    visit.set(backbone=settings.backbone, rule=settings.rule, **dials)
+    visit.set(**ranking_dials(settings))

@@ -10,7 +10,7 @@ from core.evidence.tuning import tune
 from core.figures.evidence.marks import size
 from core.figures.evidence.tradeoff import tuned_views
 
-from ..ui import controls, text, views
+from ..ui import controls, navigation, text, views
 from ..ui.visit import Visit
 from . import shared
 
@@ -34,13 +34,17 @@ def show(visit: Visit) -> None:
     text.say(tuned.words(), "takeaway")
     if tuned.settings.rule != "base":
         differences, verdict = tuned.assessment.differences, tuned.assessment.verdict
-        figures, button = st.columns([4, 1], vertical_alignment="center")
+        figures, button = st.columns([3.4, 1], vertical_alignment="center")
         with figures:
             changes = [(size(differences[name]), METRICS[name].title) for name in dict.fromkeys([goal, "ndcg"])]
             text.facts([*changes, (verdict.answer.capitalize(), f"Is the loss within {percent}%?")])
-        button.button(
-            "Use this setting", type="primary", width="stretch", on_click=shared.adopt, args=(visit, tuned.settings)
-        )
+        if visit.chosen.but(**shared.ranking_dials(tuned.settings)) != visit.chosen:
+            button.button(
+                "Use this setting", type="primary", width="stretch", on_click=shared.adopt, args=(visit, tuned.settings)
+            )
+        else:
+            with button:
+                navigation.link(visit, "share", "In use. Get its report", budget=percent)
         st.space("xsmall")
         for column, view, key in zip(st.columns(2, gap="large"), tuned_views(tuned), ("gains", "costs"), strict=True):
             with column:

@@ -68,6 +68,7 @@ def test_clicks_set_the_dials_and_open_a_user(page, site, engine):
     tuned = tune(engine, engine.settings(), "ius", 0.2)
     expect(page.get_by_text(tuned.words())).to_be_visible()
     page.get_by_role("button", name="Use this setting").click()
+    expect(page.get_by_role("link", name="In use. Get its report")).to_be_visible()
     settle(page)
 
     tab(page, "Who gains", "changes")
