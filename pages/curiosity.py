@@ -25,7 +25,7 @@ def show(visit: Visit) -> None:
     text.heading("Curiosity", f"How much surprise does user {visit.user_id} welcome?")
     person, settings = visit.person, visit.settings
     visit.engine.curiosity.require()
-    sliders, reading, other = st.columns([3.3, 1, 1], gap="medium")
+    sliders, reading, other = st.columns([4, 1, 1], gap="small")
     with reading:
         controls.dial(visit, "familiarity")
     with other:

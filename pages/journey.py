@@ -16,7 +16,9 @@ OFFERED_LABELS = 200
 
 
 def show(visit: Visit) -> None:
-    text.heading("Journey", f"A simulation: how could user {visit.user_id} be led to something beyond their reach?")
+    text.heading(
+        "Journey", f"A simulation: how could user {visit.user_id} be led to something far from what they know?"
+    )
     engine, settings = visit.engine, visit.chosen
     require_embedder(settings)
     label, item, player = st.columns([1, 1.2, 2.4], gap="medium")

@@ -14,7 +14,7 @@ from .ui.visit import Visit
 def show(visit: Visit) -> None:
     text.heading("Re-rank", f"What would user {visit.user_id} be shown, and why?")
     person, settings = visit.person, visit.settings
-    sliders, rule, length = st.columns([3.3, 1.15, 0.85], gap="medium")
+    sliders, rule, length = st.columns([4, 1.1, 0.85], gap="small")
     with rule:
         controls.dial(visit, "rule")
     with length:

@@ -91,7 +91,7 @@ class CurvePicture:
             traces.append({"name": literal(self.overlay[1], 30), **style, **on_curve(GRID, other)})
         figure = curve_figure(traces, self.height)
         in_band = int((lists.scene.fit[listed] > 0).sum())
-        stretching = f"{in_band} of the top {len(listed)} stretch them without going past that"
+        stretching = f"{in_band} of the top {len(listed)} are in their stretch band"
         takeaway = (
             f"{_comfort(self.name, curves)}; {stretching if len(listed) else 'the backbone has no item for them'}."
         )
@@ -188,7 +188,7 @@ def curve_figure(traces: list[dict[str, Any]], height: int) -> theme.Figure:
 def zone_traces(curves: Curves) -> list[dict[str, Any]]:
     """The first person's Comfort Zone, stretch band, LB and UB."""
     lower, middle, upper = numbers(np.array([curves.lower[0], curves.middle[0], curves.upper[0]]))
-    bands = [("Comfort Zone", lower, 0.1), ("Stretch band", middle, 0.2)]
+    bands = [("Comfort Zone", lower, 0.14), ("Stretch band", middle, 0.22)]
     return [
         *(
             {

@@ -82,7 +82,7 @@ class ListPicture:
                 lines.append(_slope(rank, k + 0.2, "backbone", out))
             right.append(
                 f'<li><span class="w-rank">{rank + 1}</span><div class="w-entry"><div>{self.titles[at]}</div>'
-                f'<p class="w-small w-title" title="{escape(reason)}">{escape(reason)}</p></div>{bars[rank]}</li>'
+                f'<p class="w-small w-reason" title="{escape(reason)}">{escape(reason)}</p></div>{bars[rank]}</li>'
             )
         shown = list(PARTS.items())[: 0 if parts is None else parts.shape[1]]
         key = "".join(f"<span>{dot(meaning)} {name}</span>" for meaning, name in shown)
@@ -105,7 +105,7 @@ class ListPicture:
         changes = [f"{new} of the {k} items {'is' if new == 1 else 'are'} new" if new else "The same items, reordered"]
         if fit.any():
             changes.append(f"{fit[listed].sum()} stretch this user (was {fit[:k].sum()})")
-        if self.pools.relevant[0]:
+        if liked[listed].any() or liked[:k].any():
             changes.append(f"they went on to like {liked[listed].sum()} (was {liked[:k].sum()})")
         return "; ".join(changes) + "."
 
@@ -121,7 +121,7 @@ class ListPicture:
             return "rare", f"{move}: relevant, and not one of the hits."
         if stretch > max(unexpectedness, 0):
             pair = " with ".join(self.person.built.curiosity.pair_names(self.pools.items[at]))
-            return "stretch", f"{move}: {pair} is a stretch, but within reach."
+            return "stretch", f"{move}: {pair} is a stretch within reach."
         if not parts.any():
             return "backbone", "Filler: too few candidates are in the stretch band."
         if unexpectedness > 0 and self.pools.z_distance[at] > 0 and rank <= at:
@@ -159,6 +159,6 @@ def _bars(parts: Array) -> list[str]:
             for meaning, value, left in zip(PARTS, values, lefts, strict=False)
             if value
         )
-        terms = " ".join(f"{value + 0:+.2f}" for value in values).lstrip("+").replace("-", "−")
+        terms = " ".join(f"{value:+.2f}" for value in values if value).lstrip("+").replace("-", "−")
         bars.append(f'<div class="w-parts"><div class="w-bar">{pieces}</div>{terms}</div>')
     return bars

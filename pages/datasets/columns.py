@@ -13,7 +13,7 @@ from core.errors import WundtError
 from ..ui import controls, text
 from .uploads import Uploads
 
-USUAL_CARDS, MOST_CARDS, SHOWN_ROWS = 8, 24, 4
+USUAL_CARDS, MOST_CARDS, SHOWN_ROWS = 7, 24, 4
 GUESS = {None: "Work it out"}
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 DAY_ORDERS = {True: "Day first: 01/02 is 1 February", False: "Month first: 01/02 is 2 January"}

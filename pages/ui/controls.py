@@ -17,6 +17,7 @@ _TITLES: dict[str, Callable[[Any], str]] = {
     "embedder": embedder_title,
     "closure": lambda name: CLOSURES[name].title,
     "rule": lambda name: RULES[name].title,
+    "protocol": str.capitalize,
     "familiarity": {"today": "Today", "then": "Then (as published)"}.__getitem__,
 }
 

@@ -56,7 +56,13 @@ def changes_view(engine: Engine, effects: Effects, metric: str) -> View:
         barmode="overlay",
         uirevision=f"{engine.name} {metric}",
     )
-    return View(f"{title}: up for {count(up, 'user')}, down for {down:,}, and the same for {same:,}.", figure)
+    extremes = engine.dataset.user_ids(engine.built.panel[[np.nanargmax(changes), np.nanargmin(changes)]])
+    ends = zip(("rises", "falls"), extremes, (up, down), strict=True)
+    return View(
+        f"{title}: up for {count(up, 'user')}, down for {down:,}, and the same for {same:,}.",
+        figure,
+        note=" ".join(f"It {verb} most for user {user}." for verb, user, some in ends if some),
+    )
 
 
 def groups_view(groups: Mapping[str, Difference], metric: str) -> View:

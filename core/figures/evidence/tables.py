@@ -65,4 +65,5 @@ def _cell(row: Row, name: str) -> str:
     if change is None:
         return f"<td>{value}</td>"
     style = {1: "w-clear", 0: "", -1: "w-clear w-worse"}[change.direction * gain(name)]
-    return f'<td class="{style}" title="{change.words()}, p = {change.p:.2g}">{value}<small>{size(change)}</small></td>'
+    tested = "" if np.isnan(change.p) else f", p = {change.p:.2g}"
+    return f'<td class="{style}" title="{change.words()}{tested}">{value}<small>{size(change)}</small></td>'

@@ -22,7 +22,7 @@ _COSTS = {
 }
 
 
-def trade_off_view(swept: Sweep, across: str, up: str, here: tuple[float, float], height: int = 520) -> View:
+def trade_off_view(swept: Sweep, across: str, up: str, here: tuple[float, float], height: int = 450) -> View:
     """Each point's `customdata` is its place in the sweep. `here` is the present setting's (across, up)."""
     x, y, first = swept.values[across], swept.values[up], swept.settings[0]
     if unknown := [name for name in (up, across) if np.isnan(swept.values[name][0])]:
