@@ -68,10 +68,13 @@ export default function ({ parentElement, data, setTriggerValue }) {
     plot.hidden = !view.figure;
     if (!view.figure) return;
     plot.ariaLabel = view.takeaway;
-    plot.style.height = `${view.figure.layout.height}px`;
+    // Main charts are drawn for a window 900 pixels high, and take whatever a taller one adds.
+    const { layout } = view.figure;
+    if (layout.height >= 450) layout.height += Math.min(Math.max(innerHeight - 900, 0), 400);
+    plot.style.height = `${layout.height}px`;
     const Plotly = window.Plotly ?? (await loadPlotly(data.plotly));
     if (root.shown !== json || !root.isConnected) return;
-    Plotly.react(plot, view.figure.data, { ...view.figure.layout, width: plot.offsetWidth || undefined }, config);
+    Plotly.react(plot, view.figure.data, { ...layout, width: plot.offsetWidth || undefined }, config);
     listen();
   }
 
