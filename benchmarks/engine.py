@@ -1,4 +1,4 @@
-"""The engine on one dataset: curves against SciPy, hulls against DAQP, slider moves, and the zone's calibration.
+"""The engine on one dataset: curves against SciPy, hulls against DAQP, slider moves, and what a zone measures.
 
 python -m benchmarks.engine [NAME]
 """
@@ -101,20 +101,14 @@ def sliders(engine: Engine, settings: Settings) -> None:
         print(f"move {dial}: one user {one:.1f} ms, all-user figures {figures:.1f} ms, every metric {every:.1f} ms")
 
 
-def calibration(engine: Engine, settings: Settings) -> None:
-    panel = engine.panel
+def curious_or_new(engine: Engine, settings: Settings) -> None:
     for reading in engine.choices("familiarity"):
-        dials = settings.but(familiarity=reading)
-        zones, x = panel.appetite(dials).curves, panel.held_out_stimuli(dials)
-        known = ~np.isnan(x)
-        below = (x < zones.lower[panel.held_out.owners])[known].mean()
-        above = (x > zones.upper[panel.held_out.owners])[known].mean()
-        rho = stats.spearmanr(zones.middle, panel.histories.lengths).statistic
-        shares = f"{below:.0%} below, {1 - below - above:.0%} inside, {above:.0%} above"
-        print(f"{reading}: held-out items {shares}; zone centre against history length {rho:+.2f}")
+        zones = engine.panel.appetite(settings.but(familiarity=reading)).curves
+        rho = stats.spearmanr(zones.middle, engine.panel.histories.lengths).statistic
+        print(f"{reading}: rank correlation of zone centre with history length {rho:+.2f}")
 
 
 if __name__ == "__main__":
     opened = open_engine(sys.argv[1] if len(sys.argv) > 1 else "sample")
-    for part in (curves, hulls, sliders, calibration):
+    for part in (curves, hulls, sliders, curious_or_new):
         part(opened, ready(opened, {}))

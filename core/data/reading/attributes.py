@@ -121,7 +121,7 @@ def item_table(items: Described, options: ReadOptions, media: Path | None, notes
         titles = pc.coalesce(table["title"], opening)
         if replaced := table["title"].null_count - titles.null_count:
             notes.append(
-                f"{replaced:,} items have no title but leftover HTML, and show the start of their description."
+                f"{replaced:,} rows of the items file have only HTML for a title; their description stands in."
             )
         table["title"] = titles
     for role in ("image", "audio"):
