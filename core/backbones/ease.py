@@ -59,7 +59,9 @@ class Ease(Backbone):
         b = _ridge_inverse(x[:, kept].T.tocsr(), options.reg)
         b /= -b.diagonal().copy()
         np.fill_diagonal(b, 0)
-        return Fit({"b": b, "kept": kept, "n_items": np.array([data.n_items])})
+        cap = f"EASE models only the {len(kept):,} most popular of {data.n_items:,} items."
+        notes = (cap,) if len(kept) < data.n_items else ()
+        return Fit({"b": b, "kept": kept, "n_items": np.array([data.n_items])}, notes=notes)
 
     def score(self, users: Array, histories: Histories) -> Array:
         return self.fold_in(histories)

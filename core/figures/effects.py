@@ -33,6 +33,8 @@ def effects_view(engine: Engine, settings: Settings) -> View:
                 f'<p class="w-small">{_verdict(change)}</p></div>'
             )
     notes = [f"Over {engine.panel_words}."]
+    if settings.backbone not in engine.built.manifest.scores:
+        notes += engine.built.meta(f"backbone:{settings.backbone}").get("notes", [])
     if not pools.judged:
         notes.append("No accuracy: it is not known what this model was trained on.")
     elif judged := np.count_nonzero(pools.relevant):

@@ -49,6 +49,7 @@ def test_ease_keeps_the_most_popular_items_when_both_sides_are_too_large():
     scored = all_scores(trained(Ease, data, max_side=6), data).any(axis=0)
     assert scored.sum() == 6
     assert data.popularity[scored].min() >= data.popularity[~scored].max()
+    assert "only the 6 most popular" in Ease.train(data, {"max_side": 6}).notes[0]
 
 
 def test_unseen_items_are_drawn_evenly():
