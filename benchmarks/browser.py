@@ -31,7 +31,11 @@ ARRIVED = {
     "Curiosity": "!!document.querySelector('[data-view=curve] .js-plotly-plot')?._fullData",
     "Re-rank": "!!document.querySelector('[data-view=effects] b')",
     "Closures": "!!document.querySelector('[data-view=map] .js-plotly-plot')?._fullData",
+    "Journey": "!!document.querySelector('.st-key-page_journey .js-plotly-plot')?._fullData",
+    "Try it yourself": "!!document.querySelector('.st-key-page_whatif .js-plotly-plot')?._fullData",
     "Compare": "!!document.querySelector('.st-key-page_compare .js-plotly-plot')?._fullData",
+    "Share": "!!document.querySelector('[data-view=verdict] b')",
+    "Data": "!!document.querySelector('.st-key-page_data .w-facts')",
 }
 STOPWATCH = """([event, probe]) => {
     const read = new Function(`return ${probe}`), before = read();
