@@ -3,10 +3,13 @@ import shutil
 import pytest
 
 from core.build.built import Built
+from core.build.processes import leave_a_core
 from core.build.runner import run_all
 from core.build.store import Store
 from core.engine import Engine
 from tests.planted import planted
+
+leave_a_core()
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-"""Child processes that never outlive the server."""
+"""Processes that share the machine, and never outlive the server."""
 
 import os
 import threading
@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import psutil
+from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
 
@@ -23,6 +24,19 @@ def follow_parent(pid: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def leave_a_core() -> None:
+    """Keep numerical libraries off one core, and their idle threads asleep. Call it before torch is imported.
+
+    Their threads otherwise spin while they wait for one another, and next to any other work, such as the pages or a
+    second build, training takes tens of times as long.
+    """
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if "OMP_NUM_THREADS" not in os.environ:
+        threads = max(1, (os.cpu_count() or 1) - 1)
+        os.environ["OMP_NUM_THREADS"] = str(threads)
+        threadpool_limits(threads)
 
 
 def lower_priority() -> None:

@@ -9,7 +9,7 @@ import orjson
 from ..errors import WundtError
 from .built import Built
 from .manifest import Manifest
-from .processes import follow_parent, lower_priority
+from .processes import follow_parent, leave_a_core, lower_priority
 from .runner import describe, run_stage, schedule
 from .store import Store
 
@@ -32,6 +32,7 @@ def main() -> None:
     task = orjson.loads(sys.stdin.buffer.read())
     follow_parent(task["parent"])
     lower_priority()
+    leave_a_core()
     report = os.dup(1)
     os.dup2(2, 1)  # Libraries may print; standard output is for the one sentence below.
     try:

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from ..build.processes import leave_a_core
 from ..build.runner import describe
 from ..errors import WundtError
 from . import (
@@ -50,6 +51,7 @@ app.command()(reporting.report)
 
 
 def main() -> None:
+    leave_a_core()
     try:
         app(prog_name="wundt")
     except (WundtError, OSError, MemoryError) as error:

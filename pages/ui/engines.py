@@ -7,6 +7,7 @@ from threading import Lock
 
 from core.build import background, planning
 from core.build.built import Built
+from core.build.processes import leave_a_core
 from core.build.store import Store, dataset_names
 from core.data import sample
 from core.engine import Engine
@@ -42,6 +43,7 @@ def engine_for(name: str) -> Engine:
 
 def warm_up() -> None:
     """Start the build, or load the first page's kernels, before the first visitor asks. Pages report any fault."""
+    leave_a_core()
     with suppress(WundtError, OSError):
         engine = engine_for(default_dataset())
         background.keep_building(engine.built)

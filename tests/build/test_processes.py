@@ -189,3 +189,10 @@ def test_a_cluster_gives_identical_output_although_a_worker_is_killed(store, eng
             for worker in (doomed, survivor):
                 worker.kill()
                 worker.wait()
+
+
+def test_commands_leave_a_core_free(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    code = "from core.build.processes import *; leave_a_core(); import torch; print(torch.get_num_threads())"
+    threads = int(subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=True).stdout)
+    assert threads <= max(1, os.cpu_count() - 1)
