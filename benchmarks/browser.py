@@ -18,6 +18,7 @@ from core.build.stages import Run
 from core.build.store import cache_folder
 from core.engine import Engine
 from core.opening import open_engine
+from pages.ui.navigation import SCREENS
 from tests.browser.driving import launch, serving, settle
 
 REPEATS = 9
@@ -26,17 +27,8 @@ PLOT = "JSON.stringify(document.querySelector('.js-plotly-plot')?._fullData?.map
 MOVES = "document.querySelector('[data-view=moves]')?.innerHTML"
 EFFECTS = "document.querySelector('[data-view=effects]')?.innerHTML"
 FRAMES = "document.querySelector('.w-dials')?.dataset.ready"
-ARRIVED = {
-    "Home": "!!document.querySelector('[data-view=users] .js-plotly-plot')?._fullData",
-    "Curiosity": "!!document.querySelector('[data-view=curve] .js-plotly-plot')?._fullData",
-    "Re-rank": "!!document.querySelector('[data-view=effects] b')",
-    "Closures": "!!document.querySelector('[data-view=map] .js-plotly-plot')?._fullData",
-    "Journey": "!!document.querySelector('.st-key-page_journey .js-plotly-plot')?._fullData",
-    "Try it yourself": "!!document.querySelector('.st-key-page_whatif .js-plotly-plot')?._fullData",
-    "Compare": "!!document.querySelector('.st-key-page_compare .js-plotly-plot')?._fullData",
-    "Share": "!!document.querySelector('[data-view=verdict] b')",
-    "Data": "!!document.querySelector('.st-key-page_data .w-facts')",
-}
+ARRIVED = """!!document.querySelector('[data-test-script-state=notRunning] .st-key-page_%s')
+    && [...document.querySelectorAll('.w-view [role=img]:not([hidden])')].every(plot => plot._fullData)"""
 STOPWATCH = """([event, probe]) => {
     const read = new Function(`return ${probe}`), before = read();
     window.lap = new Promise((resolve) => addEventListener(event, (input) => {
@@ -48,11 +40,14 @@ STOPWATCH = """([event, probe]) => {
 
 
 def lap(page: Page, event: str, probe: str, act: Callable[[], None]) -> float:
-    """Milliseconds from the input event that `act` causes until the frame in which `probe` changed is painted."""
+    """Milliseconds from the input event that `act` causes until the frame in which `probe` changed is painted.
+
+    NaN if nothing changes, as when two stops give the same list.
+    """
     page.wait_for_timeout(700)
     page.evaluate(f"arguments_ => {{ ({STOPWATCH})(arguments_) }}", [event, probe])
     act()
-    return page.evaluate("Promise.race([window.lap, new Promise(late => setTimeout(late, 30000, NaN))])")
+    return page.evaluate("Promise.race([window.lap, new Promise(late => setTimeout(late, 5000, NaN))])")
 
 
 def along(track: Locator, share: float) -> tuple[float, float]:
@@ -113,11 +108,11 @@ def backbones(page: Page, probe: str, engine: Engine) -> list[float]:
 
 
 def switches(page: Page) -> dict[str, list[float]]:
-    laps: dict[str, list[float]] = {f"open {title}": [] for title in ARRIVED}
-    for _ in range(5):
-        for title, probe in ARRIVED.items():
-            link = page.locator(".st-key-menu").get_by_role("link", name=title)
-            laps[f"open {title}"].append(lap(page, "click", probe, link.click))
+    """Until the page's script has ended and its figures are drawn."""
+    laps: dict[str, list[float]] = {}
+    for screen in [screen for screen in SCREENS.values() if screen.listed] * 4:
+        link = page.locator(".st-key-menu").get_by_role("link", name=screen.title)
+        laps.setdefault(f"open {screen.title}", []).append(lap(page, "click", ARRIVED % screen.name, link.click))
     return laps
 
 
@@ -169,7 +164,7 @@ def main(name: str = "sample") -> None:
         with serving(cache_folder()) as (address, server):
             time.sleep(2)
             for action, laps in time_pages(page, address, engine).items():
-                median = float(np.median(laps[1:]))
+                median = float(np.nanmedian(laps[1:]))
                 print(f"{action}: {median:.0f} ms, {median / yardstick:.2f}x (first time {laps[0]:.0f} ms)")
             page.close()
             ten_tabs(browser, address, psutil.Process(server.pid), engine)

@@ -9,7 +9,7 @@ function loadPlotly(source) {
 }
 
 // Starting WebGL takes far longer than drawing with it, so the last few such views outlive their page.
-const KEPT = 3;
+const KEPT = 5;
 const parked = (shared.parked ??= new Map());
 
 function build(parent, name) {
