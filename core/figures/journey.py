@@ -69,7 +69,8 @@ class JourneyPicture:
         dots = {"marker": {**marks["marker"], "size": 12}, "text": marks["hovertext"], "showlegend": False}
         figure["data"].append({"name": "Steps", **placed(xy, journey.items), **dots})
         low, high = xy[route].min(0), xy[route].max(0)
-        centre, reach = (low + high) / 2, np.maximum(0.75 * (high - low), np.ptp(xy, axis=0) / 8).clip(1e-3)
+        extent = np.ptp(xy[:: len(xy) // 5000 + 1], axis=0)
+        centre, reach = (low + high) / 2, np.maximum(0.75 * (high - low), extent / 8).clip(1e-3)
         badges = [
             {"x": x, "y": y, "ax": ax, "ay": ay, "text": f"<b> {step + 1} </b>", "arrowhead": 0, "arrowwidth": 1}
             | {"font": {"color": "white", "size": 19 if step + 1 == moment else 13}, "standoff": 5, "arrowcolor": INK}
