@@ -1,5 +1,6 @@
 """The Data page: from an upload to a curve, own scores, looking after datasets, and a read-only server."""
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -92,7 +93,7 @@ def test_own_scores_go_in_and_come_out_again(page, site, site_cache):
     page.get_by_role("tab", name="This dataset").click()
     page.locator(".st-key-model_0").get_by_role("button", name="Remove").click()
     press(page, "Yes, remove it")
-    expect(page.locator(".st-key-model_0")).to_contain_text("EASE")
+    expect(page.locator(".st-key-model_0")).to_have_text([re.compile("^EASE")])
     page.get_by_role("button", name="Rename").click()
     page.get_by_role("textbox", name="New name").fill("scored again")
     press(page, "Save the name")
