@@ -11,7 +11,8 @@ import orjson
 from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel
 
-from .build.store import Store, replacing
+from .build.store import Store
+from .data.writing import replacing
 from .engine import Engine
 from .errors import NotBuilt, WundtError
 from .settings import Settings

@@ -5,8 +5,7 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +16,7 @@ import pyarrow.parquet as pq
 from filelock import FileLock
 
 from ..data.tables import Tables
+from ..data.writing import replacing
 from ..errors import WundtError
 from .manifest import FORMAT, Manifest
 
@@ -43,19 +43,6 @@ def check_name(name: str) -> str:
             f"{name!r} will not do as a name. Use up to 64 letters and digits, with spaces, dots or dashes between."
         )
     return name
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft path, which takes the place of `path` once it is whole and on the disk."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ import typer
 
 from .. import exports
 from ..build.runner import run_all
-from ..build.store import replacing
-from ..data.writing import write_table
+from ..data.writing import replacing, write_table
 from ..engine import Engine
 from ..errors import WundtError
 from ..evidence import handoff

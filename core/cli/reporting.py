@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..build.runner import run_all
-from ..build.store import replacing
+from ..data.writing import replacing
 from ..evidence.assessment import BUDGET
 from .dials import Dials, Name, opened, with_dials
 from .output import check_destination, note, watching

@@ -1,7 +1,10 @@
 """Tables → files. A CSV never holds a cell that a spreadsheet would run."""
 
 import io
+import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,22 +20,30 @@ _FORMULA = r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])"
 _NEGATIVE_NUMBER = r"^-\d+(\.\d+)?$"
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft path, which takes the place of `path` once it is whole and on the disk."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def write_table(table: pa.Table, path: Path | str) -> None:
     """Write CSV or Parquet, by the path's ending. The file appears whole or not at all."""
     path = Path(path)
     write = {".csv": _write_csv, ".parquet": pq.write_table}.get(path.suffix.lower())
     if write is None:
         raise WundtError(f"Cannot tell what to write to {path.name}: end its name with .csv or .parquet.")
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with draft.open("wb") as file:
+        with replacing(path) as draft, draft.open("wb") as file:
             write(table, file)
-        draft.replace(path)
     except OSError as error:
         raise WundtError(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
 
 
 def csv_bytes(table: pa.Table) -> bytes:
