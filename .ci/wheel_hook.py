@@ -20,7 +20,11 @@ class DashboardHook(BuildHookInterface):
         shutil.copy(Path(self.root, "app.py"), self.staging)
         for module in self.staging.rglob("*.py"):
             source = module.read_text(encoding="utf-8")
-            renamed = re.sub(r"(?m)^(\s*from )(core|pages)\b", lambda found: found[1] + INSTALLED[found[2]], source)
+            renamed = re.sub(
+                r"(?m)^(\s*from )(core|pages)\b",
+                lambda found: found[1] + INSTALLED[found[2]],
+                source,
+            )
             module.write_text(renamed, encoding="utf-8")
         build_data["force_include"][str(self.staging)] = "wundt/dashboard"
 

@@ -56,24 +56,50 @@ Result = tuple[float, float, float]
 
 def ml_100k(folder: Path) -> Tables:
     """The last fifth of each user's rows, by time and then item number, is held out."""
-    rows = pd.read_csv(folder / "ml-100k.inter", sep="\t", header=0, names=["user", "item", "rating", "timestamp"])
+    rows = pd.read_csv(
+        folder / "ml-100k.inter", sep="\t", header=0, names=["user", "item", "rating", "timestamp"]
+    )
     rows = rows.sort_values(["user", "timestamp", "item"])
     by_user = rows.groupby("user")
     rows["held_out"] = by_user.cumcount(ascending=False) < by_user["item"].transform("size") // 5
-    rows = rows.astype({"user": str, "item": str, "rating": float}).assign(timestamp=rows["timestamp"] * 10**6)
-    films = pd.read_csv(
-        folder / "ml-100k.item", sep="\t", header=0, names=["item", "title", "year", "genres"], dtype=str
+    rows = rows.astype({"user": str, "item": str, "rating": float}).assign(
+        timestamp=rows["timestamp"] * 10**6
     )
-    items = pa.table({"item": films["item"].tolist(), "labels": films["genres"].str.split().tolist()})
+    films = pd.read_csv(
+        folder / "ml-100k.item",
+        sep="\t",
+        header=0,
+        names=["item", "title", "year", "genres"],
+        dtype=str,
+    )
+    items = pa.table(
+        {"item": films["item"].tolist(), "labels": films["genres"].str.split().tolist()}
+    )
     return Tables(pa.table(rows.to_dict("list")), items)
 
 
-def judge(dataset: Dataset, users: np.ndarray, table: ScoreTable, predicts_ratings: bool) -> tuple[float, float]:
+def judge(
+    dataset: Dataset, users: np.ndarray, table: ScoreTable, predicts_ratings: bool
+) -> tuple[float, float]:
     train, test = dataset.train.take(users), dataset.test.take(users)
     found = select("full", table, test, dataset.liked(test), POOL)
     items, scores = table.items[found.sources], table.scores[found.sources]
-    pools = Pools(dataset, users, train, found.indptr, items, scores, None, None, None, found.liked, found.relevant)
-    ndcg = METRICS["ndcg"].value(Lists(Scene(pools, None, None), scores, top_positions(found.indptr, scores, 10)))
+    pools = Pools(
+        dataset,
+        users,
+        train,
+        found.indptr,
+        items,
+        scores,
+        None,
+        None,
+        None,
+        found.liked,
+        found.relevant,
+    )
+    ndcg = METRICS["ndcg"].value(
+        Lists(Scene(pools, None, None), scores, top_positions(found.indptr, scores, 10))
+    )
     if not predicts_ratings:
         return ndcg, np.nan
     return ndcg, rating_errors(table.held_out, test, train, dataset.facts.rating_range)["rmse"]
@@ -98,7 +124,11 @@ def run_peer(peer: str, python: Path, dataset: Dataset, seed: int) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "rows.npz"), Path(folder, "result.npz")
         np.savez(
-            source, user=train.owners, item=train.items, rating=train.ratings, asked=np.c_[test.owners, test.items]
+            source,
+            user=train.owners,
+            item=train.items,
+            rating=train.ratings,
+            asked=np.c_[test.owners, test.items],
         )
         script = Path(__file__).parent / "peers" / "recommenders.py"
         command = [python, script, peer, str(seed), source, target]
@@ -107,7 +137,9 @@ def run_peer(peer: str, python: Path, dataset: Dataset, seed: int) -> Result:
             found = dict(stored)
     indptr = arrays.offsets(np.bincount(found["user"].astype(int), minlength=len(train)))
     table = ScoreTable(indptr, found["item"].astype(np.int32), found["score"], found["ratings"])
-    return float(found["seconds"]), *judge(dataset, np.arange(len(train)), table, len(found["ratings"]) > 0)
+    return float(found["seconds"]), *judge(
+        dataset, np.arange(len(train)), table, len(found["ratings"]) > 0
+    )
 
 
 def warm_up(backbone: type[Backbone]) -> None:
@@ -118,7 +150,13 @@ def warm_up(backbone: type[Backbone]) -> None:
 
 def report(title: str, results: list[Result], ours: float | None = None) -> float:
     seconds, ndcg, rmse = np.mean(results, axis=0)
-    cells = [title, len(results), f"{ndcg:.3f}", "" if np.isnan(rmse) else f"{rmse:.3f}", f"{seconds:.2f}"]
+    cells = [
+        title,
+        len(results),
+        f"{ndcg:.3f}",
+        "" if np.isnan(rmse) else f"{rmse:.3f}",
+        f"{seconds:.2f}",
+    ]
     print("", *cells, f"{seconds / ours:.1f}×" if ours else "", "", sep=" | ", flush=True)
     return seconds
 
@@ -132,12 +170,16 @@ def load(args: argparse.Namespace) -> Tables:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("models", nargs="*", default=list(BACKBONES))
     for name in ("ml-100k", "file", "items", "rectools", "surprise", "cornac"):
         parser.add_argument(f"--{name}", type=Path)
     parser.add_argument("--generated", choices=SIZES)
-    parser.add_argument("--users", type=int, help="score only this many users, drawn at random; not with peers")
+    parser.add_argument(
+        "--users", type=int, help="score only this many users, drawn at random; not with peers"
+    )
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--peer-seeds", type=int, help="fewer seeds for the slow peers")
     args = parser.parse_args()
@@ -155,10 +197,14 @@ def main() -> None:
             print(f" | {name} | declined: {reason}")
             continue
         warm_up(backbone)
-        ours = report(name, [run_ours(backbone, dataset, users, seed) for seed in range(args.seeds)])
+        ours = report(
+            name, [run_ours(backbone, dataset, users, seed) for seed in range(args.seeds)]
+        )
         if name in PEERS and (python := getattr(args, PEERS[name].split()[0].lower())):
             seeds = range(args.peer_seeds or args.seeds)
-            report(PEERS[name], [run_peer(PEERS[name], python, dataset, seed) for seed in seeds], ours)
+            report(
+                PEERS[name], [run_peer(PEERS[name], python, dataset, seed) for seed in seeds], ours
+            )
 
 
 if __name__ == "__main__":

@@ -47,7 +47,9 @@ def lap(page: Page, event: str, probe: str, act: Callable[[], None]) -> float:
     page.wait_for_timeout(700)
     page.evaluate(f"arguments_ => {{ ({STOPWATCH})(arguments_) }}", [event, probe])
     act()
-    return page.evaluate("Promise.race([window.lap, new Promise(late => setTimeout(late, 5000, NaN))])")
+    return page.evaluate(
+        "Promise.race([window.lap, new Promise(late => setTimeout(late, 5000, NaN))])"
+    )
 
 
 def along(track: Locator, share: float) -> tuple[float, float]:
@@ -71,7 +73,10 @@ def drags(page: Page, probe: str) -> list[float]:
     page.mouse.move(*along(track, 0.3))
     page.mouse.down()
     stops = np.linspace(0.4, 0.95, REPEATS + 1)
-    laps = [lap(page, "pointermove", probe, partial(page.mouse.move, *along(track, share))) for share in stops]
+    laps = [
+        lap(page, "pointermove", probe, partial(page.mouse.move, *along(track, share)))
+        for share in stops
+    ]
     page.mouse.up()
     return laps
 
@@ -102,7 +107,9 @@ def backbones(page: Page, probe: str, engine: Engine) -> list[float]:
     for repeat in range(1, REPEATS + 2):
         page.wait_for_timeout(400)
         page.get_by_role("combobox", name="Backbone").click()
-        option = page.get_by_role("option", name=Run(names[repeat % min(len(names), 3)]).title, exact=True)
+        option = page.get_by_role(
+            "option", name=Run(names[repeat % min(len(names), 3)]).title, exact=True
+        )
         laps.append(lap(page, "pointerup", probe, option.click))
     return laps
 
@@ -112,7 +119,9 @@ def switches(page: Page) -> dict[str, list[float]]:
     laps: dict[str, list[float]] = {}
     for screen in [screen for screen in SCREENS.values() if screen.listed] * 4:
         link = page.locator(".st-key-menu").get_by_role("link", name=screen.title)
-        laps.setdefault(f"open {screen.title}", []).append(lap(page, "click", ARRIVED % screen.name, link.click))
+        laps.setdefault(f"open {screen.title}", []).append(
+            lap(page, "click", ARRIVED % screen.name, link.click)
+        )
     return laps
 
 
@@ -147,7 +156,9 @@ def ten_tabs(browser: Browser, address: str, server: psutil.Process, engine: Eng
         items = engine.user(user).lists(engine.settings({"alpha": 3, "theta": user / 4})).items[0]
         expect(tab.locator(".w-entry div .w-title")).to_have_text(engine.dataset.titles(items))
         expect(tab.get_by_role("alert")).to_have_count(0)
-    print(f"ten tabs: each right; server {before / 1e6:.0f} MB before, {server.memory_info().rss / 1e6:.0f} MB after")
+    print(
+        f"ten tabs: each right; server {before / 1e6:.0f} MB before, {server.memory_info().rss / 1e6:.0f} MB after"
+    )
 
 
 def main(name: str = "sample") -> None:
@@ -157,7 +168,10 @@ def main(name: str = "sample") -> None:
         browser = launch(playwright)
         page = browser.new_page(viewport=SCREEN)
         page.set_default_timeout(120_000)
-        with serving(cache_folder(), script=Path(__file__).with_name("minimal_app.py")) as (address, _):
+        with serving(cache_folder(), script=Path(__file__).with_name("minimal_app.py")) as (
+            address,
+            _,
+        ):
             page.goto(f"{address}/?dataset={name}")
             yardstick = float(np.median(minimal(page)[1:]))
         print(f"minimal app: {yardstick:.0f} ms")
@@ -165,7 +179,9 @@ def main(name: str = "sample") -> None:
             time.sleep(2)
             for action, laps in time_pages(page, address, engine).items():
                 median = float(np.nanmedian(laps[1:]))
-                print(f"{action}: {median:.0f} ms, {median / yardstick:.2f}x (first time {laps[0]:.0f} ms)")
+                print(
+                    f"{action}: {median:.0f} ms, {median / yardstick:.2f}x (first time {laps[0]:.0f} ms)"
+                )
             page.close()
             ten_tabs(browser, address, psutil.Process(server.pid), engine)
     background.resume(engine.built)

@@ -31,7 +31,14 @@ from core.embeddings.map import lay_out
 from core.scores.table import ScoreTable, tabulate
 
 USERS = 1_000
-COLUMNS = ("share a label", "label overlap", "recall@100", "matched AUC", "ρ pooled", "ρ within user")
+COLUMNS = (
+    "share a label",
+    "label overlap",
+    "recall@100",
+    "matched AUC",
+    "ρ pooled",
+    "ρ within user",
+)
 
 
 def ease_pools(dataset: Dataset) -> tuple[Histories, ScoreTable]:
@@ -41,7 +48,9 @@ def ease_pools(dataset: Dataset) -> tuple[Histories, ScoreTable]:
     users = np.random.default_rng(0).permutation(np.flatnonzero(dataset.train.lengths >= 5))[:USERS]
     histories = dataset.train.take(users)
     nothing = histories.where(np.zeros(len(histories.items), bool))
-    return histories, tabulate(lambda at: model.score(users[at], histories.take(at)), dataset, histories, nothing)
+    return histories, tabulate(
+        lambda at: model.score(users[at], histories.take(at)), dataset, histories, nothing
+    )
 
 
 def with_gensim(data: Training) -> Array:
@@ -53,17 +62,30 @@ def with_gensim(data: Training) -> Array:
     odds = graph.odds(options.coefficients)
     starts = rng.permutation(np.repeat(np.flatnonzero(odds.any(axis=1)), options.walks))
     walks = graph.walk(starts, odds, options.length, rng).tolist()
-    settings = {"window": options.window, "negative": round(options.negatives), "vector_size": DIMENSIONS}
-    found = Word2Vec(walks, sg=1, min_count=1, epochs=1, workers=1, **settings).wv[range(data.n_items)]
+    settings = {
+        "window": options.window,
+        "negative": round(options.negatives),
+        "vector_size": DIMENSIONS,
+    }
+    found = Word2Vec(walks, sg=1, min_count=1, epochs=1, workers=1, **settings).wv[
+        range(data.n_items)
+    ]
     return unit(np.pad(found, ((0, len(data.items) - data.n_items), (0, 0))))
 
 
-def contenders(dataset: Dataset, names: list[str], made: Generated | None) -> Iterator[tuple[str, Callable[[], Array]]]:
+def contenders(
+    dataset: Dataset, names: list[str], made: Generated | None
+) -> Iterator[tuple[str, Callable[[], Array]]]:
     data = dataset.training
-    noise = unit(np.random.default_rng(0).standard_normal((len(dataset.items), DIMENSIONS), np.float32))
+    noise = unit(
+        np.random.default_rng(0).standard_normal((len(dataset.items), DIMENSIONS), np.float32)
+    )
     yield "random", lambda: noise
     if made:
-        yield "planted tastes", lambda: unit(np.eye(DIMENSIONS)[made.tastes_of(dataset)] + noise / 3)
+        yield (
+            "planted tastes",
+            lambda: unit(np.eye(DIMENSIONS)[made.tastes_of(dataset)] + noise / 3),
+        )
     for name in names:
         if name == "gensim":
             yield name, lambda: with_gensim(data)
@@ -74,11 +96,17 @@ def contenders(dataset: Dataset, names: list[str], made: Generated | None) -> It
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", nargs="?", help=f"a file of interactions, or one of {', '.join(SIZES)}")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument(
+        "data", nargs="?", help=f"a file of interactions, or one of {', '.join(SIZES)}"
+    )
     parser.add_argument("--items", type=Path)
     parser.add_argument("--users", type=Path)
-    parser.add_argument("--embedders", default=",".join(EMBEDDERS), help="add gensim to compare its skip-gram")
+    parser.add_argument(
+        "--embedders", default=",".join(EMBEDDERS), help="add gensim to compare its skip-gram"
+    )
     parser.add_argument("--map", action="store_true", help="also time the map of the last embedder")
     args = parser.parse_args()
 
@@ -87,7 +115,9 @@ def main() -> None:
         tables = made.tables
     else:
         tables = (
-            read(Sources(interactions=args.data, items=args.items, users=args.users)) if args.data else sample.load()
+            read(Sources(interactions=args.data, items=args.items, users=args.users))
+            if args.data
+            else sample.load()
         )
     dataset = prepare(tables, Split())
     histories, pools = ease_pools(dataset)
@@ -104,7 +134,9 @@ def main() -> None:
             *(f"{value:.3f}" for value in quality.retrieval(vectors, dataset)),
             *(
                 f"{value:+.2f}"
-                for value in quality.popularity_correlation(pools.indptr, d, dataset.popularity[pools.items])
+                for value in quality.popularity_correlation(
+                    pools.indptr, d, dataset.popularity[pools.items]
+                )
             ),
             *([f"{made.recovery(vectors, dataset):.2f}"] if made else []),
         ]

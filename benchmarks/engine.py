@@ -39,7 +39,9 @@ def curves(engine: Engine, settings: Settings) -> None:
 
     def by_scipy(_: int) -> np.ndarray:
         rows = np.split(curiosity.stimulus(exposure, settings.decay), exposure.indptr[1:-1])
-        return np.array([stats.beta.fit(rows[user], floc=0, fscale=1)[:2] for user in np.flatnonzero(own)])
+        return np.array(
+            [stats.beta.fit(rows[user], floc=0, fscale=1)[:2] for user in np.flatnonzero(own)]
+        )
 
     ours = median_ms(lambda _: curiosity.appetite(exposure, "today", settings.decay), 30)
     theirs = median_ms(by_scipy, 3)
@@ -55,13 +57,18 @@ def hulls(engine: Engine, settings: Settings) -> None:
     vectors = engine.built.vectors(settings.embedder)
 
     def by_wundt(_: int) -> np.ndarray:
-        return np.concatenate([distances("hull", vectors, p.histories, p.indptr, p.items) for p in people])
+        return np.concatenate(
+            [distances("hull", vectors, p.histories, p.indptr, p.items) for p in people]
+        )
 
     def dual(history: np.ndarray, queries: np.ndarray) -> list[float]:
         """The shortest y with (h − q)·y ≥ 1 for every h has length 1 / d."""
         n, dim = history.shape
         bounds = np.full(n, 1e30), np.ones(n)
-        solved = (daqp.solve(np.eye(dim), np.zeros(dim), history - q, *bounds, primal_tol=1e-9) for q in queries)
+        solved = (
+            daqp.solve(np.eye(dim), np.zeros(dim), history - q, *bounds, primal_tol=1e-9)
+            for q in queries
+        )
         return [1 / np.linalg.norm(y) if flag > 0 else 0 for y, _, flag, _ in solved]
 
     def primal(history: np.ndarray, queries: np.ndarray) -> list[float]:
@@ -75,7 +82,9 @@ def hulls(engine: Engine, settings: Settings) -> None:
     ours, exact = median_ms(by_wundt, 5), by_wundt(0)
     best, theirs = 0.0, []
     for pools in people:
-        history, queries = (vectors[items].astype(float) for items in (pools.histories.items, pools.items))
+        history, queries = (
+            vectors[items].astype(float) for items in (pools.histories.items, pools.items)
+        )
         tried = []
         for form in (dual, primal) if len(history) <= 200 else (dual,):
             start = time.perf_counter()
@@ -84,7 +93,9 @@ def hulls(engine: Engine, settings: Settings) -> None:
         best += 1000 * seconds
         theirs += answer
     each, error = 1000 / len(exact), np.abs(exact - theirs).max()
-    print(f"hull per candidate: {ours * each:.1f} µs, DAQP {best * each:.0f} µs, {best / ours:.0f}x, error {error:.0e}")
+    print(
+        f"hull per candidate: {ours * each:.1f} µs, DAQP {best * each:.0f} µs, {best / ours:.0f}x, error {error:.0e}"
+    )
 
 
 def sliders(engine: Engine, settings: Settings) -> None:
@@ -98,7 +109,9 @@ def sliders(engine: Engine, settings: Settings) -> None:
         one = median_ms(lambda repeat: [draw(moved(repeat)) for draw in pictures], 30)
         figures = median_ms(lambda repeat: effects_view(engine, moved(repeat)), 30)
         every = median_ms(lambda repeat: measure(engine.panel.lists(moved(repeat + 40))), 30)
-        print(f"move {dial}: one user {one:.1f} ms, all-user figures {figures:.1f} ms, every metric {every:.1f} ms")
+        print(
+            f"move {dial}: one user {one:.1f} ms, all-user figures {figures:.1f} ms, every metric {every:.1f} ms"
+        )
 
 
 def curious_or_new(engine: Engine, settings: Settings) -> None:

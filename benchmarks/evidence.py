@@ -49,8 +49,14 @@ def speed(name: str, rectools: str | None) -> None:
     engine = open_engine(name)
     settings = engine.settings()
     rows, tried = compare(engine, settings), trade_offs(engine, settings).settings
-    print(f"Table, {len(engine.backbones())} backbones, {len(rows)} rows:", timed(name, lambda e: compare(e, settings)))
-    print(f"Sweep, {len(tried)} settings, every metric:", timed(name, lambda e: trade_offs(e, settings)))
+    print(
+        f"Table, {len(engine.backbones())} backbones, {len(rows)} rows:",
+        timed(name, lambda e: compare(e, settings)),
+    )
+    print(
+        f"Sweep, {len(tried)} settings, every metric:",
+        timed(name, lambda e: trade_offs(e, settings)),
+    )
     print("Tune:", timed(name, lambda e: tune(e, settings, "discoveries")))
     if rectools:
         beside_rectools(engine, rectools)
@@ -59,7 +65,11 @@ def speed(name: str, rectools: str | None) -> None:
 def beside_rectools(engine: Engine, python: str) -> None:
     """Wundt's time includes matching its whole pools with the held-out rows, which it does once per backbone."""
     settings, dataset, panel = engine.settings(), engine.dataset, engine.panel
-    lists, (table, _), held_out = panel.lists(settings), panel.table(settings.backbone), panel.held_out
+    lists, (table, _), held_out = (
+        panel.lists(settings),
+        panel.table(settings.backbone),
+        panel.held_out,
+    )
 
     def ours() -> dict[str, float]:
         select("full", table, held_out, dataset.liked(held_out), engine.built.manifest.plan.pool)
@@ -77,10 +87,14 @@ def beside_rectools(engine: Engine, python: str) -> None:
             k=settings.k,
         )
         script = Path(__file__).parent / "peers" / "rectools_metrics.py"
-        theirs = json.loads(subprocess.run([python, script, path], stdout=subprocess.PIPE, check=True).stdout)
+        theirs = json.loads(
+            subprocess.run([python, script, path], stdout=subprocess.PIPE, check=True).stdout
+        )
     seconds = min(timeit.repeat(ours, timer=time.process_time, number=1, repeat=7))
     gap = max(abs(value - theirs["values"][metric]) for metric, value in ours().items())
-    print(f"Five metrics: {1e3 * seconds:.1f} ms, RecTools {1e3 * theirs['seconds']:.1f} ms; largest gap {gap:.1e}")
+    print(
+        f"Five metrics: {1e3 * seconds:.1f} ms, RecTools {1e3 * theirs['seconds']:.1f} ms; largest gap {gap:.1e}"
+    )
 
 
 def null(name: str, trials: int = 2000) -> None:
@@ -94,7 +108,9 @@ def null(name: str, trials: int = 2000) -> None:
     pairs = ((shuffled(), shuffled()) for _ in range(trials))
     found = [[a.against(b, metric) for metric in METRICS] for a, b in pairs]
     for metric, tests in zip(METRICS, zip(*found, strict=True), strict=True):
-        rejected, missed = np.mean([(test.p < 0.05, not test.low <= 0 <= test.high) for test in tests], axis=0)
+        rejected, missed = np.mean(
+            [(test.p < 0.05, not test.low <= 0 <= test.high) for test in tests], axis=0
+        )
         print(f"{metric:15} rejected {rejected:.1%}; the interval misses zero {missed:.1%}")
 
 
@@ -102,22 +118,38 @@ def aims(name: str, halvings: int) -> None:
     engine = open_engine(name)
     for goal in ("discoveries", "unexpectedness"):
         for rule in (None, "blend"):
-            found = [tune(engine, engine.settings(), goal, BUDGET, rule, seed) for seed in range(halvings)]
+            found = [
+                tune(engine, engine.settings(), goal, BUDGET, rule, seed)
+                for seed in range(halvings)
+            ]
             first = found[0]
             print(f"\n{goal}, {rule or 'any rule'}. First halving: {dial_words(first.settings)}")
-            print(f"  {first.assessment.differences[goal].words()}. {first.assessment.verdict.words()}")
-            gains, costs = np.array([[t.assessment.differences[m].relative for t in found] for m in (goal, "ndcg")])
-            print(f"  Mean of {halvings}: {gains.mean():+.1%} at NDCG {costs.mean():+.1%}", end="; ")
-            print(f"loss within budget in {(costs >= -BUDGET).sum()}; {dict(Counter(t.settings.rule for t in found))}")
+            print(
+                f"  {first.assessment.differences[goal].words()}. {first.assessment.verdict.words()}"
+            )
+            gains, costs = np.array(
+                [[t.assessment.differences[m].relative for t in found] for m in (goal, "ndcg")]
+            )
+            print(
+                f"  Mean of {halvings}: {gains.mean():+.1%} at NDCG {costs.mean():+.1%}", end="; "
+            )
+            print(
+                f"loss within budget in {(costs >= -BUDGET).sum()}; {dict(Counter(t.settings.rule for t in found))}"
+            )
             print(f"  Verdicts: {dict(Counter(t.assessment.verdict.answer for t in found))}")
             for rival in ("placebo", "dpp", "mmr"):
                 leads = [t.rivals[rival].lead for t in found if rival in t.rivals]
-                clear, lead = sum(each.direction > 0 for each in leads), np.mean([each.relative for each in leads])
+                clear, lead = (
+                    sum(each.direction > 0 for each in leads),
+                    np.mean([each.relative for each in leads]),
+                )
                 print(f"  Against {rival}: {lead:+.1%}, clearly ahead in {clear} of {len(leads)}")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("what", choices=("speed", "null", "aims"))
     parser.add_argument("name", nargs="?", default="sample")
     parser.add_argument("--rectools", help="A Python interpreter that has RecTools.")

@@ -39,13 +39,20 @@ MEASURES: dict[str, tuple[Callable[[Journey], float], str]] = {
         lambda journey: journey.in_zone[:-1].mean() if journey.items[1:].size else np.nan,
         ".1%",
     ),
-    "strange targets brought in": (lambda journey: journey.in_zone[-1] if too_strange(journey) else np.nan, ".0%"),
+    "strange targets brought in": (
+        lambda journey: journey.in_zone[-1] if too_strange(journey) else np.nan,
+        ".0%",
+    ),
 }
 
 
 def pairs(engine: Engine, settings: Settings, count: int, seed: int) -> Iterator[tuple[int, int]]:
     """Random users, each with a random trained item that is farther from their closure than all their candidates."""
-    rng, dataset, vectors = np.random.default_rng(seed), engine.dataset, engine.built.vectors(settings.embedder)
+    rng, dataset, vectors = (
+        np.random.default_rng(seed),
+        engine.dataset,
+        engine.built.vectors(settings.embedder),
+    )
     users = engine.built.panel[dataset.train.lengths[engine.built.panel] >= MIN_HISTORY]
     while count:
         user, items = int(rng.choice(users)), rng.integers(dataset.facts.n_trained, size=50)
@@ -56,23 +63,34 @@ def pairs(engine: Engine, settings: Settings, count: int, seed: int) -> Iterator
             yield user, int(far[0])
 
 
-def straight_line(engine: Engine, vectors: Array, user: int, origin: Array, target: int, steps: int) -> list[int]:
+def straight_line(
+    engine: Engine, vectors: Array, user: int, origin: Array, target: int, steps: int
+) -> list[int]:
     """The nearest unseen item to each of evenly spaced points from `origin` to the target."""
     barred = np.where(engine.dataset.recommendable, 0, -np.inf)
     barred[engine.dataset.train.row(user)] = barred[target] = -np.inf
     route = []
     for step in range(1, steps):
-        route.append(int((vectors @ (origin + step / steps * (vectors[target] - origin)) + barred).argmax()))
+        route.append(
+            int((vectors @ (origin + step / steps * (vectors[target] - origin)) + barred).argmax())
+        )
         barred[route[-1]] = -np.inf
     return [*route, target]
 
 
-def rivals(engine: Engine, settings: Settings, user: int, target: int, steps: int) -> dict[str, list[int]]:
+def rivals(
+    engine: Engine, settings: Settings, user: int, target: int, steps: int
+) -> dict[str, list[int]]:
     vectors = engine.built.vectors(settings.embedder)
     history = vectors[engine.dataset.train.row(user)]
-    origins = {"centre": history.mean(0), "nearest item": history[(history @ vectors[target]).argmax()]}
+    origins = {
+        "centre": history.mean(0),
+        "nearest item": history[(history @ vectors[target]).argmax()],
+    }
     lines = {
-        f"straight line from the history's {name}": straight_line(engine, vectors, user, origin, target, steps)
+        f"straight line from the history's {name}": straight_line(
+            engine, vectors, user, origin, target, steps
+        )
         for name, origin in origins.items()
     }
     own = [*engine.user(user).pools(settings).items[: steps - 1].tolist(), target]
@@ -91,12 +109,17 @@ def routes(engine: Engine, settings: Settings, count: int, seed: int) -> None:
         for name, route in rivals(engine, settings, user, target, len(journey.items)).items():
             found[name].append(travel(engine, user, route, settings))
     values = {
-        name: np.array([[measure(each) for each in journeys] for measure, _ in MEASURES.values()], float)
+        name: np.array(
+            [[measure(each) for each in journeys] for measure, _ in MEASURES.values()], float
+        )
         for name, journeys in found.items()
     }
     print(f"| route | {' | '.join(MEASURES)} |\n{'|---' * (len(MEASURES) + 1)}|")
     for name, table in values.items():
-        cells = (f"{np.nanmean(row):{style}}" for row, (_, style) in zip(table, MEASURES.values(), strict=True))
+        cells = (
+            f"{np.nanmean(row):{style}}"
+            for row, (_, style) in zip(table, MEASURES.values(), strict=True)
+        )
         print(f"| {name} | {' | '.join(cells)} |")
     print()
     for name in list(values)[1:]:
@@ -105,9 +128,13 @@ def routes(engine: Engine, settings: Settings, count: int, seed: int) -> None:
     lengths = [len(journey.items) for journey in found["journey"]]
     direct = np.mean([journey.remaining[0] for journey in found["journey"]])
     median, high, most = 1000 * np.quantile(seconds, [0.5, 0.95, 1])
-    print(f"{np.mean(lengths):.1f} steps on average; going there at once is a jump of {direct:.3f}.")
+    print(
+        f"{np.mean(lengths):.1f} steps on average; going there at once is a jump of {direct:.3f}."
+    )
     print(f"{sum(map(too_strange, found['journey']))} of the {count} targets begin above the zone.")
-    print(f"CPU time of a journey: median {median:.0f} ms, 95th percentile {high:.0f} ms, longest {most:.0f} ms.\n")
+    print(
+        f"CPU time of a journey: median {median:.0f} ms, 95th percentile {high:.0f} ms, longest {most:.0f} ms.\n"
+    )
 
 
 def zone_margins(engine: Engine, settings: Settings, seed: int) -> None:
@@ -118,7 +145,9 @@ def zone_margins(engine: Engine, settings: Settings, seed: int) -> None:
     if not len(long):
         return
     histories, whole = engine.panel.histories.take(long), everyone.take(long)
-    shuffled = np.argsort(histories.owners + np.random.default_rng(seed).random(len(histories.items)))
+    shuffled = np.argsort(
+        histories.owners + np.random.default_rng(seed).random(len(histories.items))
+    )
     print(f"| items | margin | bounds held, of {len(long)} users |\n|---|---|---|")
     for n in (1, 3, 5, 10, 20, 40):
         few = histories.where(arrays.places(histories.indptr)[shuffled] < n)

@@ -15,7 +15,9 @@ def frames() -> list[dict]:
     engine = open_engine(st.query_params["dataset"])
     settings = engine.settings()
     picture = CurvePicture(engine.user(engine.examples(settings)["typical"]), settings)
-    return [picture.draw(settings.but(decay=stop)).figure for stop in engine.stops("decay", settings)]
+    return [
+        picture.draw(settings.but(decay=stop)).figure for stop in engine.stops("decay", settings)
+    ]
 
 
 @st.fragment

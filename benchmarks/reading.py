@@ -32,20 +32,35 @@ def generate(path: Path, rows: int, shape: str) -> None:
     """`ratings` and `dates` are shuffled, with epochs or ISO dates. `plays` is like Million Song: long ids, by user."""
     rng = np.random.default_rng(0)
     n_users, n_items = rows // ROWS_PER_USER, min(rows // 50, 385_000)
-    users, items = (n_users * rng.random(rows) ** 1.5).astype(int), (n_items * rng.random(rows) ** 3).astype(int)
+    users, items = (
+        (n_users * rng.random(rows) ** 1.5).astype(int),
+        (n_items * rng.random(rows) ** 3).astype(int),
+    )
 
     def names(prefix: str, width: int, numbers: np.ndarray) -> pa.Array:
-        return pc.binary_join_element_wise(prefix, pc.utf8_lpad(pa.array(numbers).cast(pa.string()), width, "0"), "")
+        return pc.binary_join_element_wise(
+            prefix, pc.utf8_lpad(pa.array(numbers).cast(pa.string()), width, "0"), ""
+        )
 
     if shape == "plays":
         counts = rng.geometric(0.4, rows)
-        table = pa.table({"user": names("", 40, np.sort(users)), "item": names("SO", 16, items), "plays": counts})
+        table = pa.table(
+            {"user": names("", 40, np.sort(users)), "item": names("SO", 16, items), "plays": counts}
+        )
     else:
         times = pa.array(
-            rng.integers(1_200_000_000, 1_700_000_000, rows), pa.timestamp("s") if shape == "dates" else None
+            rng.integers(1_200_000_000, 1_700_000_000, rows),
+            pa.timestamp("s") if shape == "dates" else None,
         )
         ratings = rng.integers(1, 11, rows) / 2
-        table = pa.table({"user": names("u", 0, users), "item": names("", 7, items), "rating": ratings, "time": times})
+        table = pa.table(
+            {
+                "user": names("u", 0, users),
+                "item": names("", 7, items),
+                "rating": ratings,
+                "time": times,
+            }
+        )
     csv.write_csv(table, path, csv.WriteOptions(quoting_style="none"))
 
 
@@ -71,15 +86,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--shape", choices=["ratings", "dates", "plays"], default="ratings")
-    parser.add_argument("--repeats", type=int, default=3, help="the run with the least CPU time is shown")
+    parser.add_argument(
+        "--repeats", type=int, default=3, help="the run with the least CPU time is shown"
+    )
     args = parser.parse_args()
     spawn = multiprocessing.get_context("spawn")
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool,
+    ):
         path = Path(folder) / "interactions.csv"
         pool.submit(generate, path, args.rows, args.shape).result()
         best = {}
         for reader in ("pandas", "wundt"):
-            best[reader] = min(pool.submit(measure, reader, path).result() for _ in range(args.repeats))
+            best[reader] = min(
+                pool.submit(measure, reader, path).result() for _ in range(args.repeats)
+            )
             print("{:8}{:6.2f} s CPU{:7.2f} s wall{:6.2f} GB".format(reader, *best[reader]))
     print(f"Wundt takes {best['wundt'][0] / best['pandas'][0]:.2f} times the CPU time of pandas.")
 

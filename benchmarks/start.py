@@ -18,7 +18,9 @@ from tests.browser.driving import launch, serving
 
 def wait_for(page: Page, url: str, view: str) -> None:
     page.goto(url)
-    page.wait_for_function(f"document.querySelector('[data-view={view}] .js-plotly-plot')?._fullData", timeout=600_000)
+    page.wait_for_function(
+        f"document.querySelector('[data-view={view}] .js-plotly-plot')?._fullData", timeout=600_000
+    )
 
 
 def main() -> None:
@@ -36,7 +38,9 @@ def main() -> None:
                 while any(built.status(name).pending for name in built.stages):
                     time.sleep(2)
                 done = sum(map(built.has, built.stages))
-                print(f"{done} of {len(built.stages)} stages done: {time.perf_counter() - start:.0f} s")
+                print(
+                    f"{done} of {len(built.stages)} stages done: {time.perf_counter() - start:.0f} s"
+                )
         page.close()
         (cache / "sample" / "cancelled").touch()
         for _ in range(3):
@@ -44,7 +48,9 @@ def main() -> None:
             start = time.perf_counter()
             with serving(cache) as (address, _):
                 wait_for(page, address, "users")
-                print(f"warm start to the first chart, in a new browser profile: {time.perf_counter() - start:.1f} s")
+                print(
+                    f"warm start to the first chart, in a new browser profile: {time.perf_counter() - start:.1f} s"
+                )
             page.close()
 
 

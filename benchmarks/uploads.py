@@ -31,7 +31,9 @@ PATIENCE_MS = 600_000
 
 def upload(page: Page, address: str, folder: Path) -> dict[str, float]:
     """Seconds until the files are read, the first curve and the first list are drawn, and until the build is over."""
-    files = {kind: folder / table.file for kind, table in preview(Sources(interactions=folder)).items()}
+    files = {
+        kind: folder / table.file for kind, table in preview(Sources(interactions=folder)).items()
+    }
     page.goto(f"{address}/data?tab=add")
     settle(page)
     start = time.perf_counter()
@@ -54,7 +56,11 @@ def upload(page: Page, address: str, folder: Path) -> dict[str, float]:
 def tour(page: Page, shots: Path | None, name: str) -> list[str]:
     """What goes wrong on any page."""
     address, _, query = page.url.partition("/curiosity?")
-    paths = {screen: f"{'' if screen == 'home' else screen}?{query}" for screen in SCREENS if screen != "compare"}
+    paths = {
+        screen: f"{'' if screen == 'home' else screen}?{query}"
+        for screen in SCREENS
+        if screen != "compare"
+    }
     paths |= {f"compare-{tab}": f"compare?{query}&tab={tab}" for tab in TABS}
     faults = []
     for screen, path in paths.items():
@@ -70,23 +76,35 @@ def tour(page: Page, shots: Path | None, name: str) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("folder", type=Path)
     parser.add_argument("--shots", type=Path, help="Save a screenshot of every page here.")
     arguments = parser.parse_args()
     faults: list[str] = []
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         start = Store(Path(scratch, "start", "planted"))
-        built = Built(start, start.import_tables(planted(), lambda manifest: manifest.planning(map=False)))
+        built = Built(
+            start, start.import_tables(planted(), lambda manifest: manifest.planning(map=False))
+        )
         run_all(built, built.stages)
         browser = launch(playwright)
         for folder in sorted(filter(Path.is_dir, arguments.folder.iterdir())):
-            with serving(shutil.copytree(start.folder.parent, Path(scratch, f"for {folder.name}"))) as (address, _):
+            with serving(
+                shutil.copytree(start.folder.parent, Path(scratch, f"for {folder.name}"))
+            ) as (address, _):
                 page = browser.new_page(viewport={"width": 1440, "height": 900})
                 page.set_default_timeout(PATIENCE_MS)
                 page.on("pageerror", lambda error: faults.append(error.message))
-                times = ", ".join(f"{step} {seconds:.1f} s" for step, seconds in upload(page, address, folder).items())
-                print(f"{folder.name}: {times} (load {psutil.getloadavg()[0]:.1f}, {os.cpu_count()} cores)", flush=True)
+                times = ", ".join(
+                    f"{step} {seconds:.1f} s"
+                    for step, seconds in upload(page, address, folder).items()
+                )
+                print(
+                    f"{folder.name}: {times} (load {psutil.getloadavg()[0]:.1f}, {os.cpu_count()} cores)",
+                    flush=True,
+                )
                 faults.extend(tour(page, arguments.shots, folder.name))
                 page.close()
     sys.exit("\n".join(faults) or None)

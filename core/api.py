@@ -28,11 +28,15 @@ class Workbench:
     def recommend(self, user: str, **dials: Any) -> pd.DataFrame:
         """The user's top K, with the columns of `export lists`."""
         engine = self._engine
-        return list_table(engine.user(engine.dataset.user_index(str(user))).lists(ready(engine, dials))).to_pandas()
+        return list_table(
+            engine.user(engine.dataset.user_index(str(user))).lists(ready(engine, dials))
+        ).to_pandas()
 
     def compare(self, **dials: Any) -> pd.DataFrame:
         """Every built or imported backbone under every method, with a column for each metric."""
-        return pd.DataFrame(row.document() for row in compare(self._engine, ready_to_compare(self._engine, dials)))
+        return pd.DataFrame(
+            row.document() for row in compare(self._engine, ready_to_compare(self._engine, dials))
+        )
 
     def figure(self, kind: Literal["curve", "map", "users"], user: str, **dials: Any) -> go.Figure:
         """The user's curve, their closure on the map, or their place among all users, as on the pages."""

@@ -33,7 +33,9 @@ class Cohort:
     Results are remembered. With `serving`, scoring that needs torch is done in another process.
     """
 
-    def __init__(self, built: Built, users: Array, histories: Histories | None = None, serving: bool = False) -> None:
+    def __init__(
+        self, built: Built, users: Array, histories: Histories | None = None, serving: bool = False
+    ) -> None:
         self.built = built
         self.users = users
         self.imagined = histories is not None
@@ -60,7 +62,11 @@ class Cohort:
     def pools(self, settings: Settings) -> Pools:
         """An empty `settings.embedder` means no distances."""
         return self._pools(
-            settings.backbone, settings.embedder, settings.closure, settings.familiarity, settings.protocol
+            settings.backbone,
+            settings.embedder,
+            settings.closure,
+            settings.familiarity,
+            settings.protocol,
         )
 
     def scene(self, settings: Settings) -> Scene:
@@ -71,7 +77,9 @@ class Cohort:
 
     def held_out_stimuli(self, settings: Settings) -> Array:
         """x of each held-out row, seen as a candidate; NaN where it has no surprise."""
-        return self.built.curiosity.stimulus(self.held_out_exposure(settings.familiarity), settings.decay)
+        return self.built.curiosity.stimulus(
+            self.held_out_exposure(settings.familiarity), settings.decay
+        )
 
     def rating_errors(self, backbone: str) -> dict[str, float]:
         """RMSE and MAE; NaN unless the backbone predicts ratings."""
@@ -85,26 +93,36 @@ class Cohort:
 
     def _held_out_exposure(self, reading: Reading) -> Exposure:
         rows = self.held_out
-        return self.built.curiosity.familiarity.of_candidates(self.histories, rows.indptr, rows.items, reading)
+        return self.built.curiosity.familiarity.of_candidates(
+            self.histories, rows.indptr, rows.items, reading
+        )
 
     def _appetite(self, reading: Reading, decay: float) -> Appetite:
         return self.built.curiosity.appetite(self.exposure(reading), reading, decay)
 
     def _scene(self, pools: Pools, reading: Reading, decay: float) -> Scene:
-        return Scene(pools, self._appetites(reading, decay), self.built.curiosity.stimulus(pools.exposure, decay))
+        return Scene(
+            pools,
+            self._appetites(reading, decay),
+            self.built.curiosity.stimulus(pools.exposure, decay),
+        )
 
     def _table(self, run: str) -> tuple[ScoreTable, Array | None]:
         """The score table and, for panel users, where its rows lie among the stored distances."""
         built = self.built
         if np.isin(self.users, built.panel).all():
             return scoring.panel_table(self.users, built, run)
-        work: Callable[..., ScoreTable] = scoring.score_imagined if self.imagined else scoring.score_users
+        work: Callable[..., ScoreTable] = (
+            scoring.score_imagined if self.imagined else scoring.score_users
+        )
         people: Any = self.histories if self.imagined else self.users
         if self._serving and built.model(run).scores_with_torch:
             return elsewhere(work, people, built, run), None
         return work(people, built, run), None
 
-    def _gather(self, run: str, embedder: str, closure: str, reading: Reading, protocol: Protocol) -> Pools:
+    def _gather(
+        self, run: str, embedder: str, closure: str, reading: Reading, protocol: Protocol
+    ) -> Pools:
         built, rows = self.built, self.held_out
         table, stored = self.table(run)
         counted = self._judged_rows(run, table, protocol)
@@ -117,7 +135,9 @@ class Cohort:
         elif stored is None:
             distance = distances(closure, vectors, self.histories, chosen.indptr, items)
         else:
-            distance = built.load(f"distances:{run}:{embedder}").arrays[closure][stored[chosen.sources]]
+            distance = built.load(f"distances:{run}:{embedder}").arrays[closure][
+                stored[chosen.sources]
+            ]
         model = built.model(run)
         return Pools(
             dataset=built.dataset,
@@ -126,7 +146,9 @@ class Cohort:
             indptr=chosen.indptr,
             items=items,
             scores=np.concatenate([table.scores, table.held_out], dtype=np.float64)[chosen.sources],
-            exposure=built.curiosity.familiarity.of_candidates(self.histories, chosen.indptr, items, reading),
+            exposure=built.curiosity.familiarity.of_candidates(
+                self.histories, chosen.indptr, items, reading
+            ),
             distance=distance,
             vectors=vectors,
             liked=chosen.liked,
@@ -141,8 +163,13 @@ class Cohort:
         own = manifest.scores.get(run)
         if own is None:
             return np.ones(len(rows.items), bool)
-        if protocol != "full" and np.isnan(table.held_out[rows.items < self.built.dataset.facts.n_trained]).any():
-            raise Unavailable(f"The protocol '{protocol}' needs a score for every held-out item, and {run} lacks some.")
+        if (
+            protocol != "full"
+            and np.isnan(table.held_out[rows.items < self.built.dataset.facts.n_trained]).any()
+        ):
+            raise Unavailable(
+                f"The protocol '{protocol}' needs a score for every held-out item, and {run} lacks some."
+            )
         if own.until and rows.times is not None:
             return rows.times > microseconds(own.until)
         return np.ones(len(rows.items), bool) if own.training == manifest.training else None

@@ -50,7 +50,11 @@ class Engine:
     @property
     def panel_words(self) -> str:
         everyone, panel = len(self.dataset.users), len(self.built.panel)
-        return f"all {everyone:,} users" if panel == everyone else f"a random {panel:,} of {everyone:,} users"
+        return (
+            f"all {everyone:,} users"
+            if panel == everyone
+            else f"a random {panel:,} of {everyone:,} users"
+        )
 
     def imagine(self, histories: Histories) -> Cohort:
         """People who are not in the data, or whose history is edited. Nothing is stored."""
@@ -77,25 +81,40 @@ class Engine:
 
     def stops(self, dial: str, settings: Settings) -> list[float]:
         """Where a slider rests, the present value included."""
-        return sorted({*(self.curiosity.decay_stops if dial == "decay" else STOPS[dial]), getattr(settings, dial)})
+        return sorted(
+            {
+                *(self.curiosity.decay_stops if dial == "decay" else STOPS[dial]),
+                getattr(settings, dial),
+            }
+        )
 
     def settings(self, chosen: Mapping[str, Any] | None = None) -> Settings:
         """Settings from dials by public or field name. The rest take this dataset's, and the rule's, defaults."""
-        values = {DIALS.get(name, name): value for name, value in (chosen or {}).items() if value is not None}
+        values = {
+            DIALS.get(name, name): value
+            for name, value in (chosen or {}).items()
+            if value is not None
+        }
         for dial in ("backbone", "embedder", "closure", "rule", "familiarity"):
             if dial in values and values[dial] not in (choices := self.choices(dial)):
                 if (dial, values[dial]) == ("familiarity", "then"):
-                    raise WundtError("The familiarity 'then' needs timestamps, and this data has none.")
+                    raise WundtError(
+                        "The familiarity 'then' needs timestamps, and this data has none."
+                    )
                 if (dial, values[dial]) != ("embedder", ""):
                     offered = ", ".join(name for name in choices if not Run(name).options) or "none"
-                    raise WundtError(f"'{self.name}' has no {dial} called {values[dial]!r}. It has: {offered}.")
+                    raise WundtError(
+                        f"'{self.name}' has no {dial} called {values[dial]!r}. It has: {offered}."
+                    )
         defaults = {
             "backbone": self._default("scores", ("ease", "apr", "svd"), self.choices("backbone")),
             "embedder": self._default("embedder", FIRST_EMBEDDERS, self.choices("embedder")),
             "decay": self.curiosity.default_decay,
             **RULES[values.get("rule", "blend")].defaults,
         }
-        return validated(Settings, {PUBLIC.get(name, name): value for name, value in (defaults | values).items()})
+        return validated(
+            Settings, {PUBLIC.get(name, name): value for name, value in (defaults | values).items()}
+        )
 
     def so_far(self, settings: Settings) -> Settings:
         """The same settings, but without an embedder until its distances have landed."""
@@ -108,14 +127,27 @@ class Engine:
 
     def _find_examples(self, settings: Settings) -> dict[str, int]:
         curves, lengths = self.panel.appetite(settings).curves, self.panel.histories.lengths
-        liked = np.bincount(self.panel.held_out.owners, self.dataset.liked(self.panel.held_out), len(lengths)) > 0
+        liked = (
+            np.bincount(
+                self.panel.held_out.owners, self.dataset.liked(self.panel.held_out), len(lengths)
+            )
+            > 0
+        )
         solid = np.ones(len(lengths), bool)
         for wish in (lengths > 0, curves.own >= MIN_ITEMS, curves.inflected, liked):
             solid = solid & wish if (solid & wish).sum() >= 3 else solid
         people = np.flatnonzero(solid)
-        traits: Array = np.nan_to_num([curves.middle[people], curves.width[people], np.log1p(lengths[people])])
-        oddness = (np.abs(traits - np.median(traits, axis=1, keepdims=True)).T / (traits.std(1) + 1e-12)).sum(1)
-        found = {"curious": traits[0].argmax(), "typical": oddness.argmin(), "conservative": traits[0].argmin()}
+        traits: Array = np.nan_to_num(
+            [curves.middle[people], curves.width[people], np.log1p(lengths[people])]
+        )
+        oddness = (
+            np.abs(traits - np.median(traits, axis=1, keepdims=True)).T / (traits.std(1) + 1e-12)
+        ).sum(1)
+        found = {
+            "curious": traits[0].argmax(),
+            "typical": oddness.argmin(),
+            "conservative": traits[0].argmin(),
+        }
         return {kind: int(self.built.panel[people[place]]) for kind, place in found.items()}
 
     def _user(self, user: int) -> Cohort:
@@ -128,5 +160,9 @@ class Engine:
         ranked = [*(name for name in preferred if name in choices), *choices]
         if self.serving and kind == "scores":
             ranked.sort(key=lambda name: not self.built.has(f"scores:{name}"))
-        possible = (name for name in ranked if self.built.status(f"{kind}:{name}").state not in ("declined", "failed"))
+        possible = (
+            name
+            for name in ranked
+            if self.built.status(f"{kind}:{name}").state not in ("declined", "failed")
+        )
         return next(possible, ranked[0] if ranked and kind == "scores" else "")

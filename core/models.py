@@ -63,6 +63,10 @@ class Model(ABC):
         """Train with an instance of `cls.options`. The same data and options give the same arrays."""
 
     @classmethod
-    def train(cls, data: Training, chosen: Mapping[str, Any] | None = None, progress: Progress = silent) -> Fit:
+    def train(
+        cls, data: Training, chosen: Mapping[str, Any] | None = None, progress: Progress = silent
+    ) -> Fit:
         """Train with the defaults for this data, overridden by `chosen`."""
-        return cls.fit(data, cls.options(**{**cls.defaults(data.shape), **(chosen or {})}), progress)
+        return cls.fit(
+            data, cls.options(**{**cls.defaults(data.shape), **(chosen or {})}), progress
+        )

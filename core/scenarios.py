@@ -37,7 +37,9 @@ class Scenario(BaseModel, frozen=True):
         except NotBuilt:
             raise
         except WundtError as error:
-            raise WundtError(f"The scenario “{self.name}” no longer fits this dataset. {error}") from None
+            raise WundtError(
+                f"The scenario “{self.name}” no longer fits this dataset. {error}"
+            ) from None
 
 
 class Scenarios:
@@ -50,7 +52,9 @@ class Scenarios:
     def read(self) -> tuple[list[Scenario], list[str]]:
         """The scenarios, newest first; and a sentence on each file that cannot be used."""
         loaded = self._load().values()
-        found = sorted((each for each in loaded if isinstance(each, Scenario)), key=lambda each: each.saved)
+        found = sorted(
+            (each for each in loaded if isinstance(each, Scenario)), key=lambda each: each.saved
+        )
         return found[::-1], [each for each in loaded if isinstance(each, str)]
 
     def save(self, name: str, user_id: str, settings: Settings) -> Scenario:
@@ -58,7 +62,9 @@ class Scenarios:
         name = " ".join(unicodedata.normalize("NFC", name).split())
         if not 0 < len(name) <= LONGEST_NAME:
             raise WundtError(f"A scenario needs a name of 1 to {LONGEST_NAME} characters.")
-        scenario = Scenario(name=name, saved=datetime.now(UTC), user=user_id, dials=settings.model_dump())
+        scenario = Scenario(
+            name=name, saved=datetime.now(UTC), user=user_id, dials=settings.model_dump()
+        )
         path = self.folder / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.json"
         with self._lock():
             if path.exists() or self._files(name):
@@ -80,7 +86,11 @@ class Scenarios:
         return {path: _parse(path) for path in sorted(self.folder.glob("*.json"))}
 
     def _files(self, name: str) -> list[Path]:
-        return [path for path, scenario in self._load().items() if getattr(scenario, "name", None) == name]
+        return [
+            path
+            for path, scenario in self._load().items()
+            if getattr(scenario, "name", None) == name
+        ]
 
     def _lock(self) -> FileLock:
         self.store.manifest()

@@ -13,19 +13,27 @@ Weight = Annotated[float, Field(ge=0, le=100, allow_inf_nan=False)]
 M = TypeVar("M", bound=BaseModel)
 
 
-class Settings(BaseModel, frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True):
+class Settings(
+    BaseModel, frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True
+):
     """Make one with `Engine.settings`, which fills in the defaults that depend on the dataset or on the rule."""
 
-    backbone: str = Field("ease", title="Backbone", description="The recommender whose top items are re-ranked.")
+    backbone: str = Field(
+        "ease", title="Backbone", description="The recommender whose top items are re-ranked."
+    )
     embedder: str = Field(
-        "hine", title="Embedder", description="How items are placed in space, which decides what counts as far."
+        "hine",
+        title="Embedder",
+        description="How items are placed in space, which decides what counts as far.",
     )
     closure: str = Field(
         "hull",
         title="Closure",
         description="The shape drawn around a history. An item is as unexpected as it is far outside it.",
     )
-    rule: str = Field("blend", title="Rule", description="How the backbone's candidates are put in a new order.")
+    rule: str = Field(
+        "blend", title="Rule", description="How the backbone's candidates are put in a new order."
+    )
     familiarity: Reading = Field(
         "today",
         title="Familiarity",
@@ -49,7 +57,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", validate_by_name=True, se
         description="How much to favour items in the stretch band: more surprising than usual, yet still comfortable.",
     )
     gamma: Weight = Field(
-        0.5, title="γ · rarity", description="How much to favour items that are not among the most popular."
+        0.5,
+        title="γ · rarity",
+        description="How much to favour items that are not among the most popular.",
     )
     tradeoff: float = Field(
         0.3,
@@ -58,7 +68,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", validate_by_name=True, se
         title="Trade-off",
         description="A baseline's weight on its own goal: 0 is relevance alone, 1 is its goal alone.",
     )
-    k: int = Field(10, ge=1, le=1000, title="List length K", description="How many items each user is shown.")
+    k: int = Field(
+        10, ge=1, le=1000, title="List length K", description="How many items each user is shown."
+    )
     protocol: Protocol = Field(
         "full",
         title="Protocol",
@@ -76,7 +88,26 @@ DIALS = {field.alias or name: name for name, field in Settings.model_fields.item
 PUBLIC = {field: name for name, field in DIALS.items()}
 
 STOPS: dict[str, tuple[float, ...]] = {
-    "alpha": (0, 0.01, 0.03, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.75, 1, 1.25, 1.5, 2, 3),
+    "alpha": (
+        0,
+        0.01,
+        0.03,
+        0.05,
+        0.1,
+        0.15,
+        0.2,
+        0.25,
+        0.3,
+        0.4,
+        0.5,
+        0.6,
+        0.75,
+        1,
+        1.25,
+        1.5,
+        2,
+        3,
+    ),
     "theta": tuple(step / 4 for step in range(17)),
     "gamma": tuple(step / 4 for step in range(13)),
     "tradeoff": (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1),

@@ -22,7 +22,10 @@ def show(visit: Visit) -> None:
         visit.set(item=dataset.item_ids([item])[0])
 
     def open_region(items: list[int]) -> None:
-        st.session_state["region"] = engine.built.stages["dataset"].key, np.unique(np.array(items, int))
+        st.session_state["region"] = (
+            engine.built.stages["dataset"].key,
+            np.unique(np.array(items, int)),
+        )
 
     chart, side = st.columns([3.3, 1.1], gap="medium")
     closure, embedder, colour = chart.columns(3)
@@ -44,16 +47,28 @@ def show(visit: Visit) -> None:
             views.show(region_view(engine, person, region), "inspector")
         elif item is not None:
             views.show(item_view(engine, person, settings, item), "inspector")
-        text.say("Click any point to measure it, or drag around a region to list what is in it.", "small")
+        text.say(
+            "Click any point to measure it, or drag around a region to list what is in it.", "small"
+        )
 
 
 def _label(visit: Visit) -> int | None:
     dataset = visit.engine.dataset
-    labels = {dataset.facts.label_names[label]: label for label in dataset.common_labels[:OFFERED_LABELS].tolist()}
+    labels = {
+        dataset.facts.label_names[label]: label
+        for label in dataset.common_labels[:OFFERED_LABELS].tolist()
+    }
     hint = f"Colour the commonest labels, or pick out one of the {len(labels)} commonest."
     options = ["", *sorted(labels)]
     return labels.get(
-        controls.pick(visit, "label", "Colour", options, format_func=lambda name: name or "Commonest labels", help=hint)
+        controls.pick(
+            visit,
+            "label",
+            "Colour",
+            options,
+            format_func=lambda name: name or "Commonest labels",
+            help=hint,
+        )
     )
 
 

@@ -6,7 +6,17 @@ import streamlit as st
 
 from core.figures.evidence import STYLESHEET
 
-from .comparing import backbones, checks, handoff, methods, papers, people, tradeoff, training, tuning
+from .comparing import (
+    backbones,
+    checks,
+    handoff,
+    methods,
+    papers,
+    people,
+    tradeoff,
+    training,
+    tuning,
+)
 from .ui import controls, text
 from .ui.visit import Visit
 
@@ -30,6 +40,8 @@ def show(visit: Visit) -> None:
     names = {each[0]: key for key, each in TABS.items()}
     st.html(f"<style>{STYLESHEET}</style>")
     text.heading("Compare", question)
-    tabs = controls.bound(st.tabs, "compare_tab", label, lambda new: visit.set(tab=names[new]), list(names))
+    tabs = controls.bound(
+        st.tabs, "compare_tab", label, lambda new: visit.set(tab=names[new]), list(names)
+    )
     with tabs[list(names).index(label)], st.container(gap="xsmall"):
         draw(visit)

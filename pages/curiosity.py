@@ -60,7 +60,9 @@ def show(visit: Visit) -> None:
 def _overlay(visit: Visit) -> tuple[Cohort | None, str] | None:
     engine = visit.engine
     hint = "Draw a second curve, dotted."
-    kind = controls.pick(visit, "overlay", "Compare with", list(OVERLAYS), format_func=OVERLAYS.get, help=hint)
+    kind = controls.pick(
+        visit, "overlay", "Compare with", list(OVERLAYS), format_func=OVERLAYS.get, help=hint
+    )
     if kind in ("none", "population"):
         return (None, OVERLAYS[kind]) if kind == "population" else None
     if kind == "user":

@@ -18,11 +18,17 @@ def show(visit: Visit) -> None:
         actions.dismiss()
         visit.set(tab=TABS[label])
 
-    label = next((label for label, name in TABS.items() if name == visit.params.get("tab")), "This dataset")
+    label = next(
+        (label for label, name in TABS.items() if name == visit.params.get("tab")), "This dataset"
+    )
     st.html(STYLE)
-    text.heading("Data", "What would your own users welcome?" if TABS[label] == "add" else visit.dataset)
+    text.heading(
+        "Data", "What would your own users welcome?" if TABS[label] == "add" else visit.dataset
+    )
     tabs = controls.bound(st.tabs, "data_tab", label, switch, list(TABS))
     for tab, name, part in zip(tabs, TABS, (current, adding, own), strict=True):
-        if name == label or part is adding:  # Drawn while hidden too, or a look at another tab would drop the uploads.
+        if (
+            name == label or part is adding
+        ):  # Drawn while hidden too, or a look at another tab would drop the uploads.
             with tab, shell.explaining(visit):
                 part.show(visit)

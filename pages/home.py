@@ -28,7 +28,9 @@ def show(visit: Visit) -> None:
         navigation.go(visit, "curiosity", user=engine.dataset.user_ids([user])[0])
 
     views.show(users_view(engine, visit.settings, visit.user), "users", on_click=open_user)
-    text.say(f"Split: {engine.dataset.facts.split}. {' '.join(engine.dataset.facts.notes)}", "small")
+    text.say(
+        f"Split: {engine.dataset.facts.split}. {' '.join(engine.dataset.facts.notes)}", "small"
+    )
 
 
 def facts_of(engine: Engine) -> list[tuple[str, str]]:
@@ -42,11 +44,15 @@ def facts_of(engine: Engine) -> list[tuple[str, str]]:
         ),
         (
             f"{len(facts.label_names):,}",
-            f"labels, {len(facts.inferred_labels):,} inferred" if facts.inferred_labels else "labels",
+            f"labels, {len(facts.inferred_labels):,} inferred"
+            if facts.inferred_labels
+            else "labels",
         ),
         (f"{engine.curiosity.familiarity.typical_length:,.0f}", "items in a typical history"),
     ]
     if facts.time_range:
-        first, last = (f"{datetime.fromtimestamp(moment / 1e6, UTC):%b %Y}" for moment in facts.time_range)
+        first, last = (
+            f"{datetime.fromtimestamp(moment / 1e6, UTC):%b %Y}" for moment in facts.time_range
+        )
         shown.append((first if first == last else f"{first} – {last}", "period"))
     return shown

@@ -17,7 +17,8 @@ OFFERED_LABELS = 200
 
 def show(visit: Visit) -> None:
     text.heading(
-        "Journey", f"A simulation: how could user {visit.user_id} be led to something far from what they know?"
+        "Journey",
+        f"A simulation: how could user {visit.user_id} be led to something far from what they know?",
     )
     engine, settings = visit.engine, visit.chosen
     require_embedder(settings)
@@ -56,12 +57,18 @@ def _target(visit: Visit) -> int:
     """The URL's item, or else one typical of the URL's label, or else of the label that this user has met least."""
     dataset, user = visit.engine.dataset, visit.user
     vectors = visit.engine.built.vectors(visit.chosen.embedder)
-    labels, label, target = unfamiliar_labels(dataset, user, OFFERED_LABELS), visit.params.get("towards"), None
+    labels, label, target = (
+        unfamiliar_labels(dataset, user, OFFERED_LABELS),
+        visit.params.get("towards"),
+        None,
+    )
     try:
         if "target" in visit.params:
             label, target = None, dataset.item_index(visit.params["target"])
             if target in dataset.train.row(user):
-                raise WundtError(f"“{dataset.titles(np.array([target]))[0]}” is already in this user's history.")
+                raise WundtError(
+                    f"“{dataset.titles(np.array([target]))[0]}” is already in this user's history."
+                )
         elif label is not None:
             target = label_target(dataset, vectors, user, label)
     except WundtError as error:
@@ -76,5 +83,7 @@ def _target(visit: Visit) -> int:
     options = labels if label is None or label in labels else [label, *labels]
     hint = "The labels that this user has met least come first."
     words = {"index": None, "placeholder": "Choose a label", "help": hint, "disabled": not options}
-    controls.bound(st.selectbox, "pick_towards", label, choose, "Lead them to a label", options, **words)
+    controls.bound(
+        st.selectbox, "pick_towards", label, choose, "Lead them to a label", options, **words
+    )
     return target

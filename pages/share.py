@@ -23,7 +23,10 @@ from .ui.visit import Visit
 
 
 def show(visit: Visit) -> None:
-    text.heading("Share", "Keep this view, or hand over its case. The address bar always links to what you see.")
+    text.heading(
+        "Share",
+        "Keep this view, or hand over its case. The address bar always links to what you see.",
+    )
     text.say(_line(visit.user_id, setting_facts(visit.chosen)), "small")
     st.subheader("Report", anchor=False)
     with shell.explaining(visit):
@@ -36,12 +39,23 @@ def _report(visit: Visit) -> None:
     engine, settings = visit.engine, visit.chosen
     verdict, options = st.columns([3.3, 1.1], gap="medium")
     with options:
-        percent = asked if (asked := visit.params.get("budget")) in PERCENTAGES else f"{100 * BUDGET:g}"
-        controls.pick(visit, "budget", "Accuracy that may be lost", PERCENTAGES, percent, format_func="{}%".format)
+        percent = (
+            asked if (asked := visit.params.get("budget")) in PERCENTAGES else f"{100 * BUDGET:g}"
+        )
+        controls.pick(
+            visit,
+            "budget",
+            "Accuracy that may be lost",
+            PERCENTAGES,
+            percent,
+            format_func="{}%".format,
+        )
     budget = float(percent) / 100
     with verdict:
         views.show(verdict_view(advise(engine, settings, budget)), "verdict")
-    named = options.checkbox("Include user ids", help="Otherwise the three example users are called A, B and C.")
+    named = options.checkbox(
+        "Include user ids", help="Otherwise the three example users are called A, B and C."
+    )
     options.download_button(
         "Download the report",
         lambda: report_html(engine, settings, budget, named),
@@ -59,7 +73,9 @@ def _scenarios(visit: Visit) -> None:
     if writable():
         _saver(visit, shelf)
     else:
-        text.notice("This server is read-only, so scenarios can be opened but not saved. Copy the address instead.")
+        text.notice(
+            "This server is read-only, so scenarios can be opened but not saved. Copy the address instead."
+        )
     found, faults = shelf.read()
     for fault in faults:
         text.notice(fault, "warning")
@@ -69,10 +85,15 @@ def _scenarios(visit: Visit) -> None:
     by_name = {scenario.name: scenario for scenario in found}
     names, sides = list(by_name), ("left", "right")[: len(by_name)]
     defaults = names[: len(sides)][::-1]
-    shown = [by_name.get(visit.params.get(side, ""), by_name[name]) for side, name in zip(sides, defaults, strict=True)]
+    shown = [
+        by_name.get(visit.params.get(side, ""), by_name[name])
+        for side, name in zip(sides, defaults, strict=True)
+    ]
     if len(shown) == 2:
         with suppress(WundtError):  # Each side says what is wrong with it.
-            views.show(duel_view(visit.engine, *(each.resolve(visit.engine)[1] for each in shown)), "duel")
+            views.show(
+                duel_view(visit.engine, *(each.resolve(visit.engine)[1] for each in shown)), "duel"
+            )
     for column, side, scenario in zip(st.columns(2, gap="large"), sides, shown, strict=False):
         with column:
             row = st.container(horizontal=True, vertical_alignment="bottom")
@@ -81,7 +102,12 @@ def _scenarios(visit: Visit) -> None:
                 opener = st.container(width="content")
                 if writable():
                     with st.popover("Delete", key=f"delete_{side}"):
-                        st.button("Yes, delete it", key=f"sure_{side}", on_click=shelf.delete, args=(scenario.name,))
+                        st.button(
+                            "Yes, delete it",
+                            key=f"sure_{side}",
+                            on_click=shelf.delete,
+                            args=(scenario.name,),
+                        )
             with shell.explaining(visit):
                 _scenario(visit, scenario, side, opener)
 
@@ -115,4 +141,6 @@ def _scenario(visit: Visit, scenario: Scenario, side: str, opener: DeltaGenerato
 
 
 def _line(user_id: str, facts: dict[str, str]) -> str:
-    return " · ".join([f"User {user_id}", *(f"{title.split(' · ')[0]} {value}" for title, value in facts.items())])
+    return " · ".join(
+        [f"User {user_id}", *(f"{title.split(' · ')[0]} {value}" for title, value in facts.items())]
+    )

@@ -55,7 +55,9 @@ def _followed(visit: Visit) -> int:
             panel = visit.engine.panel
             served = np.flatnonzero(panel.lists(visit.settings).lengths)
             if len(served):
-                return int(panel.users[served[panel.histories.lengths[served].argsort()[len(served) // 2]]])
+                return int(
+                    panel.users[served[panel.histories.lengths[served].argsort()[len(served) // 2]]]
+                )
     return visit.user
 
 
@@ -71,7 +73,9 @@ def _curve(visit: Visit, user: int) -> None:
     engine, settings = visit.engine, visit.settings
     other = engine.examples(settings)["curious"]
     overlay = engine.user(other), f"{_name(visit, other)}, more curious"
-    picture = CurvePicture(engine.user(user), settings, _name(visit, user), overlay if other != user else None, 480)
+    picture = CurvePicture(
+        engine.user(user), settings, _name(visit, user), overlay if other != user else None, 480
+    )
     views.show(replace(picture.draw(settings), note=""), "curve")
 
 

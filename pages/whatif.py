@@ -33,13 +33,25 @@ def show(visit: Visit) -> None:
     with picks:
         starts = {"blank": "Nothing: this is me", "user": f"User {visit.user_id}'s history"}
         user = None
-        if controls.pick(visit, "start", "Start from", list(starts), format_func=starts.get) == "user":
+        if (
+            controls.pick(visit, "start", "Start from", list(starts), format_func=starts.get)
+            == "user"
+        ):
             user = visit.user
         own = edited(dataset, user).items
         take = partial(_add, visit, add, drop, own)
         pickers.item_search(visit, "find_pick", "Add any item", take)
-        popular = np.argsort(-dataset.popularity, kind="stable")[: min(OFFERED, np.count_nonzero(dataset.popularity))]
-        _chooser(visit, "add", "Your picks", add, popular[~np.isin(popular, own)], "Or choose popular ones")
+        popular = np.argsort(-dataset.popularity, kind="stable")[
+            : min(OFFERED, np.count_nonzero(dataset.popularity))
+        ]
+        _chooser(
+            visit,
+            "add",
+            "Your picks",
+            add,
+            popular[~np.isin(popular, own)],
+            "Or choose popular ones",
+        )
         if user is not None:
             gone = [item for item in drop if item in own]
             _chooser(visit, "drop", "Leave out", gone, own[::-1][:OFFERED], "Latest first")
@@ -48,10 +60,19 @@ def show(visit: Visit) -> None:
     person = engine.imagine(edited(dataset, user, add, drop))
     if not len(person.histories.items):
         with charts:
-            text.notice("Pick an item or two on the left. Your curve, your place on the map and your list appear here.")
-            st.button("Fill in five for me", type="primary", on_click=_keep, args=(visit, "add", _varied(popular)))
+            text.notice(
+                "Pick an item or two on the left. Your curve, your place on the map and your list appear here."
+            )
+            st.button(
+                "Fill in five for me",
+                type="primary",
+                on_click=_keep,
+                args=(visit, "add", _varied(popular)),
+            )
             with suppress(WundtError):  # Without a map, the boxes do.
-                views.show(catalogue_view(engine, visit.chosen, popular), "catalogue", on_click=take)
+                views.show(
+                    catalogue_view(engine, visit.chosen, popular), "catalogue", on_click=take
+                )
         return
     drawings = {"top": ListPicture(person, settings).brief}
     sliders = charts.container()
@@ -81,7 +102,11 @@ def _closure(visit: Visit, person: Cohort) -> View:
     }
     view.figure["data"].sort(key=lambda trace: trace.get("name") == "History")
     note = "Click a dot to add it. The outline only illustrates the closure: distances are measured in the full space."
-    return View("Their bubble (blue), and the suggestions (darker is farther from it).", view.figure, note=note)
+    return View(
+        "Their bubble (blue), and the suggestions (darker is farther from it).",
+        view.figure,
+        note=note,
+    )
 
 
 def _varied(popular: Array) -> list[int]:
@@ -109,7 +134,9 @@ def _items(visit: Visit, param: str) -> list[int]:
 
 
 def _keep(visit: Visit, param: str, items: list[int]) -> None:
-    visit.set(**{param: views.as_json(visit.engine.dataset.item_ids(np.array(items))) if items else None})
+    visit.set(
+        **{param: views.as_json(visit.engine.dataset.item_ids(np.array(items))) if items else None}
+    )
 
 
 def _add(visit: Visit, add: list[int], drop: list[int], own: Array, item: int) -> None:
@@ -120,13 +147,20 @@ def _add(visit: Visit, add: list[int], drop: list[int], own: Array, item: int) -
         _keep(visit, "add", [*add, item])
 
 
-def _chooser(visit: Visit, param: str, label: str, chosen: list[int], offered: Array, hint: str) -> None:
-    dataset, items = visit.engine.dataset, np.array(list(dict.fromkeys([*offered.tolist(), *chosen])), int)
+def _chooser(
+    visit: Visit, param: str, label: str, chosen: list[int], offered: Array, hint: str
+) -> None:
+    dataset, items = (
+        visit.engine.dataset,
+        np.array(list(dict.fromkeys([*offered.tolist(), *chosen])), int),
+    )
     titles = dataset.titles(items)
     uses = Counter(titles)
     names = {
         item: title if uses[title] == 1 else f"{title} [{item_id}]"
-        for item, title, item_id in zip(items.tolist(), titles, dataset.item_ids(items), strict=True)
+        for item, title, item_id in zip(
+            items.tolist(), titles, dataset.item_ids(items), strict=True
+        )
     }
     words = {
         "format_func": names.get,
@@ -135,4 +169,12 @@ def _chooser(visit: Visit, param: str, label: str, chosen: list[int], offered: A
         "wrap": True,
         "select_all": False,
     }
-    controls.bound(st.multiselect, f"pick_{param}", chosen, lambda new: _keep(visit, param, new), label, names, **words)
+    controls.bound(
+        st.multiselect,
+        f"pick_{param}",
+        chosen,
+        lambda new: _keep(visit, param, new),
+        label,
+        names,
+        **words,
+    )

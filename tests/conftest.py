@@ -23,7 +23,10 @@ def cache(tmp_path, monkeypatch):
 def engine(tmp_path_factory):
     """Planted data with ease, popular, svd and hine, but no map. Shared, so leave it as it is."""
     store = Store(tmp_path_factory.mktemp("shared") / "planted")
-    built = Built(store, store.import_tables(planted(items=240), lambda manifest: manifest.planning(map=False)))
+    built = Built(
+        store,
+        store.import_tables(planted(items=240), lambda manifest: manifest.planning(map=False)),
+    )
     run_all(built, built.stages)
     return Engine(built)
 

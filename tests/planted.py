@@ -15,16 +15,25 @@ def planted(users=90, items=150, clusters=3, seed=0, loyalty=0.9):
     for user in range(users):
         own = np.arange(items) % clusters == user % clusters
         weights = np.where(own, loyalty / own.sum(), (1 - loyalty) / (~own).sum())
-        for step, item in enumerate(rng.choice(items, rng.integers(12, 36), replace=False, p=weights)):
+        for step, item in enumerate(
+            rng.choice(items, rng.integers(12, 36), replace=False, p=weights)
+        ):
             rating = rng.choice([4.0, 4.5, 5.0] if own[item] else [1.0, 1.5, 2.0])
-            rows.append((f"u{user}", f"i{item}", rating, (1_500_000_000 + 86_400 * step + user) * 10**6))
+            rows.append(
+                (f"u{user}", f"i{item}", rating, (1_500_000_000 + 86_400 * step + user) * 10**6)
+            )
     odds = 1 / np.arange(1, len(GENRES) + 1)
     labels = [
-        [f"cluster {item % clusters}", *rng.choice(GENRES, rng.integers(1, 3), replace=False, p=odds / odds.sum())]
+        [
+            f"cluster {item % clusters}",
+            *rng.choice(GENRES, rng.integers(1, 3), replace=False, p=odds / odds.sum()),
+        ]
         for item in range(items)
     ]
     return Tables(
-        pa.table(dict(zip(("user", "item", "rating", "timestamp"), zip(*rows, strict=True), strict=True))),
+        pa.table(
+            dict(zip(("user", "item", "rating", "timestamp"), zip(*rows, strict=True), strict=True))
+        ),
         pa.table(
             {
                 "item": [f"i{item}" for item in range(items)],

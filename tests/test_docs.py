@@ -17,7 +17,9 @@ from tests.cli.given import run_examples
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ELSEWHERE = {"README.md", "data.md", "own-models.md", "serving.md"}
-WITH_COMMANDS = [page.name for page in PAGES if page.name not in ELSEWHERE and "```sh" in page.read_text("utf-8")]
+WITH_COMMANDS = [
+    page.name for page in PAGES if page.name not in ELSEWHERE and "```sh" in page.read_text("utf-8")
+]
 
 
 @pytest.fixture
@@ -27,7 +29,9 @@ def small_sample(tmp_path, monkeypatch):
     users = pa.array([*map(str, range(1, 60)), "606"])
     items = pa.array([*map(str, range(1, 600)), "3467"])
     rows = tables.interactions.filter(pc.field("user").isin(users) & pc.field("item").isin(items))
-    Store.named("sample").import_tables(Tables(rows, tables.items.filter(pc.field("item").isin(items))))
+    Store.named("sample").import_tables(
+        Tables(rows, tables.items.filter(pc.field("item").isin(items)))
+    )
     Store.named("sample").update(lambda manifest: manifest.planning(map=False))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "wundt", core)
@@ -36,7 +40,11 @@ def small_sample(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", WITH_COMMANDS)
 def test_commands_run(page, wundt, small_sample, tmp_path):
     for words, output in run_examples(page, wundt):
-        written = [tmp_path / word for word in words if word.endswith((".csv", ".parquet", ".json", ".html"))]
+        written = [
+            tmp_path / word
+            for word in words
+            if word.endswith((".csv", ".parquet", ".json", ".html"))
+        ]
         assert all(path.stat().st_size for path in written)
         assert output or written or words[0] == "build"
 
@@ -61,6 +69,8 @@ def test_links_and_benchmarks_exist(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
     for module in re.findall(r"-m benchmarks\.(\w+)", text):
         assert (ROOT / "benchmarks" / f"{module}.py").exists()

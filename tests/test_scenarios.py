@@ -8,7 +8,9 @@ from tests.planted import planted
 
 
 def test_a_scenario_comes_back_whole_and_survives_a_new_import(engine, store):
-    settings = engine.settings({"backbone": "svd", "lambda": 0.0123456789, "alpha": 2, "k": 7, "closure": "cube"})
+    settings = engine.settings(
+        {"backbone": "svd", "lambda": 0.0123456789, "alpha": 2, "k": 7, "closure": "cube"}
+    )
     Scenarios(store).save("  Bold   one ", "u7", settings)
     store.import_tables(planted(items=240))
     (found,), faults = Scenarios(store).read()
@@ -17,12 +19,24 @@ def test_a_scenario_comes_back_whole_and_survives_a_new_import(engine, store):
 
 
 def test_any_name_stays_text_and_inside_the_folder(engine, store, tmp_path):
-    names = ["../../dataset", "a/b\\c", "CON", "con", ".", "<b>*x*</b>", "=1+1", "日本語 🙂", "x" * 100]
+    names = [
+        "../../dataset",
+        "a/b\\c",
+        "CON",
+        "con",
+        ".",
+        "<b>*x*</b>",
+        "=1+1",
+        "日本語 🙂",
+        "x" * 100,
+    ]
     before, shelf = set(tmp_path.rglob("*")), Scenarios(store)
     for name in names:
         shelf.save(name, "u1", engine.settings())
     assert {each.name for each in shelf.read()[0]} == set(names)
-    assert {path.parent for path in set(tmp_path.rglob("*")) - before - {shelf.folder}} == {shelf.folder}
+    assert {path.parent for path in set(tmp_path.rglob("*")) - before - {shelf.folder}} == {
+        shelf.folder
+    }
 
 
 @pytest.mark.parametrize("name", ["", "  ", "x" * 101])
@@ -34,7 +48,10 @@ def test_a_name_is_needed(engine, store, name):
 def test_of_simultaneous_saves_under_one_name_one_wins_and_the_rest_are_told(engine, store):
     shelf, settings = Scenarios(store), engine.settings()
     with ThreadPoolExecutor(4) as pool:
-        tries = [pool.submit(shelf.save, name, f"u{n}", settings) for n, name in enumerate(["café", "cafe\u0301"] * 2)]
+        tries = [
+            pool.submit(shelf.save, name, f"u{n}", settings)
+            for n, name in enumerate(["café", "cafe\u0301"] * 2)
+        ]
     assert [each.result() for each in tries if not each.exception()] == shelf.read()[0]
     assert sum("already a scenario" in str(each.exception()) for each in tries) == 3
 
@@ -43,7 +60,11 @@ def test_unreadable_and_newer_files_are_named_and_left_alone(engine, store):
     shelf = Scenarios(store)
     shelf.save("first", "u1", engine.settings())
     (path,) = shelf.folder.glob("*.json")
-    for content, words in ((b'{"format": 2}', "newer release"), (b'{"form', "cannot be read"), (b"[]", "cannot be")):
+    for content, words in (
+        (b'{"format": 2}', "newer release"),
+        (b'{"form', "cannot be read"),
+        (b"[]", "cannot be"),
+    ):
         path.write_bytes(content)
         found, (fault,) = shelf.read()
         assert not found

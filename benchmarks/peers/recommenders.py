@@ -18,7 +18,9 @@ Trained = tuple[Callable[[], pd.DataFrame], Callable[[int, int], float] | None]
 """What makes every user's top list (user, item, score), and what predicts a rating."""
 
 
-def best_unseen(rows: pd.DataFrame, items: np.ndarray, score: Callable[[int], np.ndarray]) -> pd.DataFrame:
+def best_unseen(
+    rows: pd.DataFrame, items: np.ndarray, score: Callable[[int], np.ndarray]
+) -> pd.DataFrame:
     lists = []
     for user, seen in rows.groupby("user")["item"]:
         scores = np.where(np.isin(items, seen), -np.inf, score(user))
@@ -31,29 +33,43 @@ def with_surprise(name: str, rows: pd.DataFrame, seed: int) -> Trained:
     import surprise
 
     if name == "KNNBaseline":
-        model = surprise.KNNBaseline(sim_options={"name": "pearson_baseline", "user_based": False}, verbose=False)
+        model = surprise.KNNBaseline(
+            sim_options={"name": "pearson_baseline", "user_based": False}, verbose=False
+        )
     else:
         model = getattr(surprise, name)(random_state=seed)
-    data = surprise.Dataset.load_from_df(rows[["user", "item", "rating"]], surprise.Reader(rating_scale=(1, 5)))
+    data = surprise.Dataset.load_from_df(
+        rows[["user", "item", "rating"]], surprise.Reader(rating_scale=(1, 5))
+    )
     model.fit(data.build_full_trainset())
     items = rows["item"].unique().tolist()
 
     def score(user: int) -> np.ndarray:
         return np.array([model.predict(user, item, clip=False).est for item in items])
 
-    return partial(best_unseen, rows, np.array(items), score), lambda user, item: model.predict(user, item).est
+    return partial(
+        best_unseen, rows, np.array(items), score
+    ), lambda user, item: model.predict(user, item).est
 
 
 def with_cornac(name: str, rows: pd.DataFrame, seed: int) -> Trained:
     import cornac
 
-    data = cornac.data.Dataset.from_uir(list(zip(rows["user"], rows["item"], [1.0] * len(rows), strict=True)), seed)
+    data = cornac.data.Dataset.from_uir(
+        list(zip(rows["user"], rows["item"], [1.0] * len(rows), strict=True)), seed
+    )
     if name == "VAECF":
-        model = cornac.models.VAECF(k=64, autoencoder_structure=[200], beta=0.2, n_epochs=100, seed=seed)
+        model = cornac.models.VAECF(
+            k=64, autoencoder_structure=[200], beta=0.2, n_epochs=100, seed=seed
+        )
     else:
-        model = cornac.models.BPR(k=64, max_iter=200, learning_rate=0.01, lambda_reg=0.01, seed=seed)
+        model = cornac.models.BPR(
+            k=64, max_iter=200, learning_rate=0.01, lambda_reg=0.01, seed=seed
+        )
     model.fit(data)
-    return partial(best_unseen, rows, np.array(data.item_ids), lambda user: model.score(data.uid_map[user])), None
+    return partial(
+        best_unseen, rows, np.array(data.item_ids), lambda user: model.score(data.uid_map[user])
+    ), None
 
 
 def with_rectools(name: str, rows: pd.DataFrame, seed: int) -> Trained:
@@ -68,11 +84,24 @@ def with_rectools(name: str, rows: pd.DataFrame, seed: int) -> Trained:
         from pytorch_lightning import Trainer, seed_everything
 
         seed_everything(seed)
-        epochs = {"SASRec": 83, "BERT4Rec": 63}[name] if rows["user"].nunique() > WARM_UP_USERS else 1
-        quiet = dict.fromkeys(("logger", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False)
-        shape: dict[str, Any] = {"n_blocks": 2, "n_heads": 2, "n_factors": 64, "session_max_len": 50}
+        epochs = (
+            {"SASRec": 83, "BERT4Rec": 63}[name] if rows["user"].nunique() > WARM_UP_USERS else 1
+        )
+        quiet = dict.fromkeys(
+            ("logger", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False
+        )
+        shape: dict[str, Any] = {
+            "n_blocks": 2,
+            "n_heads": 2,
+            "n_factors": 64,
+            "session_max_len": 50,
+        }
         shape["get_trainer_func"] = lambda: Trainer(max_epochs=epochs, accelerator="cpu", **quiet)
-        model = models.SASRecModel(**shape) if name == "SASRec" else models.BERT4RecModel(mask_prob=0.2, **shape)
+        model = (
+            models.SASRecModel(**shape)
+            if name == "SASRec"
+            else models.BERT4RecModel(mask_prob=0.2, **shape)
+        )
     model.fit(data)
 
     def recommend() -> pd.DataFrame:
@@ -97,7 +126,12 @@ def main() -> None:
 
     lists = lists.sort_values("user", kind="stable")
     ratings = [predict(*pair) for pair in stored["asked"].tolist()] if predict else []
-    np.savez(target, seconds=seconds, ratings=ratings, **{name: lists[name] for name in ("user", "item", "score")})
+    np.savez(
+        target,
+        seconds=seconds,
+        ratings=ratings,
+        **{name: lists[name] for name in ("user", "item", "score")},
+    )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,9 @@ def main() -> None:
     given = np.load(sys.argv[1])
     k = int(given["k"])
     lists = pd.DataFrame(given["lists"], columns=["user_id", "item_id", "rank"])
-    liked, train = (pd.DataFrame(given[name], columns=["user_id", "item_id"]) for name in ("liked", "train"))
+    liked, train = (
+        pd.DataFrame(given[name], columns=["user_id", "item_id"]) for name in ("liked", "train")
+    )
     catalogue = np.arange(given["catalogue"])
     asked = {
         "ndcg": metrics.NDCG(k, divide_by_achievable=True),

@@ -17,7 +17,9 @@ from .unseen import Unseen
 class AprOptions(PairwiseOptions, frozen=True):
     epsilon: Annotated[PositiveFloat, Search(0.05, 1.5)] = 0.5
     adversary: Annotated[PositiveFloat, Search(0.1, 3)] = 1.0
-    plain_share: float = Field(0.25, ge=0, lt=1, description="The share of `epochs` before the adversary starts.")
+    plain_share: float = Field(
+        0.25, ge=0, lt=1, description="The share of `epochs` before the adversary starts."
+    )
 
     @property
     def first_check(self) -> int:
@@ -38,7 +40,9 @@ class Apr(Pairwise):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (1.2e-6 + min(shape.items, 500_000) * 3.5e-12)
+        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (
+            1.2e-6 + min(shape.items, 500_000) * 3.5e-12
+        )
 
     @classmethod
     def learn(cls, data: Training, options: AprOptions, start: Arrays | None) -> Iterator[Arrays]:
@@ -49,7 +53,9 @@ class Apr(Pairwise):
 
         def epochs() -> Iterator[triples.Epoch]:
             for epoch in count(options.first_check if start else 1):
-                adversary = (options.epsilon, options.adversary) if epoch >= options.first_check else None
+                adversary = (
+                    (options.epsilon, options.adversary) if epoch >= options.first_check else None
+                )
                 yield rows.owners, rows.items, unseen.draw(rows.owners, rng), ones, adversary
 
         tables = triples.descend(data, epochs(), options, start, rng)

@@ -36,7 +36,9 @@ class Auralist(Backbone):
 
     name = "auralist"
     title = "Auralist"
-    summary = "A serendipity baseline that favours items bridging separate corners of a person's taste."
+    summary = (
+        "A serendipity baseline that favours items bridging separate corners of a person's taste."
+    )
     options = AuralistOptions
     folds_in = True
     dial = ("declustering", (0.0, 0.2, 0.4))
@@ -56,10 +58,16 @@ class Auralist(Backbone):
         design = np.c_[np.ones(data.n_items), data.popularity]
         return Fit(
             {
-                "vectors": ratio(theta, np.linalg.norm(theta, axis=1, keepdims=True), 0.0).astype(np.float32),
+                "vectors": ratio(theta, np.linalg.norm(theta, axis=1, keepdims=True), 0.0).astype(
+                    np.float32
+                ),
                 "diversity": entropy - design @ np.linalg.lstsq(design, entropy)[0],
                 "shares": np.array(
-                    [1 - options.diversity - options.declustering, options.diversity, options.declustering]
+                    [
+                        1 - options.diversity - options.declustering,
+                        options.diversity,
+                        options.declustering,
+                    ]
                 ),
             }
         )
@@ -73,7 +81,10 @@ class Auralist(Backbone):
         diversity = ranks(self.arrays["diversity"])
         for person in np.flatnonzero(histories.lengths).tolist():
             own = vectors[histories.row(person)]
-            basic, bridging = ranks(vectors @ own.sum(axis=0)), ranks(-clustering(vectors, own[-GRAPH_ITEMS:]))
+            basic, bridging = (
+                ranks(vectors @ own.sum(axis=0)),
+                ranks(-clustering(vectors, own[-GRAPH_ITEMS:])),
+            )
             scores[person] = -(shares[0] * basic + shares[1] * diversity + shares[2] * bridging)
         return scores
 
@@ -106,14 +117,25 @@ def _topics(data: Training, options: AuralistOptions, progress: Progress) -> Arr
     """
     rng, rows = np.random.default_rng(options.seed), data.histories
     topic = rng.integers(options.topics, size=len(rows.items))
-    by_item, by_user = (np.zeros((n, options.topics), np.float32) for n in (data.n_items, len(rows)))
+    by_item, by_user = (
+        np.zeros((n, options.topics), np.float32) for n in (data.n_items, len(rows))
+    )
     np.add.at(by_item, (rows.items, topic), 1)
     np.add.at(by_user, (rows.owners, topic), 1)
     priors = np.float32(options.topic_prior), np.float32(options.user_prior)
     for sweep in range(options.sweeps):
         progress(sweep / options.sweeps, f"sweep {sweep + 1}")
         totals = by_user.sum(axis=0) + len(rows) * priors[1]
-        _sweep(rows.owners, rows.items, topic, by_user, by_item, totals, *priors, rng.random(len(topic)))
+        _sweep(
+            rows.owners,
+            rows.items,
+            topic,
+            by_user,
+            by_item,
+            totals,
+            *priors,
+            rng.random(len(topic)),
+        )
     return ratio(by_item, data.popularity[:, None], 0.0)
 
 

@@ -50,7 +50,9 @@ class Bert4Rec(Sequential):
         return 3 + shape.rows * cls.defaults(shape)["epochs"] * (1e-5 + shape.items * 4e-9)
 
     @classmethod
-    def learn(cls, data: Training, options: Bert4RecOptions, start: Arrays | None) -> Iterator[Arrays]:
+    def learn(
+        cls, data: Training, options: Bert4RecOptions, start: Arrays | None
+    ) -> Iterator[Arrays]:
         from torch.nn.functional import cross_entropy
 
         from . import neural, transformer
@@ -89,16 +91,23 @@ class Bert4Rec(Sequential):
 
     def fold_in(self, histories: Histories) -> Array:
         extended = Histories(
-            histories.indptr + np.arange(len(histories) + 1), np.insert(histories.items, histories.indptr[1:], 0)
+            histories.indptr + np.arange(len(histories) + 1),
+            np.insert(histories.items, histories.indptr[1:], 0),
         )
         scores = np.empty((len(histories), len(self.arrays["bias"])), np.float32)
         for batch in sequences.latest(extended, len(self.arrays["positions"])):
-            scores[batch.windows] = logits(self.weights, batch, batch.real & (batch.positions == 0)).cpu().numpy()
+            scores[batch.windows] = (
+                logits(self.weights, batch, batch.real & (batch.positions == 0)).cpu().numpy()
+            )
         return scores
 
 
 def logits(
-    w: "Weights", batch: Batch, masked: Array, dropout: float = 0.0, rng: np.random.Generator | None = None
+    w: "Weights",
+    batch: Batch,
+    masked: Array,
+    dropout: float = 0.0,
+    rng: np.random.Generator | None = None,
 ) -> "Tensor":
     """(masked places, items), in the order of `batch.items[masked]`."""
     from torch.nn.functional import embedding, gelu, linear
@@ -109,4 +118,8 @@ def logits(
     x = embedding(tokens, w["items"]) + embedding(neural.tensor(batch.positions), w["positions"])
     states = transformer.bidirectional(w, x, neural.tensor(batch.real), dropout, rng)
     states = states.flatten(0, 1).index_select(0, neural.tensor(np.flatnonzero(masked)))
-    return linear(transformer.norm(w, "head_norm", gelu(neural.dense(w, "head", states))), w["items"][:-1], w["bias"])
+    return linear(
+        transformer.norm(w, "head_norm", gelu(neural.dense(w, "head", states))),
+        w["items"][:-1],
+        w["bias"],
+    )

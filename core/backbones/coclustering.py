@@ -17,7 +17,9 @@ CLUSTERS = (2, 3, 4, 6)
 
 
 class CoClusteringOptions(Options, frozen=True):
-    clusters: PositiveInt | None = Field(None, description="Of users, and of items. By default, chosen on validation.")
+    clusters: PositiveInt | None = Field(
+        None, description="Of users, and of items. By default, chosen on validation."
+    )
     shrink: Annotated[NonNegativeFloat, Search(0, 20)] = 3
     epochs: PositiveInt = 15
 
@@ -50,10 +52,14 @@ class CoClustering(RatingBackbone):
             progress(len(errors) / (len(CLUSTERS) + 1), f"{k} × {k} clusters")
             errors[k] = validation.judge(cls(_cluster(validation.rest, k, options)))
         best = min(errors, key=errors.__getitem__)
-        return Fit(_cluster(data, best, options), list(errors.items()), "RMSE by number of clusters")
+        return Fit(
+            _cluster(data, best, options), list(errors.items()), "RMSE by number of clusters"
+        )
 
     def predict(self, users: Array, items: Array) -> Array:
-        b_u, b_i, g, h, d, scale = (self.arrays[name] for name in ("b_u", "b_i", "g", "h", "d", "scale"))
+        b_u, b_i, g, h, d, scale = (
+            self.arrays[name] for name in ("b_u", "b_i", "g", "h", "d", "scale")
+        )
         return scale[0] + b_u[users] + b_i[items] + d[g[users], h[items]]
 
     def score(self, users: Array, histories: Histories) -> Array:
@@ -63,10 +69,14 @@ class CoClustering(RatingBackbone):
         b_i, h, d, (mean, top, shrink) = (self.arrays[name] for name in ("b_i", "h", "d", "scale"))
         people, items, r = histories.owners, histories.items, ratings_or(histories, top) - mean
         b_u = shrunk_means(people, r, len(histories), shrink)
-        return self._ratings(b_u, _nearest(people, len(b_u), h[items], r - b_u[people] - b_i[items], d))
+        return self._ratings(
+            b_u, _nearest(people, len(b_u), h[items], r - b_u[people] - b_i[items], d)
+        )
 
     def _ratings(self, b_u: Array, g: Array) -> Array:
-        by_cluster = self.arrays["scale"][0] + self.arrays["b_i"] + self.arrays["d"][:, self.arrays["h"]]
+        by_cluster = (
+            self.arrays["scale"][0] + self.arrays["b_i"] + self.arrays["d"][:, self.arrays["h"]]
+        )
         return by_cluster.astype(np.float32)[g] + b_u.astype(np.float32)[:, None]
 
 
@@ -93,5 +103,7 @@ def _cluster(data: Training, k: int, options: CoClusteringOptions) -> dict[str, 
 def _nearest(owners: Array, n: int, opposite: Array, residuals: Array, d: Array) -> Array:
     """For each of `n` owners, the row of `d` with the least squared error on its residuals."""
     cells = owners.astype(np.int64) * d.shape[1] + opposite
-    counts, sums = (np.bincount(cells, weights, n * d.shape[1]).reshape(n, -1) for weights in (None, residuals))
+    counts, sums = (
+        np.bincount(cells, weights, n * d.shape[1]).reshape(n, -1) for weights in (None, residuals)
+    )
     return np.argmin(counts @ np.square(d).T - 2 * sums @ d.T, axis=1)

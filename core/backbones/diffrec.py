@@ -41,7 +41,9 @@ class DiffRec(Rebuilding):
 
     name = "diffrec"
     title = "DiffRec"
-    summary = "Learns to restore a blurred history, and recommends what it restores that was not there."
+    summary = (
+        "Learns to restore a blurred history, and recommends what it restores that was not there."
+    )
     options = DiffRecOptions
 
     @classmethod
@@ -49,7 +51,9 @@ class DiffRec(Rebuilding):
         return 6 + shape.users * shape.items * 5e-7
 
     @classmethod
-    def learn(cls, data: Training, options: DiffRecOptions, start: Arrays | None) -> Iterator[Arrays]:
+    def learn(
+        cls, data: Training, options: DiffRecOptions, start: Arrays | None
+    ) -> Iterator[Arrays]:
         import torch
 
         from . import neural
@@ -58,7 +62,10 @@ class DiffRec(Rebuilding):
         generator = torch.Generator(neural.DEVICE).manual_seed(options.seed)
         alpha_bar = schedule(options.steps, options.noise)
         weights = np.r_[1, -np.diff(alpha_bar / (1 - alpha_bar))]
-        signal, sigma = (neural.tensor(np.sqrt(a, dtype=np.float32)[:, None]) for a in (alpha_bar, (1 - alpha_bar)))
+        signal, sigma = (
+            neural.tensor(np.sqrt(a, dtype=np.float32)[:, None])
+            for a in (alpha_bar, (1 - alpha_bar))
+        )
         waves = neural.tensor(_waves(options.steps))
         recent: list[deque[float]] = [deque(maxlen=REMEMBERED) for _ in alpha_bar]
         initial = (
@@ -74,12 +81,20 @@ class DiffRec(Rebuilding):
                 t = rng.choice(options.steps, len(users), p=odds)
                 x_0, at = neural.tensor(matrix[users].toarray()), neural.tensor(t)
                 noise = torch.randn(x_0.shape, generator=generator, device=x_0.device)
-                x_t = neural.dropout(noise.mul_(sigma[at]).addcmul_(x_0, signal[at]), options.dropout, rng)
-                h = (neural.dense(w, "input", x_t) + neural.dense(w, "time", waves[at]) @ w["time_input"]).tanh()
+                x_t = neural.dropout(
+                    noise.mul_(sigma[at]).addcmul_(x_0, signal[at]), options.dropout, rng
+                )
+                h = (
+                    neural.dense(w, "input", x_t)
+                    + neural.dense(w, "time", waves[at]) @ w["time_input"]
+                ).tanh()
                 errors = (neural.dense(w, "output", h) - x_0).square().mean(1)
                 for step, loss in zip(t, weights[t] * errors.detach().cpu().numpy(), strict=True):
                     recent[step].append(loss)
-                yield (errors * neural.tensor((weights[t] / (options.steps * odds[t])).astype(np.float32))).mean()
+                yield (
+                    errors
+                    * neural.tensor((weights[t] / (options.steps * odds[t])).astype(np.float32))
+                ).mean()
 
         for state in neural.descend(initial, start, losses, options.rate):
             yield {**state, "alpha_bar": alpha_bar}
@@ -111,7 +126,9 @@ def schedule(steps: int, noise: float) -> Array:
 
 def _waves(steps: int) -> Array:
     """The sinusoidal code of each step: (steps, TIME_WIDTH)."""
-    angles = np.arange(steps)[:, None] * 10_000 ** -np.linspace(0, 1, TIME_WIDTH // 2, endpoint=False)
+    angles = np.arange(steps)[:, None] * 10_000 ** -np.linspace(
+        0, 1, TIME_WIDTH // 2, endpoint=False
+    )
     return np.c_[np.cos(angles), np.sin(angles)].astype(np.float32)
 
 

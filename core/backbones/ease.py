@@ -73,7 +73,9 @@ class Ease(Backbone):
             scores[:, kept] = histories.matrix(n_items)[:, kept] @ self.arrays["b"]
             return scores
         k, m, indptr, users = (self.arrays[name] for name in ("k", "m", "indptr", "users"))
-        by_item = sparse.csr_array((np.ones(len(users), np.float32), users, indptr), shape=(len(m), len(k)))
+        by_item = sparse.csr_array(
+            (np.ones(len(users), np.float32), users, indptr), shape=(len(m), len(k))
+        )
         overlap = (histories.matrix(len(m)) @ by_item).toarray()
         scores = np.ascontiguousarray((by_item @ (k @ overlap.T)).T)
         scores[histories.owners, histories.items] -= m[histories.items]

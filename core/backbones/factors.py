@@ -22,7 +22,9 @@ class BiasedFactors(RatingBackbone):
         return {"patience": int(np.clip(2e6 / shape.rows, 10, 50))}
 
     def predict(self, users: Array, items: Array) -> Array:
-        p, q, b_u, b_i, (mean, spread, _) = (self.arrays[name] for name in ("p", "q", "b_u", "b_i", "scale"))
+        p, q, b_u, b_i, (mean, spread, _) = (
+            self.arrays[name] for name in ("p", "q", "b_u", "b_i", "scale")
+        )
         return mean + spread * (b_u[users] + b_i[items] + np.einsum("nf,nf->n", p[users], q[items]))
 
     def score(self, users: Array, histories: Histories) -> Array:
@@ -30,13 +32,20 @@ class BiasedFactors(RatingBackbone):
 
     def fold_in(self, histories: Histories) -> Array:
         """The training loss, minimised exactly over (p_u, b_u). Unrated picks say nothing of b_u, which stays 0."""
-        q, b_i, (mean, spread, top), (reg,) = (self.arrays[name] for name in ("q", "b_i", "scale", "reg"))
+        q, b_i, (mean, spread, top), (reg,) = (
+            self.arrays[name] for name in ("q", "b_i", "scale", "reg")
+        )
         targets = (ratings_or(histories, top) - mean) / spread - b_i[histories.items]
         solved = np.zeros((len(histories), q.shape[1] + 1), np.float32)
         for person in np.flatnonzero(histories.lengths):
             own = slice(*histories.indptr[person : person + 2])
-            a = np.c_[q[histories.items[own]], np.full(histories.lengths[person], float(histories.ratings is not None))]
-            solved[person] = np.linalg.solve(a.T @ a + reg * len(a) * np.eye(a.shape[1]), a.T @ targets[own])
+            a = np.c_[
+                q[histories.items[own]],
+                np.full(histories.lengths[person], float(histories.ratings is not None)),
+            ]
+            solved[person] = np.linalg.solve(
+                a.T @ a + reg * len(a) * np.eye(a.shape[1]), a.T @ targets[own]
+            )
         return self._ratings(solved[:, :-1], solved[:, -1])
 
     def _ratings(self, p: Array, b_u: Array) -> Array:
@@ -49,4 +58,8 @@ class BiasedFactors(RatingBackbone):
 
 def small_factors(counts: Array, factors: int, rng: np.random.Generator) -> Array:
     """A random start for each row that has `counts`. The others will never be trained, and stay 0."""
-    return rng.standard_normal((len(counts), factors), np.float32) * np.float32(0.05) * (counts > 0)[:, None]
+    return (
+        rng.standard_normal((len(counts), factors), np.float32)
+        * np.float32(0.05)
+        * (counts > 0)[:, None]
+    )

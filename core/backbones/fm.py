@@ -50,9 +50,30 @@ class Fm(Iterative, BiasedFactors):
         rate, reg = np.float32(options.rate), np.float32(options.reg)
         reg_j = penalties(options.reg, options.shrink, counts)
         while True:
-            _epoch(rows.users, rows.items, rows.z, x.indptr, x.indices, x.data, p, b_u, v, w, rate, reg, reg_j)
+            _epoch(
+                rows.users,
+                rows.items,
+                rows.z,
+                x.indptr,
+                x.indices,
+                x.data,
+                p,
+                b_u,
+                v,
+                w,
+                rate,
+                reg,
+                reg_j,
+            )
             q, b_i = item_terms(x, v, w)
-            yield {"p": p, "q": q, "b_u": b_u, "b_i": b_i, "scale": rows.scale, "reg": np.array([reg])}
+            yield {
+                "p": p,
+                "q": q,
+                "b_u": b_u,
+                "b_i": b_i,
+                "scale": rows.scale,
+                "reg": np.array([reg]),
+            }
 
 
 def item_features(data: Training) -> sparse.csr_array:

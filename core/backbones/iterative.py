@@ -43,19 +43,29 @@ class Iterative(Backbone):
         """Yield the arrays after each epoch, without end. The next epoch may overwrite them."""
 
     @classmethod
-    def search(cls, validation: Validation, options: EpochOptions, progress: Progress) -> tuple[Fit, int]:
+    def search(
+        cls, validation: Validation, options: EpochOptions, progress: Progress
+    ) -> tuple[Fit, int]:
         """The best state on `validation` with the whole curve, and the epoch of that state."""
         curve: list[tuple[float, float]] = []
         best, best_epoch, best_value = {}, 0, -math.inf
-        for epoch, state in enumerate(islice(cls.learn(validation.rest, options, None), options.epochs), 1):
+        for epoch, state in enumerate(
+            islice(cls.learn(validation.rest, options, None), options.epochs), 1
+        ):
             progress(SEARCH_SHARE * epoch / options.epochs, f"epoch {epoch}")
-            if (epoch % options.check_every or epoch < options.first_check) and epoch < options.epochs:
+            if (
+                epoch % options.check_every or epoch < options.first_check
+            ) and epoch < options.epochs:
                 continue
             if not _finite(state):
                 break
             curve.append((epoch, validation.judge(cls(state))))
             if (value := validation.sign * curve[-1][1]) > best_value:
-                best, best_epoch, best_value = {name: array.copy() for name, array in state.items()}, epoch, value
+                best, best_epoch, best_value = (
+                    {name: array.copy() for name, array in state.items()},
+                    epoch,
+                    value,
+                )
             elif epoch - best_epoch >= options.patience * options.check_every:
                 break
         if not best:
@@ -65,14 +75,21 @@ class Iterative(Backbone):
     @classmethod
     def fit(cls, data: Training, options: EpochOptions, progress: Progress) -> Fit:
         validation = Validation.of(data, cls.predicts_ratings, options.seed)
-        found, epochs = cls.search(validation, options, progress) if len(validation) else (Fit({}), options.epochs)
+        found, epochs = (
+            cls.search(validation, options, progress)
+            if len(validation)
+            else (Fit({}), options.epochs)
+        )
         start = None
         if cls.resumes and found.arrays:
             start, epochs = found.arrays, math.ceil(cls.resumes * epochs)
         states = cls.learn(data, options, start)
         for epoch in range(1, epochs + 1):
             state = next(states)
-            progress(SEARCH_SHARE + (1 - SEARCH_SHARE) * epoch / epochs, f"epoch {epoch} of {epochs} on all rows")
+            progress(
+                SEARCH_SHARE + (1 - SEARCH_SHARE) * epoch / epochs,
+                f"epoch {epoch} of {epochs} on all rows",
+            )
         if not _finite(state):
             raise cls._diverged()
         return Fit(state, found.curve, found.measure)

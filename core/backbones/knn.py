@@ -55,7 +55,9 @@ class Knn(RatingBackbone):
             b_i = shrunk_means(rows.items, z - b_u[rows.owners], data.n_items, ITEM_SHRINK)
             b_u = shrunk_means(rows.owners, z - b_i[rows.items], len(rows), USER_SHRINK)
         e = (z - b_u[rows.owners] - b_i[rows.items]).astype(np.float32)
-        by_item = sparse.csr_array((e, rows.items, rows.indptr), shape=(len(rows), data.n_items)).tocsc()
+        by_item = sparse.csr_array(
+            (e, rows.items, rows.indptr), shape=(len(rows), data.n_items)
+        ).tocsc()
         return Fit(
             {
                 "b_u": b_u,
@@ -85,7 +87,9 @@ class Knn(RatingBackbone):
     def fold_in(self, histories: Histories) -> Array:
         b_i, (mean, spread, top) = self.arrays["b_i"], self.arrays["scale"]
         z = (ratings_or(histories, top) - mean) / spread - b_i[histories.items]
-        b_u = shrunk_means(histories.owners, z, len(histories), USER_SHRINK) * (histories.ratings is not None)
+        b_u = shrunk_means(histories.owners, z, len(histories), USER_SHRINK) * (
+            histories.ratings is not None
+        )
         e = (z - b_u[histories.owners]).astype(np.float32)
         scores = np.empty((len(histories), len(b_i)), np.float32)
         for person in range(len(histories)):
@@ -94,18 +98,26 @@ class Knn(RatingBackbone):
         return scores
 
     def _ratings(self, items: Array, e: Array, b_u: float) -> Array:
-        a, (k, shrink, damping), (mean, spread, _) = self.arrays, self.arrays["settings"], self.arrays["scale"]
+        a, (k, shrink, damping), (mean, spread, _) = (
+            self.arrays,
+            self.arrays["settings"],
+            self.arrays["scale"],
+        )
         n, squares = _overlaps(items, e, a["item_indptr"], a["raters"], a["item_e"], len(a["b_u"]))
         others = np.flatnonzero(n)
         n = n[others]
         s = n / (n + shrink) / (1 + squares[others] / n)
         order = np.argsort(-s, kind="stable")
-        votes, weights = _votes(others[order], s[order], a["indptr"], a["items"], a["e"], len(a["b_i"]), int(k))
+        votes, weights = _votes(
+            others[order], s[order], a["indptr"], a["items"], a["e"], len(a["b_i"]), int(k)
+        )
         return mean + spread * (b_u + a["b_i"] + votes / np.maximum(weights + damping, 1e-12))
 
 
 @njit(cache=True, nogil=True)
-def _overlaps(items: Array, e: Array, indptr: Array, raters: Array, item_e: Array, n_users: int) -> tuple[Array, Array]:
+def _overlaps(
+    items: Array, e: Array, indptr: Array, raters: Array, item_e: Array, n_users: int
+) -> tuple[Array, Array]:
     """For every user: how many of `items` they rated, and the sum of their squared differences from `e`."""
     n, squares = np.zeros(n_users), np.zeros(n_users)
     for row in range(len(items)):
@@ -116,7 +128,9 @@ def _overlaps(items: Array, e: Array, indptr: Array, raters: Array, item_e: Arra
 
 
 @njit(cache=True, nogil=True)
-def _votes(others: Array, s: Array, indptr: Array, items: Array, e: Array, n_items: int, k: int) -> tuple[Array, Array]:
+def _votes(
+    others: Array, s: Array, indptr: Array, items: Array, e: Array, n_items: int, k: int
+) -> tuple[Array, Array]:
     """Σ s·e and Σ s for every item. `others` come nearest first, so an item's first k raters are its k nearest."""
     votes, weights, heard = np.zeros(n_items), np.zeros(n_items), np.zeros(n_items)
     for place in range(len(others)):

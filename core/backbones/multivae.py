@@ -47,7 +47,9 @@ class MultiVae(Rebuilding):
         return 5 + shape.users * shape.items * 2e-7
 
     @classmethod
-    def learn(cls, data: Training, options: MultiVaeOptions, start: Arrays | None) -> Iterator[Arrays]:
+    def learn(
+        cls, data: Training, options: MultiVaeOptions, start: Arrays | None
+    ) -> Iterator[Arrays]:
         from torch.nn.functional import embedding_bag
 
         from . import neural
@@ -64,15 +66,25 @@ class MultiVae(Rebuilding):
         def losses(w: neural.Weights) -> Iterator["Tensor"]:
             for users in neural.batches(np.flatnonzero(data.histories.lengths), options.batch, rng):
                 rows = data.histories.take(users)
-                items, starts = neural.tensor(rows.items.astype(np.int64)), neural.tensor(rows.indptr[:-1])
+                items, starts = (
+                    neural.tensor(rows.items.astype(np.int64)),
+                    neural.tensor(rows.indptr[:-1]),
+                )
                 x = neural.dropout(neural.tensor(_unit_values(rows)), options.dropout, rng)
-                h = embedding_bag(items, w["input"], starts, mode="sum", per_sample_weights=x) + w["input_bias"]
+                h = (
+                    embedding_bag(items, w["input"], starts, mode="sum", per_sample_weights=x)
+                    + w["input_bias"]
+                )
                 mu, log_var = neural.dense(w, "code", h.tanh()).chunk(2, dim=1)
                 z = mu + (0.5 * log_var).exp() * neural.tensor(neural.normal(rng, 1, *mu.shape))
                 logits = neural.dense(w, "output", neural.dense(w, "hidden", z).tanh())
-                likelihood = logits.log_softmax(1).flatten()[neural.tensor(rows.owners * data.n_items + rows.items)]
+                likelihood = logits.log_softmax(1).flatten()[
+                    neural.tensor(rows.owners * data.n_items + rows.items)
+                ]
                 kl = 0.5 * (mu.square() + log_var.exp() - 1 - log_var).sum()
-                yield (options.beta * min(1, next(steps) / RAMP) * kl - likelihood.sum()) / len(users)
+                yield (options.beta * min(1, next(steps) / RAMP) * kl - likelihood.sum()) / len(
+                    users
+                )
 
         return neural.descend(initial, start, losses, options.rate, options.decay)
 
@@ -80,7 +92,9 @@ class MultiVae(Rebuilding):
         w = self.arrays
         x = histories.matrix(len(w["input"]))
         x.data = _unit_values(histories)
-        mu, _ = np.split(np.tanh(x @ w["input"] + w["input_bias"]) @ w["code"] + w["code_bias"], 2, axis=1)
+        mu, _ = np.split(
+            np.tanh(x @ w["input"] + w["input_bias"]) @ w["code"] + w["code_bias"], 2, axis=1
+        )
         return np.tanh(mu @ w["hidden"] + w["hidden_bias"]) @ w["output"] + w["output_bias"]
 
 

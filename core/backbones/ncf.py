@@ -46,7 +46,10 @@ class Ncf(Iterative, RatingBackbone):
 
     @classmethod
     def defaults(cls, shape: Shape) -> dict[str, Any]:
-        return {"batch": max(64, shape.rows // 80), "patience": int(np.clip(3e5 / shape.rows, 3, 15))}
+        return {
+            "batch": max(64, shape.rows // 80),
+            "patience": int(np.clip(3e5 / shape.rows, 3, 15)),
+        }
 
     @classmethod
     def learn(cls, data: Training, options: NcfOptions, start: Arrays | None) -> Iterator[Arrays]:
@@ -78,15 +81,23 @@ class Ncf(Iterative, RatingBackbone):
             yield {**state, "scale": rows.scale}
 
     def predict(self, users: Array, items: Array) -> Array:
-        u, i, first = self.arrays["users"][users], self.arrays["items"][items], self.arrays["tower0"]
-        return self._ratings(u[:, :HALF] @ first[:HALF] + i[:, :HALF] @ first[HALF:], u[:, HALF:] * i[:, HALF:])
+        u, i, first = (
+            self.arrays["users"][users],
+            self.arrays["items"][items],
+            self.arrays["tower0"],
+        )
+        return self._ratings(
+            u[:, :HALF] @ first[:HALF] + i[:, :HALF] @ first[HALF:], u[:, HALF:] * i[:, HALF:]
+        )
 
     def score(self, users: Array, histories: Histories) -> Array:
         i, first = self.arrays["items"], self.arrays["tower0"]
         from_items = i[:, :HALF] @ first[HALF:]
         scores = np.empty((len(users), len(i)), np.float32)
         for person, u in enumerate(self.arrays["users"][users]):
-            scores[person] = self._ratings(u[:HALF] @ first[:HALF] + from_items, u[HALF:] * i[:, HALF:])
+            scores[person] = self._ratings(
+                u[:HALF] @ first[:HALF] + from_items, u[HALF:] * i[:, HALF:]
+            )
         return scores
 
     def _ratings(self, x: Array, product: Array) -> Array:

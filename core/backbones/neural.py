@@ -66,7 +66,9 @@ def descend(
     What it yields is a running mean of the weights, which keeps the share AVERAGING of its past at each epoch.
     """
     w = {name: tensor((start or initial)[name]).requires_grad_() for name in initial}
-    optimiser = torch.optim.AdamW(w.values(), rate, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+    optimiser = torch.optim.AdamW(
+        w.values(), rate, betas=(0.9, 0.98), weight_decay=decay, fused=True
+    )
     mean = {name: value.detach().clone() for name, value in w.items()}
     mass = float(start is not None)
     while True:

@@ -47,7 +47,9 @@ class Nmf(Iterative, RatingBackbone):
         r, reg = rows.z + lift, np.float32(options.reg)
         scale = np.array([rows.mean - lift * rows.spread, rows.spread, rows.top], np.float32)
         p, q = (
-            (rng.uniform(0, 2, (n, options.factors)) * np.sqrt(r.mean() / options.factors)).astype(np.float32)
+            (rng.uniform(0, 2, (n, options.factors)) * np.sqrt(r.mean() / options.factors)).astype(
+                np.float32
+            )
             for n in (len(data.histories), data.n_items)
         )
         while True:
@@ -57,11 +59,19 @@ class Nmf(Iterative, RatingBackbone):
             ):
                 _update(own, other, r, a, b, reg)
                 a[counts == 0] = a.mean(axis=0)
-            yield {"p": p, "q": q, "typical": p.mean(axis=0), "scale": scale, "reg": np.array([reg])}
+            yield {
+                "p": p,
+                "q": q,
+                "typical": p.mean(axis=0),
+                "scale": scale,
+                "reg": np.array([reg]),
+            }
 
     def predict(self, users: Array, items: Array) -> Array:
         floor, spread, _ = self.arrays["scale"]
-        return floor + spread * np.einsum("nf,nf->n", self.arrays["p"][users], self.arrays["q"][items])
+        return floor + spread * np.einsum(
+            "nf,nf->n", self.arrays["p"][users], self.arrays["q"][items]
+        )
 
     def score(self, users: Array, histories: Histories) -> Array:
         return self._ratings(self.arrays["p"][users])
@@ -69,7 +79,10 @@ class Nmf(Iterative, RatingBackbone):
     def fold_in(self, histories: Histories) -> Array:
         floor, spread, top = self.arrays["scale"]
         r = np.maximum(0, (ratings_or(histories, top) - floor) / spread).astype(np.float32)
-        p, q = np.tile(np.array(self.arrays["typical"]), (len(histories), 1)), self.arrays["q"][histories.items]
+        p, q = (
+            np.tile(np.array(self.arrays["typical"]), (len(histories), 1)),
+            self.arrays["q"][histories.items],
+        )
         owners, rows = histories.owners.astype(np.int32), np.arange(len(r), dtype=np.int32)
         for _ in range(FOLD_IN_STEPS):
             _update(owners, rows, r, p, q, self.arrays["reg"][0])

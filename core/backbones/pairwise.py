@@ -33,17 +33,28 @@ class Pairwise(Iterative):
     @classmethod
     def defaults(cls, shape: Shape) -> dict[str, Any]:
         epochs = int(np.clip(8e7 / shape.rows, 10, 100))
-        return {"epochs": epochs, "check_every": max(2, epochs // 25), "batch": int(np.clip(shape.rows // 8, 1, 2_048))}
+        return {
+            "epochs": epochs,
+            "check_every": max(2, epochs // 25),
+            "batch": int(np.clip(shape.rows // 8, 1, 2_048)),
+        }
 
     @staticmethod
-    def states(data: Training, tables: Iterator[Array], weights: Array, seed: int) -> Iterator[Arrays]:
+    def states(
+        data: Training, tables: Iterator[Array], weights: Array, seed: int
+    ) -> Iterator[Arrays]:
         """Name the two halves of each table, and add the items, drawn by `weights`, that `fold_in` trains against."""
         rivals = np.random.default_rng(seed).choice(data.n_items, RIVALS, p=weights / weights.sum())
         trained = data.histories.lengths > 0
         for table in tables:
             p, q = np.split(table, [len(trained)])
             p[~trained] = 0
-            yield {"p": p, "q": q, "rivals": rivals, "length": np.linalg.norm(p, axis=1)[trained].mean(keepdims=True)}
+            yield {
+                "p": p,
+                "q": q,
+                "rivals": rivals,
+                "length": np.linalg.norm(p, axis=1)[trained].mean(keepdims=True),
+            }
 
     def score(self, users: Array, histories: Histories) -> Array:
         return self.arrays["p"][users] @ self.arrays["q"].T

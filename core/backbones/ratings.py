@@ -17,7 +17,11 @@ def ratings_of(rows: Histories) -> Array:
 
 def ratings_or(rows: Histories, top: float) -> Array:
     """The ratings of histories to fold in. An item that was picked but not rated counts as rated `top`."""
-    return np.full(len(rows.items), top) if rows.ratings is None else np.nan_to_num(rows.ratings, nan=top)
+    return (
+        np.full(len(rows.items), top)
+        if rows.ratings is None
+        else np.nan_to_num(rows.ratings, nan=top)
+    )
 
 
 def shrunk_means(groups: Array, values: Array, n: int, shrink: float) -> Array:
@@ -50,7 +54,9 @@ class Triples:
         ratings = ratings_of(rows)[order]
         mean, spread = ratings.mean(), ratings.std() or 1.0
         z = ((ratings - mean) / spread).astype(np.float32)
-        return cls(rows.owners[order].astype(np.int32), rows.items[order], z, mean, spread, ratings.max())
+        return cls(
+            rows.owners[order].astype(np.int32), rows.items[order], z, mean, spread, ratings.max()
+        )
 
     @property
     def scale(self) -> Array:

@@ -44,7 +44,10 @@ class Sequential(Iterative):
 
     @classmethod
     def defaults(cls, shape: Shape) -> dict[str, Any]:
-        return {"batch": int(np.clip(shape.rows // 8, 64, 2_048)), "epochs": int(np.clip(1e7 / shape.rows, 5, 30))}
+        return {
+            "batch": int(np.clip(shape.rows // 8, 64, 2_048)),
+            "epochs": int(np.clip(1e7 / shape.rows, 5, 30)),
+        }
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,9 @@ class Batch:
     @property
     def positions(self) -> Array:
         """Counted back from each window's last item, so that the place of a prediction is always 0."""
-        return np.maximum(0, self.real.sum(axis=1, keepdims=True) - 1 - np.arange(self.real.shape[1]))
+        return np.maximum(
+            0, self.real.sum(axis=1, keepdims=True) - 1 - np.arange(self.real.shape[1])
+        )
 
 
 def padded(items: Array, starts: Array, lengths: Array, tokens: int) -> Iterator[Batch]:
@@ -71,14 +76,18 @@ def padded(items: Array, starts: Array, lengths: Array, tokens: int) -> Iterator
         yield Batch(windows, items[(starts[windows, None] + steps) * real].astype(np.int64), real)
 
 
-def epoch(rows: Histories, length: int, tokens: int, rng: np.random.Generator) -> Iterator[tuple[Array, Batch]]:
+def epoch(
+    rows: Histories, length: int, tokens: int, rng: np.random.Generator
+) -> Iterator[tuple[Array, Batch]]:
     """Every row once, as (users, batch). Long histories are cut at new places each time, and equal times reordered."""
     assert rows.times is not None
     moments = np.cumsum((np.diff(rows.times, prepend=0) != 0) | (arrays.places(rows.indptr) == 0))
     items = rows.items[np.argsort(moments + rng.random(len(moments)))]
     shift = rng.integers(length, size=len(rows)) * (rows.lengths > length)
     places = arrays.places(rows.indptr)
-    starts = rng.permutation(cuts := np.flatnonzero((places == 0) | ((places + shift[rows.owners]) % length == 0)))
+    starts = rng.permutation(
+        cuts := np.flatnonzero((places == 0) | ((places + shift[rows.owners]) % length == 0))
+    )
     lengths = np.diff(cuts, append=len(items))[np.searchsorted(cuts, starts)]
     batches = list(padded(items, starts, lengths, tokens))
     for index in rng.permutation(len(batches)):

@@ -33,7 +33,9 @@ class Spr(Pairwise):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (6e-7 + min(shape.items, 500_000) * 3e-12)
+        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (
+            6e-7 + min(shape.items, 500_000) * 3e-12
+        )
 
     @classmethod
     def learn(cls, data: Training, options: SprOptions, start: Arrays | None) -> Iterator[Arrays]:
@@ -47,6 +49,14 @@ class Spr(Pairwise):
                 users = np.sort(rng.choice(np.flatnonzero(rows.lengths), len(rows.items)))
                 own = rows.items[rng.integers(rows.indptr[users], rows.indptr[users + 1])]
                 others = unseen.draw(users, rng)
-                yield users, own, others, (cost[others] / cost[others].mean()).astype(np.float32), None
+                yield (
+                    users,
+                    own,
+                    others,
+                    (cost[others] / cost[others].mean()).astype(np.float32),
+                    None,
+                )
 
-        return cls.states(data, triples.descend(data, epochs(), options, start, rng), cost, options.seed)
+        return cls.states(
+            data, triples.descend(data, epochs(), options, start, rng), cost, options.seed
+        )

@@ -42,7 +42,9 @@ class SsePt(Sequential):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (1.4e-5 + (shape.items + shape.users) * 1e-10)
+        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (
+            1.4e-5 + (shape.items + shape.users) * 1e-10
+        )
 
     @classmethod
     def learn(cls, data: Training, options: SsePtOptions, start: Arrays | None) -> Iterator[Arrays]:
@@ -66,10 +68,13 @@ class SsePt(Sequential):
                 if not real.any():
                     continue
                 inputs, targets = (
-                    swap(ids, data.n_items, options.swap_item, rng) for ids in (batch.items[:, :-1], batch.items[:, 1:])
+                    swap(ids, data.n_items, options.swap_item, rng)
+                    for ids in (batch.items[:, :-1], batch.items[:, 1:])
                 )
                 others = unseen.draw(np.broadcast_to(users[:, None], real.shape), rng)
-                person = embedding(neural.tensor(swap(users, len(rows), options.swap_user, rng)), w["users"])
+                person = embedding(
+                    neural.tensor(swap(users, len(rows), options.swap_user, rng)), w["users"]
+                )
                 h = states(w, person, Batch(batch.windows, inputs, real), options.dropout, rng)
                 own, other = ((h * tokens(w, person, items)).sum(2) for items in (targets, others))
                 yield (softplus(-own) + softplus(other))[neural.tensor(real)].mean()
@@ -86,7 +91,9 @@ class SsePt(Sequential):
         return self._score(self.arrays["users"][users], histories)
 
     def fold_in(self, histories: Histories) -> Array:
-        return self._score(np.tile(self.arrays["users"].mean(axis=0), (len(histories), 1)), histories)
+        return self._score(
+            np.tile(self.arrays["users"].mean(axis=0), (len(histories), 1)), histories
+        )
 
     def _score(self, people: Array, histories: Histories) -> Array:
         from . import neural
@@ -116,7 +123,11 @@ def tokens(w: "Weights", person: "Tensor", items: Array) -> "Tensor":
 
 
 def states(
-    w: "Weights", person: "Tensor", batch: Batch, dropout: float = 0.0, rng: np.random.Generator | None = None
+    w: "Weights",
+    person: "Tensor",
+    batch: Batch,
+    dropout: float = 0.0,
+    rng: np.random.Generator | None = None,
 ) -> "Tensor":
     """The state after each item: (windows, length, width)."""
     from torch.nn.functional import embedding
@@ -124,4 +135,6 @@ def states(
     from . import neural, transformer
 
     x = tokens(w, person, batch.items) * w["items"].shape[1] ** 0.5
-    return transformer.causal(w, x + embedding(neural.tensor(batch.positions), w["positions"]), dropout, rng)
+    return transformer.causal(
+        w, x + embedding(neural.tensor(batch.positions), w["positions"]), dropout, rng
+    )

@@ -41,13 +41,23 @@ class Svd(Iterative, BiasedFactors):
     def learn(cls, data: Training, options: SvdOptions, start: Arrays | None) -> Iterator[Arrays]:
         rng = np.random.default_rng(options.seed)
         rows = Triples.of(data.histories, rng)
-        p, q = (small_factors(counts, options.factors, rng) for counts in (data.histories.lengths, data.popularity))
+        p, q = (
+            small_factors(counts, options.factors, rng)
+            for counts in (data.histories.lengths, data.popularity)
+        )
         b_u, b_i = np.zeros(len(p), np.float32), np.zeros(len(q), np.float32)
         rate, reg = np.float32(options.rate), np.float32(options.reg)
         reg_i = penalties(options.reg, options.shrink, data.popularity)
         while True:
             _epoch(rows.users, rows.items, rows.z, p, q, b_u, b_i, rate, reg, reg_i)
-            yield {"p": p, "q": q, "b_u": b_u, "b_i": b_i, "scale": rows.scale, "reg": np.array([reg])}
+            yield {
+                "p": p,
+                "q": q,
+                "b_u": b_u,
+                "b_i": b_i,
+                "scale": rows.scale,
+                "reg": np.array([reg]),
+            }
 
 
 @njit(cache=True, nogil=True, fastmath=True)

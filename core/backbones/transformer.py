@@ -32,7 +32,9 @@ def norm(w: Weights, name: str, x: Tensor) -> Tensor:
     return functional.layer_norm(x, x.shape[-1:], w[name], w[f"{name}_bias"])
 
 
-def causal(w: Weights, x: Tensor, share: float = 0.0, rng: np.random.Generator | None = None) -> Tensor:
+def causal(
+    w: Weights, x: Tensor, share: float = 0.0, rng: np.random.Generator | None = None
+) -> Tensor:
     """SASRec's encoder on x (windows, length, width): one head that looks left, pre-norm, ReLU, a final norm."""
     x = dropout(x, share, rng)
     for block in _blocks(w):
@@ -48,7 +50,11 @@ def bidirectional(
     """BERT's encoder: a first norm, two heads that see every `real` token, post-norm, GELU."""
     x = dropout(norm(w, "norm", x), share, rng)
     for block in _blocks(w):
-        x = norm(w, f"first{block}", x + dropout(_attend(w, block, x, 2, real[:, None, None]), share, rng))
+        x = norm(
+            w,
+            f"first{block}",
+            x + dropout(_attend(w, block, x, 2, real[:, None, None]), share, rng),
+        )
         inner = functional.gelu(dense(w, f"up{block}", x))
         x = norm(w, f"second{block}", x + dropout(dense(w, f"down{block}", inner), share, rng))
     return x
@@ -60,6 +66,9 @@ def _blocks(w: Weights) -> range:
 
 def _attend(w: Weights, block: int, x: Tensor, heads: int, visible: Tensor | None) -> Tensor:
     """Attention to the `visible` tokens or, given none, to those on the left."""
-    q, k, v = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in dense(w, f"qkv{block}", x).chunk(3, dim=2))
+    q, k, v = (
+        part.unflatten(2, (heads, -1)).transpose(1, 2)
+        for part in dense(w, f"qkv{block}", x).chunk(3, dim=2)
+    )
     mixed = functional.scaled_dot_product_attention(q, k, v, visible, is_causal=visible is None)
     return dense(w, f"mix{block}", mixed.transpose(1, 2).flatten(2))

@@ -26,7 +26,12 @@ def gradient(w: Tensor, triples: Tensor, weights: Tensor) -> Tensor:
     p, gap = w.index_select(0, u), w.index_select(0, j).sub_(w.index_select(0, i))
     slope = (weights * torch.linalg.vecdot(p, gap).sigmoid_())[:, None]
     p *= slope
-    return torch.zeros_like(w).index_add_(0, u, gap.mul_(slope)).index_add_(0, j, p).index_add_(0, i, p.neg_())
+    return (
+        torch.zeros_like(w)
+        .index_add_(0, u, gap.mul_(slope))
+        .index_add_(0, j, p)
+        .index_add_(0, i, p.neg_())
+    )
 
 
 def perturbation(g: Tensor, epsilon: float) -> Tensor:
@@ -35,7 +40,11 @@ def perturbation(g: Tensor, epsilon: float) -> Tensor:
 
 
 def descend(
-    data: Training, epochs: Iterator[Epoch], options: PairwiseOptions, start: Arrays | None, rng: np.random.Generator
+    data: Training,
+    epochs: Iterator[Epoch],
+    options: PairwiseOptions,
+    start: Arrays | None,
+    rng: np.random.Generator,
 ) -> Iterator[Array]:
     """Yields the table (users + items, factors) after each epoch. Adagrad keeps one sum of squares per row."""
     n_users = len(data.histories)
@@ -53,12 +62,20 @@ def descend(
             ordered = np.sort(named, axis=None)
             firsts = np.flatnonzero(np.diff(ordered, prepend=-1))
             place[ordered[firsts]] = np.arange(len(firsts))
-            rows, local = neural.tensor(ordered[firsts]), neural.tensor(np.ascontiguousarray(place[named]))
-            penalty = neural.tensor(np.diff(firsts, append=len(ordered)).astype(np.float32) * options.reg)
+            rows, local = (
+                neural.tensor(ordered[firsts]),
+                neural.tensor(np.ascontiguousarray(place[named])),
+            )
+            penalty = neural.tensor(
+                np.diff(firsts, append=len(ordered)).astype(np.float32) * options.reg
+            )
             w, weight = table.index_select(0, rows), neural.tensor(weights[batch])
             g = gradient(w, local, weight)
             if adversary:
-                g.add_(gradient(perturbation(g, adversary[0]).add_(w), local, weight), alpha=adversary[1])
+                g.add_(
+                    gradient(perturbation(g, adversary[0]).add_(w), local, weight),
+                    alpha=adversary[1],
+                )
             g.addcmul_(w, penalty[:, None])
             sums = squares[rows] + g.norm(dim=1).square_() / options.factors
             squares[rows] = sums

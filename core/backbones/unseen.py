@@ -21,5 +21,7 @@ class Unseen:
     def draw(self, users: Array, rng: np.random.Generator) -> Array:
         """One item for each of `users`; quickest when they are sorted. Someone who has every item gets the last."""
         r = (rng.random(users.shape) * self.counts[users]).astype(np.int64)
-        below = np.searchsorted(self.keys, users * self.n_items + r, side="right") - self.indptr[users]
+        below = (
+            np.searchsorted(self.keys, users * self.n_items + r, side="right") - self.indptr[users]
+        )
         return np.minimum(r + below, self.n_items - 1)

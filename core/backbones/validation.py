@@ -30,13 +30,19 @@ class Validation:
     def of(cls, data: Training, of_ratings: bool, seed: int) -> "Validation":
         """Hide the last tenth (without times, a random tenth) of a sample of the histories of five rows or more."""
         rows, rng = data.histories, np.random.default_rng(seed)
-        chosen = rng.permutation(np.flatnonzero(rows.lengths >= 5))[: RATED_USERS if of_ratings else RANKED_USERS]
+        chosen = rng.permutation(np.flatnonzero(rows.lengths >= 5))[
+            : RATED_USERS if of_ratings else RANKED_USERS
+        ]
         kept = rows.lengths.copy()
         kept[chosen] -= np.maximum(1, (SHARE * kept[chosen]).astype(np.int64))
         hidden = arrays.places(rows.indptr) >= kept[rows.owners]
         if rows.times is None:
             hidden[np.argsort(rows.owners + rng.random(len(hidden)))] = hidden.copy()
-        return cls(replace(data, histories=rows.where(~hidden), reviews=None), rows.where(hidden), of_ratings)
+        return cls(
+            replace(data, histories=rows.where(~hidden), reviews=None),
+            rows.where(hidden),
+            of_ratings,
+        )
 
     def __len__(self) -> int:
         return len(self.hidden.items)
@@ -64,13 +70,21 @@ class Validation:
         users = np.flatnonzero(self.hidden.lengths)
         discount = 1 / np.log2(np.arange(DEPTH) + 2)
         total = 0.0
-        for block in np.array_split(users, min(len(users), 1 + len(users) * n_items // BLOCK_CELLS)):
+        for block in np.array_split(
+            users, min(len(users), 1 + len(users) * n_items // BLOCK_CELLS)
+        ):
             seen, hidden = self.rest.histories.take(block), self.hidden.take(block)
             scores = np.ascontiguousarray(model.score(block, seen), np.float32)
             wanted = np.full(len(block), DEPTH)
-            lengths, items = best_unseen(scores, popularity > 0, popularity, seen.indptr, seen.items, wanted)
+            lengths, items = best_unseen(
+                scores, popularity > 0, popularity, seen.indptr, seen.items, wanted
+            )
             lists = arrays.offsets(lengths)
-            hits = np.isin(arrays.owners(lists) * n_items + items, hidden.owners * n_items + hidden.items, kind="table")
+            hits = np.isin(
+                arrays.owners(lists) * n_items + items,
+                hidden.owners * n_items + hidden.items,
+                kind="table",
+            )
             ideal = np.cumsum(discount)[np.minimum(hidden.lengths, DEPTH) - 1]
             total += (arrays.row_sums(lists, hits * discount[arrays.places(lists)]) / ideal).sum()
         return float(total / len(users))

@@ -38,7 +38,9 @@ class Rebuilding(Iterative):
     @classmethod
     def defaults(cls, shape: Shape) -> dict[str, Any]:
         """At least eight steps in an epoch. With many users, a check costs little beside an epoch."""
-        return {"batch": int(np.clip(shape.users // 8, 1, 256))} | ({"check_every": 1} if shape.users >= 3_000 else {})
+        return {"batch": int(np.clip(shape.users // 8, 1, 256))} | (
+            {"check_every": 1} if shape.users >= 3_000 else {}
+        )
 
     def score(self, users: Array, histories: Histories) -> Array:
         return self.fold_in(histories)

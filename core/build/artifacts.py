@@ -32,8 +32,12 @@ def write(folder: Path, artifact: Artifact) -> None:
         for name, table in artifact.tables.items():
             with pa.ipc.new_file(str(draft / f"{name}.arrow"), table.schema) as writer:
                 writer.write_table(table.combine_chunks())
-        (draft / "meta.json").write_bytes(orjson.dumps(artifact.meta, option=orjson.OPT_SERIALIZE_NUMPY))
-        (draft / "checksums.json").write_bytes(orjson.dumps({path.name: _checksum(path) for path in draft.iterdir()}))
+        (draft / "meta.json").write_bytes(
+            orjson.dumps(artifact.meta, option=orjson.OPT_SERIALIZE_NUMPY)
+        )
+        (draft / "checksums.json").write_bytes(
+            orjson.dumps({path.name: _checksum(path) for path in draft.iterdir()})
+        )
         shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
     finally:
@@ -59,8 +63,16 @@ def read(folder: Path) -> Artifact | None:
     paths = [folder / name for name in checksums]
     return Artifact(
         # Copy-on-write, because Numba would compile every kernel a second time for read-only arrays.
-        {path.stem: np.asarray(np.load(path, mmap_mode="c")) for path in paths if path.suffix == ".npy"},
-        {path.stem: pa.ipc.open_file(pa.memory_map(str(path))).read_all() for path in paths if path.suffix == ".arrow"},
+        {
+            path.stem: np.asarray(np.load(path, mmap_mode="c"))
+            for path in paths
+            if path.suffix == ".npy"
+        },
+        {
+            path.stem: pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+            for path in paths
+            if path.suffix == ".arrow"
+        },
         orjson.loads((folder / "meta.json").read_bytes()),
     )
 

@@ -42,7 +42,9 @@ def keep_building(built: Built, wanted: Sequence[str] | None = None) -> str | No
         if _paused(store).exists():
             return "The build was cancelled."
         manifest = built.manifest.model_dump(mode="json") if wanted else None
-        _workers[task] = _spawn(folder=str(store.folder), manifest=manifest, wanted=wanted and list(wanted))
+        _workers[task] = _spawn(
+            folder=str(store.folder), manifest=manifest, wanted=wanted and list(wanted)
+        )
         return None
 
 
@@ -102,5 +104,10 @@ def _bury(built: Built, task: Task) -> None:
     _faults[task] = reason
     if cut_short:
         with suppress(OSError):
-            stop(built, cut_short[0], "failed", f"{built.stages[cut_short[0]].title} failed: {reason}")
+            stop(
+                built,
+                cut_short[0],
+                "failed",
+                f"{built.stages[cut_short[0]].title} failed: {reason}",
+            )
             del _faults[task]

@@ -57,7 +57,9 @@ class Built:
     def path(self, name: str, suffix: str = "") -> Path:
         """The stage's folder, or with a suffix, its marker file."""
         if name not in self.stages:
-            raise Unavailable(f"'{name}' is not part of the dataset '{self.store.name}'. Add it with `build`.")
+            raise Unavailable(
+                f"'{name}' is not part of the dataset '{self.store.name}'. Add it with `build`."
+            )
         return self.folder / f"{self.stages[name].kind}-{self.stages[name].key}{suffix}"
 
     def has(self, name: str) -> bool:
@@ -73,7 +75,10 @@ class Built:
         if stopped := _marker(self.path(name, ".stopped")):
             return Status(*stopped)
         upstream = (self.status(need) for need in self.stages[name].needs)
-        return next((status for status in upstream if status.state in ("declined", "failed")), Status("waiting"))
+        return next(
+            (status for status in upstream if status.state in ("declined", "failed")),
+            Status("waiting"),
+        )
 
     def load(self, name: str) -> Artifact:
         with self._loading:

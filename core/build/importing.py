@@ -26,18 +26,27 @@ def name_after(file: str) -> str:
 
 
 def import_data(
-    store: Store, tables: Tables, request: Request, sources: Sequence[str], origin: str = "", replace: bool = False
+    store: Store,
+    tables: Tables,
+    request: Request,
+    sources: Sequence[str],
+    origin: str = "",
+    replace: bool = False,
 ) -> Built:
     """Create the dataset or, with `replace`, give it these tables. If anything is wrong, nothing has changed."""
 
     def change(manifest: Manifest) -> Manifest:
         if store.exists and not replace:
-            raise WundtError(f"There is already a dataset called '{store.name}'. Choose another name.")
+            raise WundtError(
+                f"There is already a dataset called '{store.name}'. Choose another name."
+            )
         carried = manifest.planning(split=carried_split(manifest.plan.split, tables))
         planned = request.apply(carried, new=not store.exists)
         return planned.model_copy(update={"sources": tuple(sources), "origin": origin})
 
-    dataset = split_data(tables, split := change(store.manifest() if store.exists else BLANK).plan.split)
+    dataset = split_data(
+        tables, split := change(store.manifest() if store.exists else BLANK).plan.split
+    )
     had_folder = store.folder.exists()
     try:
         built = Built(store, store.import_tables(tables, change))
@@ -66,7 +75,9 @@ def carried_split(split: Split, tables: Tables) -> Split:
         fits = split.kind in ("auto", "random", "none") and not split.cutoff
     else:
         first, last = pc.min_max(rows["timestamp"]).as_py().values()
-        fits = split.kind != "file" and (not split.cutoff or first <= microseconds(split.cutoff) < last)
+        fits = split.kind != "file" and (
+            not split.cutoff or first <= microseconds(split.cutoff) < last
+        )
     return split if fits else split.model_copy(update={"kind": "auto", "cutoff": None})
 
 
@@ -74,10 +85,14 @@ def split_data(tables: Tables, split: Split) -> Dataset:
     """`prepare`, refusing a cut-off that would have no effect."""
     supplied = split.kind == "auto" and "held_out" in tables.interactions.column_names
     if split.cutoff and (supplied or split.kind not in ("auto", "date")):
-        raise WundtError("A cut-off goes with the split 'date', and not with another split or a test file.")
+        raise WundtError(
+            "A cut-off goes with the split 'date', and not with another split or a test file."
+        )
     dataset = prepare(tables, split)
     if split.cutoff and not len(dataset.test.items):
-        raise WundtError(f"No row comes after {split.cutoff:%Y-%m-%d %H:%M}, so nothing would be held out.")
+        raise WundtError(
+            f"No row comes after {split.cutoff:%Y-%m-%d %H:%M}, so nothing would be held out."
+        )
     return dataset
 
 

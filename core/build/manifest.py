@@ -59,7 +59,10 @@ class Manifest(BaseModel, frozen=True):
     @property
     def training(self) -> str:
         """Changes whenever the training rows may."""
-        return digest(self.tables["interactions"], self.plan.split.model_dump(mode="json", exclude_defaults=True))
+        return digest(
+            self.tables["interactions"],
+            self.plan.split.model_dump(mode="json", exclude_defaults=True),
+        )
 
 
 def digest(*parts: Any) -> str:

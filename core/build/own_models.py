@@ -27,12 +27,18 @@ def add_scores(
     """
     _check_own_name(name)
     if (trained_on == "until") != (until is not None):
-        raise WundtError("Say either that the model was trained on Wundt's training rows, or up to which date.")
-    moment = until if until is None or isinstance(until, datetime) else datetime.combine(until, time.max)
+        raise WundtError(
+            "Say either that the model was trained on Wundt's training rows, or up to which date."
+        )
+    moment = (
+        until if until is None or isinstance(until, datetime) else datetime.combine(until, time.max)
+    )
     if moment:
         times = built.dataset.test.times
         if times is None:
-            raise WundtError("This data has no timestamps, so rows after a date cannot be told from earlier ones.")
+            raise WundtError(
+                "This data has no timestamps, so rows after a date cannot be told from earlier ones."
+            )
         if not (times > microseconds(moment)).any():
             raise WundtError(
                 f"No held-out row comes after {moment:%Y-%m-%d %H:%M}, so there is nothing to judge this model on. "
@@ -42,7 +48,9 @@ def add_scores(
     training = built.manifest.training if trained_on == "train" else ""
 
     def change(manifest: Manifest) -> Manifest:
-        own = OwnScores(file=built.store.keep(table), trained_on=trained_on, until=moment, training=training)
+        own = OwnScores(
+            file=built.store.keep(table), trained_on=trained_on, until=moment, training=training
+        )
         return manifest.model_copy(update={"scores": {**manifest.scores, name: own}})
 
     built.store.update(change)
@@ -56,7 +64,11 @@ def standing(manifest: Manifest, name: str) -> str:
         return f"Trained on everything up to {own.until:%Y-%m-%d %H:%M}, so only later held-out rows are judged."
     if own.training == manifest.training:
         return "Trained on Wundt's training rows, so every held-out row is judged."
-    cause = "The training rows have changed since its import" if own.training else "Its training rows are unknown"
+    cause = (
+        "The training rows have changed since its import"
+        if own.training
+        else "Its training rows are unknown"
+    )
     return f"{cause}, so its lists can be explored but get no accuracy figures."
 
 
@@ -65,7 +77,9 @@ def add_vectors(built: Built, name: str, table: pa.Table) -> list[str]:
     _check_own_name(name)
     _, notes = match_vectors(table, built.dataset)
     built.store.update(
-        lambda manifest: manifest.model_copy(update={"vectors": {**manifest.vectors, name: built.store.keep(table)}})
+        lambda manifest: manifest.model_copy(
+            update={"vectors": {**manifest.vectors, name: built.store.keep(table)}}
+        )
     )
     return notes
 

@@ -14,7 +14,9 @@ COLUMNS = ("indptr", "items", "ratings", "times")
 def pack(dataset: Dataset) -> Artifact:
     arrays = {"label_indptr": dataset.labels.indptr, "label_indices": dataset.labels.indices}
     for part in ("train", "test"):
-        columns = {f"{part}_{column}": getattr(getattr(dataset, part), column) for column in COLUMNS}
+        columns = {
+            f"{part}_{column}": getattr(getattr(dataset, part), column) for column in COLUMNS
+        }
         arrays |= {name: values for name, values in columns.items() if values is not None}
     tables = {"users": dataset.users, "items": dataset.items}
     if dataset.reviews is not None:
@@ -25,7 +27,9 @@ def pack(dataset: Dataset) -> Artifact:
 def unpack(artifact: Artifact) -> Dataset:
     arrays, tables, facts = artifact.arrays, artifact.tables, Facts(**artifact.meta["facts"])
     train, test = (
-        Histories(**{column: arrays[name] for column in COLUMNS if (name := f"{part}_{column}") in arrays})
+        Histories(
+            **{column: arrays[name] for column in COLUMNS if (name := f"{part}_{column}") in arrays}
+        )
         for part in ("train", "test")
     )
     indices = arrays["label_indices"]

@@ -56,11 +56,19 @@ def given(**values: Any) -> dict[str, Any]:
 def estimate(manifest: Manifest, shape: Shape) -> float:
     """Rough seconds on two cores for the plan's stages, less those that are declined."""
     panel = len(panel_users(shape.users))
-    others = {"curiosity": 2 + shape.rows * 2e-6, "map": map_seconds(shape.items), "distances": 0.5 + panel * 5e-4}
+    others = {
+        "curiosity": 2 + shape.rows * 2e-6,
+        "map": map_seconds(shape.items),
+        "distances": 0.5 + panel * 5e-4,
+    }
     seconds: dict[str, float] = {}
     for name, stage in graph(manifest).items():
-        if all(need in seconds for need in stage.needs) and not (stage.model and stage.model.declines(shape)):
-            seconds[name] = stage.model.seconds(shape) if stage.model else others.get(stage.kind, 0.5)
+        if all(need in seconds for need in stage.needs) and not (
+            stage.model and stage.model.declines(shape)
+        ):
+            seconds[name] = (
+                stage.model.seconds(shape) if stage.model else others.get(stage.kind, 0.5)
+            )
     return sum(seconds.values())
 
 
@@ -71,10 +79,14 @@ def model_names(names: Iterable[str], registry: Mapping[str, type[Model]]) -> tu
         raise WundtError(
             f"There is no model called {unknown[0]!r} here. Choose from: {', '.join(registry)}, all, none."
         )
-    return tuple(registry if "all" in asked else dict.fromkeys(name for name in asked if name != "none"))
+    return tuple(
+        registry if "all" in asked else dict.fromkeys(name for name in asked if name != "none")
+    )
 
 
-def extended(manifest: Manifest, backbones: Sequence[str] = (), embedders: Sequence[str] = ()) -> Manifest:
+def extended(
+    manifest: Manifest, backbones: Sequence[str] = (), embedders: Sequence[str] = ()
+) -> Manifest:
     plan = manifest.plan
     return manifest.planning(
         backbones=tuple(dict.fromkeys([*plan.backbones, *backbones])),
@@ -89,10 +101,14 @@ def with_options(manifest: Manifest, assignments: Iterable[str]) -> Manifest:
         target, equals, value = assignment.partition("=")
         model, _, option = target.partition(".")
         if not equals or model not in MODELS:
-            raise WundtError(f"{assignment!r} is not of the form model.option=value, such as svd.seed=1.")
+            raise WundtError(
+                f"{assignment!r} is not of the form model.option=value, such as svd.seed=1."
+            )
         known = MODELS[model].options
         if option not in known.model_fields:
-            raise WundtError(f"{model} has no option {option!r}. It has: {', '.join(known.model_fields)}.")
+            raise WundtError(
+                f"{model} has no option {option!r}. It has: {', '.join(known.model_fields)}."
+            )
         checked = validated(known, {**options.get(model, {}), option: value})
         options[model] = checked.model_dump(mode="json", exclude_unset=True)
     return manifest.planning(options=options)
@@ -102,7 +118,9 @@ def sample_store() -> Store:
     """The sample's store, imported first if it is not there."""
     store = Store.named(sample.NAME)
     if not store.exists:
-        store.import_tables(sample.load(), lambda manifest: manifest.model_copy(update={"origin": sample.NAME}))
+        store.import_tables(
+            sample.load(), lambda manifest: manifest.model_copy(update={"origin": sample.NAME})
+        )
     return store
 
 

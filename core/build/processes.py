@@ -49,5 +49,7 @@ def elsewhere(work: Callable[..., T], *arguments: Any) -> T:
     """`work(*arguments)` in a helper process that stays warm for ten minutes, so that the server needs no torch."""
     from joblib.externals.loky import get_reusable_executor
 
-    executor = get_reusable_executor(1, timeout=600, initializer=follow_parent, initargs=(os.getpid(),))
+    executor = get_reusable_executor(
+        1, timeout=600, initializer=follow_parent, initargs=(os.getpid(),)
+    )
     return executor.submit(work, *arguments).result()

@@ -43,7 +43,11 @@ class Job:
 
     def over_panel(self, work: Callable[..., Any]) -> list[Any]:
         shared = (self.built, *self.stage.subjects)
-        return list(over_shards(work, self.built.panel, *shared, scheduler=self.scheduler, progress=self.progress))
+        return list(
+            over_shards(
+                work, self.built.panel, *shared, scheduler=self.scheduler, progress=self.progress
+            )
+        )
 
 
 def _dataset(job: Job) -> Artifact:
@@ -59,7 +63,9 @@ def _tuning(job: Job, name: str) -> Artifact:
     from ..backbones.tuning import tune
 
     built = job.built
-    found = tune(built.model(name), built.dataset.training, built.manifest.plan.tuning[name], 0, job.progress)
+    found = tune(
+        built.model(name), built.dataset.training, built.manifest.plan.tuning[name], 0, job.progress
+    )
     return Artifact(meta={"options": found})
 
 
@@ -69,7 +75,9 @@ def _backbone(job: Job, name: str) -> Artifact:
         arrays, notes = match_scores(built.store.table(own.file), built.dataset)
         return Artifact(arrays, meta={"notes": notes})
     tuned = built.meta(f"tuning:{run.backbone}")["options"] if run.backbone in plan.tuning else {}
-    return job.train(built.model(name), {**tuned, **plan.options.get(run.backbone, {}), **run.options})
+    return job.train(
+        built.model(name), {**tuned, **plan.options.get(run.backbone, {}), **run.options}
+    )
 
 
 def _scores(job: Job, run: str) -> Artifact:
@@ -87,13 +95,21 @@ def _embedder(job: Job, name: str) -> Artifact:
 def _map(job: Job, embedder: str) -> Artifact:
     from ..embeddings.map import lay_out
 
-    return Artifact({"coordinates": lay_out(job.built.vectors(embedder), job.built.dataset.popularity, job.progress)})
+    return Artifact(
+        {
+            "coordinates": lay_out(
+                job.built.vectors(embedder), job.built.dataset.popularity, job.progress
+            )
+        }
+    )
 
 
 def _distances(job: Job, run: str, embedder: str) -> Artifact:
     shards = job.over_panel(scoring.measure_panel)
     order = np.argsort(np.concatenate([places for places, _ in shards]))
-    return Artifact({name: np.concatenate([found[name] for _, found in shards])[order] for name in CLOSURES})
+    return Artifact(
+        {name: np.concatenate([found[name] for _, found in shards])[order] for name in CLOSURES}
+    )
 
 
 _RECIPES: dict[Kind, Callable[..., Artifact]] = {

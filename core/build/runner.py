@@ -35,12 +35,16 @@ def schedule(built: Built) -> list[str]:
         if stage.subjects and stage.subjects[0] in lead and stage.kind in ("backbone", "embedder"):
             turn = max(turn, (1, lead.index(stage.subjects[0])))
         elif stage.model:
-            turn = max(turn, (3 if Run(stage.subjects[0]).options else 2, stage.model.seconds(shape)))
+            turn = max(
+                turn, (3 if Run(stage.subjects[0]).options else 2, stage.model.seconds(shape))
+            )
         turns[name] = turn
     return sorted(built.stages, key=lambda name: turns[name])
 
 
-def run_stage(built: Built, name: str, watch: Watcher | None = None, scheduler: str | None = None) -> None:
+def run_stage(
+    built: Built, name: str, watch: Watcher | None = None, scheduler: str | None = None
+) -> None:
     """Build one stage after those that it needs, unless it is done, declined or has failed. A failure is recorded."""
     stage = built.stages[name]
     if not built.status(name).pending:
@@ -73,7 +77,9 @@ def run_stage(built: Built, name: str, watch: Watcher | None = None, scheduler: 
         run_stage(built, name, watch, scheduler)
 
 
-def run_all(built: Built, wanted: Iterable[str], watch: Watcher | None = None, scheduler: str | None = None) -> None:
+def run_all(
+    built: Built, wanted: Iterable[str], watch: Watcher | None = None, scheduler: str | None = None
+) -> None:
     """Build these stages, also those that failed before or turn out to be damaged."""
     names = set(wanted)
     for name in {"dataset", *names}:
@@ -103,7 +109,11 @@ def describe(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}{f' ({error.filename})' if error.filename else ''}."
-    return "There is not enough memory." if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}"
+    return (
+        "There is not enough memory."
+        if isinstance(error, MemoryError)
+        else f"{type(error).__name__}: {error}"
+    )
 
 
 def _make_folder(built: Built) -> None:
@@ -125,7 +135,9 @@ def _reporter(built: Built, stage: Stage, watch: Watcher | None) -> Callable[[fl
         if time.monotonic() - written > 0.25:
             written = time.monotonic()
             with suppress(OSError):
-                built.path(stage.name, ".progress").write_bytes(orjson.dumps([os.getpid(), float(share), step]))
+                built.path(stage.name, ".progress").write_bytes(
+                    orjson.dumps([os.getpid(), float(share), step])
+                )
             if watch:
                 watch(stage, share, step)
 

@@ -43,13 +43,20 @@ def score_imagined(histories: Histories, built: Built, run: str) -> ScoreTable:
 
     nothing = histories.where(np.zeros(len(histories.items), bool))
     ratings = model.predicts_ratings and model.folds_in
-    return tabulate(score, dataset, histories, nothing, predicts_ratings=ratings, pool=built.manifest.plan.pool)
+    return tabulate(
+        score, dataset, histories, nothing, predicts_ratings=ratings, pool=built.manifest.plan.pool
+    )
 
 
 def join(tables: Iterable[ScoreTable]) -> ScoreTable:
     parts = list(tables)
-    flat = (np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(ScoreTable)[1:])
-    return ScoreTable(arrays.offsets(np.concatenate([np.diff(part.indptr) for part in parts])), *flat)
+    flat = (
+        np.concatenate([getattr(part, field.name) for part in parts])
+        for field in fields(ScoreTable)[1:]
+    )
+    return ScoreTable(
+        arrays.offsets(np.concatenate([np.diff(part.indptr) for part in parts])), *flat
+    )
 
 
 def panel_table(users: Array, built: Built, run: str) -> tuple[ScoreTable, Array]:
@@ -62,10 +69,14 @@ def panel_table(users: Array, built: Built, run: str) -> tuple[ScoreTable, Array
     return table, np.concatenate([ranked, len(whole.items) + held])
 
 
-def measure_panel(users: Array, built: Built, run: str, embedder: str) -> tuple[Array, dict[str, Array]]:
+def measure_panel(
+    users: Array, built: Built, run: str, embedder: str
+) -> tuple[Array, dict[str, Array]]:
     """d under every closure of these panel users' table items and held-out rows, and where those lie."""
     table, places = panel_table(users, built, run)
     train, test = built.dataset.train.take(users), built.dataset.test.take(users)
     order = np.argsort(np.concatenate([arrays.owners(table.indptr), test.owners]), kind="stable")
     indptr, items = table.indptr + test.indptr, np.concatenate([table.items, test.items])[order]
-    return places[order], {name: distances(name, built.vectors(embedder), train, indptr, items) for name in CLOSURES}
+    return places[order], {
+        name: distances(name, built.vectors(embedder), train, indptr, items) for name in CLOSURES
+    }

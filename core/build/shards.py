@@ -12,21 +12,33 @@ T = TypeVar("T")
 
 
 def over_shards(
-    work: Callable[..., T], users: Array, *shared: Any, scheduler: str | None = None, progress: Progress = silent
+    work: Callable[..., T],
+    users: Array,
+    *shared: Any,
+    scheduler: str | None = None,
+    progress: Progress = silent,
 ) -> Iterator[T]:
     """`work(shard, *shared)` for each shard, in order."""
     shards = [users[start : start + SHARD] for start in range(0, len(users), SHARD)]
-    results = _on_cluster(work, shards, shared, scheduler) if scheduler else (work(shard, *shared) for shard in shards)
+    results = (
+        _on_cluster(work, shards, shared, scheduler)
+        if scheduler
+        else (work(shard, *shared) for shard in shards)
+    )
     for done, result in enumerate(results, 1):
         progress(done / len(shards), f"{min(done * SHARD, len(users)):,} of {len(users):,} users")
         yield result
 
 
-def _on_cluster(work: Callable[..., T], shards: list[Array], shared: tuple[Any, ...], scheduler: str) -> Iterator[T]:
+def _on_cluster(
+    work: Callable[..., T], shards: list[Array], shared: tuple[Any, ...], scheduler: str
+) -> Iterator[T]:
     try:
         from distributed import Client
     except ImportError:
-        raise WundtError("--scheduler needs Dask. Install Wundt with its 'cluster' extra.") from None
+        raise WundtError(
+            "--scheduler needs Dask. Install Wundt with its 'cluster' extra."
+        ) from None
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -11,7 +11,9 @@ from .manifest import Manifest, digest
 RECIPE = 1
 """Raise this when a release changes what a stage computes, so that old results are rebuilt."""
 
-Kind = Literal["dataset", "curiosity", "tuning", "backbone", "scores", "embedder", "map", "distances"]
+Kind = Literal[
+    "dataset", "curiosity", "tuning", "backbone", "scores", "embedder", "map", "distances"
+]
 
 
 @dataclass(frozen=True)
@@ -77,13 +79,23 @@ def graph(manifest: Manifest) -> dict[str, Stage]:
     plan = manifest.plan
     stages: dict[str, Stage] = {}
 
-    def add(kind: Kind, subjects: tuple[str, ...], title: str, needs: list[str], *inputs: Any) -> str:
+    def add(
+        kind: Kind, subjects: tuple[str, ...], title: str, needs: list[str], *inputs: Any
+    ) -> str:
         key = digest(RECIPE, kind, subjects, inputs, [stages[need].key for need in needs])
         stage = Stage(kind, subjects, title, tuple(needs), key)
         stages[stage.name] = stage
         return stage.name
 
-    add("dataset", (), "Splitting the data", [], manifest.tables, manifest.notes, plan.split.model_dump())
+    add(
+        "dataset",
+        (),
+        "Splitting the data",
+        [],
+        manifest.tables,
+        manifest.notes,
+        plan.split.model_dump(),
+    )
     add("curiosity", (), "Fitting curiosity curves", ["dataset"])
     for name, minutes in plan.tuning.items():
         add("tuning", (name,), f"Tuning {Run(name).title}", ["dataset"], minutes)
@@ -91,13 +103,27 @@ def graph(manifest: Manifest) -> dict[str, Stage]:
         own = manifest.scores.get(run.name)
         needs = ["dataset", *([f"tuning:{run.backbone}"] if run.backbone in plan.tuning else [])]
         title = f"{'Matching' if own else 'Training'} {run.title}"
-        trained = add("backbone", (run.name,), title, needs, own.file if own else plan.options.get(run.backbone, {}))
+        trained = add(
+            "backbone",
+            (run.name,),
+            title,
+            needs,
+            own.file if own else plan.options.get(run.backbone, {}),
+        )
         add("scores", (run.name,), f"Scoring with {run.title}", [trained], plan.pool)
     for name in (*plan.embedders, *manifest.vectors):
-        title, source = embedder_title(name), manifest.vectors.get(name) or plan.options.get(name, {})
+        title, source = (
+            embedder_title(name),
+            manifest.vectors.get(name) or plan.options.get(name, {}),
+        )
         embedded = add("embedder", (name,), f"Embedding items with {title}", ["dataset"], source)
         for run in runs(manifest):
-            add("distances", (run.name, name), f"Closures: {run.title}, {title}", [f"scores:{run.name}", embedded])
+            add(
+                "distances",
+                (run.name, name),
+                f"Closures: {run.title}, {title}",
+                [f"scores:{run.name}", embedded],
+            )
         if plan.map:
             add("map", (name,), f"Drawing the {title} map", [embedded])
     return stages

@@ -29,7 +29,11 @@ _NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w .-]{0,62}\w)?
 def cache_folder() -> Path:
     if chosen := os.environ.get("WUNDT_CACHE"):
         return Path(chosen).expanduser().resolve()
-    return Path(__file__).resolve().parents[2] / "cache" if PACKAGE == "core" else platformdirs.user_data_path("wundt")
+    return (
+        Path(__file__).resolve().parents[2] / "cache"
+        if PACKAGE == "core"
+        else platformdirs.user_data_path("wundt")
+    )
 
 
 def dataset_names() -> list[str]:
@@ -78,7 +82,9 @@ class Store:
             return Manifest.model_validate(fields)
         except FileNotFoundError:
             known = ", ".join(dataset_names()) or "none yet"
-            raise WundtError(f"There is no dataset called '{self.name}'. Datasets: {known}.") from None
+            raise WundtError(
+                f"There is no dataset called '{self.name}'. Datasets: {known}."
+            ) from None
         except (ValueError, KeyError, TypeError) as error:
             raise WundtError(
                 f"given/dataset.json of the dataset '{self.name}' is damaged. Restore it from a backup, or import "
@@ -101,7 +107,9 @@ class Store:
         with self._lock():
             files = {name: self.keep(getattr(tables, name)) for name in TABLES}
             before = self.manifest() if self.exists else Manifest(tables=files)
-            return self._commit(change(before.model_copy(update={"tables": files, "notes": tables.notes})))
+            return self._commit(
+                change(before.model_copy(update={"tables": files, "notes": tables.notes}))
+            )
 
     def keep(self, table: pa.Table) -> str:
         """Write a table into `given/`, and return its file's name."""
@@ -113,7 +121,9 @@ class Store:
     def table(self, file: str) -> pa.Table:
         path = self.given / Path(file).name
         if not path.exists() or _content_name(path) != file:
-            raise WundtError(f"The imported file given/{file} of '{self.name}' is missing or damaged. Import it again.")
+            raise WundtError(
+                f"The imported file given/{file} of '{self.name}' is missing or damaged. Import it again."
+            )
         return pq.read_table(path)
 
     def tables(self, manifest: Manifest) -> Tables:
@@ -130,7 +140,10 @@ class Store:
 
     def delete(self) -> None:
         self.manifest()
-        shutil.rmtree(self.folder.rename(self.folder.with_name(f".deleted-{uuid.uuid4().hex}")), ignore_errors=True)
+        shutil.rmtree(
+            self.folder.rename(self.folder.with_name(f".deleted-{uuid.uuid4().hex}")),
+            ignore_errors=True,
+        )
 
     def _lock(self) -> FileLock:
         return FileLock(self.given / ".lock")
@@ -138,7 +151,11 @@ class Store:
     def _commit(self, manifest: Manifest) -> Manifest:
         with replacing(self.given / "dataset.json") as draft:
             draft.write_bytes(manifest.model_dump_json(indent=1).encode())
-        used = {*manifest.tables.values(), *manifest.vectors.values(), *(own.file for own in manifest.scores.values())}
+        used = {
+            *manifest.tables.values(),
+            *manifest.vectors.values(),
+            *(own.file for own in manifest.scores.values()),
+        }
         for path in [*self.given.glob("*.parquet"), *self.given.glob(".*.part")]:
             if path.name not in used:
                 path.unlink()

@@ -36,7 +36,11 @@ def main() -> None:
     report = os.dup(1)
     os.dup2(2, 1)  # Libraries may print; standard output is for the one sentence below.
     try:
-        work(Store(Path(task["folder"])), task["manifest"] and Manifest(**task["manifest"]), task["wanted"])
+        work(
+            Store(Path(task["folder"])),
+            task["manifest"] and Manifest(**task["manifest"]),
+            task["wanted"],
+        )
     except (WundtError, OSError) as error:
         os.write(report, describe(error).encode()[:2000])
         sys.exit(1)

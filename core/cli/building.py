@@ -30,29 +30,50 @@ from .output import note, watching
 def build(
     inputs: Inputs,
     file: Annotated[Path | None, FILE] = None,
-    name: Annotated[str | None, typer.Option(help="The dataset. By default FILE's name, or sample.")] = None,
-    replace: Annotated[bool, typer.Option("--replace", help="Replace the dataset's data, whatever it is.")] = False,
-    backbones: Annotated[str | None, typer.Option(help=f"Of {', '.join(BACKBONES)}; or all.")] = None,
-    embedders: Annotated[str | None, typer.Option(help=f"Of {', '.join(EMBEDDERS)}; or all, or none.")] = None,
+    name: Annotated[
+        str | None, typer.Option(help="The dataset. By default FILE's name, or sample.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace the dataset's data, whatever it is.")
+    ] = False,
+    backbones: Annotated[
+        str | None, typer.Option(help=f"Of {', '.join(BACKBONES)}; or all.")
+    ] = None,
+    embedders: Annotated[
+        str | None, typer.Option(help=f"Of {', '.join(EMBEDDERS)}; or all, or none.")
+    ] = None,
     draw_map: Annotated[bool, typer.Option("--map/--no-map", help="Lay out the 2-D map.")] = True,
     split: Annotated[SplitKind | None, typer.Option(help="Which rows to hold out.")] = None,
-    share: Annotated[float | None, typer.Option(help="The share that 'last' and 'random' hold out: 0.2.")] = None,
-    cutoff: Annotated[datetime | None, typer.Option(help="Hold out the rows after this moment (UTC).")] = None,
+    share: Annotated[
+        float | None, typer.Option(help="The share that 'last' and 'random' hold out: 0.2.")
+    ] = None,
+    cutoff: Annotated[
+        datetime | None, typer.Option(help="Hold out the rows after this moment (UTC).")
+    ] = None,
     split_seed: Annotated[int | None, typer.Option(help="The seed of the random split.")] = None,
     min_history: Annotated[int | None, typer.Option(help="Drop users with fewer items.")] = None,
     min_item_users: Annotated[int | None, typer.Option(help="Drop items with fewer users.")] = None,
     pool: Annotated[int | None, typer.Option(help="Candidates per user: 100.")] = None,
-    seeds: Annotated[int | None, typer.Option(help="Train each backbone with this many seeds.")] = None,
-    tune: Annotated[float | None, typer.Option(min=0.001, help="Minutes in all to search hyperparameters.")] = None,
+    seeds: Annotated[
+        int | None, typer.Option(help="Train each backbone with this many seeds.")
+    ] = None,
+    tune: Annotated[
+        float | None, typer.Option(min=0.001, help="Minutes in all to search hyperparameters.")
+    ] = None,
     assign: Annotated[
-        list[str] | None, typer.Option("--set", metavar="MODEL.OPTION=VALUE", help="A hyperparameter.")
+        list[str] | None,
+        typer.Option("--set", metavar="MODEL.OPTION=VALUE", help="A hyperparameter."),
     ] = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Build a dataset from FILE, or extend the one called NAME. An interrupted build resumes."""
     request = planning.Request(
-        backbones=None if backbones is None else planning.model_names(backbones.split(","), BACKBONES),
-        embedders=None if embedders is None else planning.model_names(embedders.split(","), EMBEDDERS),
+        backbones=None
+        if backbones is None
+        else planning.model_names(backbones.split(","), BACKBONES),
+        embedders=None
+        if embedders is None
+        else planning.model_names(embedders.split(","), EMBEDDERS),
         map=draw_map,
         split=planning.given(kind=split, share=share, cutoff=cutoff, seed=split_seed)
         | planning.given(min_history=min_history, min_item_users=min_item_users),
@@ -61,7 +82,9 @@ def build(
         tune=tune,
         assignments=assign or (),
     )
-    if share and (cutoff or split in ("date", "file", "none") or (inputs.paths.get("test") and not split)):
+    if share and (
+        cutoff or split in ("date", "file", "none") or (inputs.paths.get("test") and not split)
+    ):
         raise WundtError("--share goes with the split 'last' or 'random'.")
     request.apply(planning.BLANK)  # A mistyped flag should not wait for a large file to be read.
     if file:
@@ -70,16 +93,29 @@ def build(
     elif stray := [*inputs.used, *["--replace"] * replace]:
         raise WundtError(f"{stray[0]} goes with an interactions FILE.")
     else:
-        built = importing.replan(planning.open_store(sample.NAME if name is None else name), request)
-    finish(built, [stage.name for stage in built.stages.values() if _is_asked(stage, request)], scheduler)
+        built = importing.replan(
+            planning.open_store(sample.NAME if name is None else name), request
+        )
+    finish(
+        built,
+        [stage.name for stage in built.stages.values() if _is_asked(stage, request)],
+        scheduler,
+    )
 
 
-def _import(store: Store, file: Path, inputs: Inputs, request: planning.Request, named: bool, replace: bool) -> Built:
+def _import(
+    store: Store, file: Path, inputs: Inputs, request: planning.Request, named: bool, replace: bool
+) -> Built:
     """Without --replace, a dataset takes only a newer version of its data: from the same path, or by its name."""
     sources = Sources(interactions=file, **inputs.paths)
-    names, origin = [path.resolve().name for _, path in sources if path], digest(str(file.resolve()))
+    names, origin = (
+        [path.resolve().name for _, path in sources if path],
+        digest(str(file.resolve())),
+    )
     before = store.manifest() if store.exists else None
-    other_data = WundtError(f"'{store.name}' holds other data. Choose another --name, or add --replace.")
+    other_data = WundtError(
+        f"'{store.name}' holds other data. Choose another --name, or add --replace."
+    )
     if before and not replace:
         if before.origin != origin and not named:
             raise other_data
@@ -90,7 +126,9 @@ def _import(store: Store, file: Path, inputs: Inputs, request: planning.Request,
             )
     tables = read(sources, inputs.options)
     if before and not (
-        replace or before.origin == origin or _related(store.table(before.tables["interactions"]), tables)
+        replace
+        or before.origin == origin
+        or _related(store.table(before.tables["interactions"]), tables)
     ):
         raise other_data
     built = importing.import_data(store, tables, request, names, origin, replace=before is not None)
@@ -104,7 +142,8 @@ def _import(store: Store, file: Path, inputs: Inputs, request: planning.Request,
 def _related(old: pa.Table, tables: Tables) -> bool:
     """Whether they have a user and an item in common."""
     pairs = (
-        [pc.unique(rows[key]).cast(pa.string()) for rows in (old, tables.interactions)] for key in ("user", "item")
+        [pc.unique(rows[key]).cast(pa.string()) for rows in (old, tables.interactions)]
+        for key in ("user", "item")
     )
     return all(pc.any(pc.is_in(theirs, ours)).as_py() for theirs, ours in pairs)
 
@@ -127,7 +166,9 @@ def finish(built: Built, wanted: list[str], scheduler: str | None = None) -> Non
         elif status.state == "done" and built.stages[name].model:
             for text in built.meta(name).get("notes", []):
                 note(f"{built.stages[name].subjects[0]}: {text}")
-    if failures := dict.fromkeys(status.note for status in statuses.values() if status.state == "failed"):
+    if failures := dict.fromkeys(
+        status.note for status in statuses.values() if status.state == "failed"
+    ):
         raise WundtError("\n".join(failures))
     shape = built.dataset.training.shape
     note(

@@ -27,7 +27,11 @@ def compare(name: Name, dials: Dials, as_json: Json = False) -> None:
     with watching() as watch:
         engine = open_engine(name, watch)
         settings = ready_to_compare(engine, dials, watch)
-    if waiting := [run for run in engine.built.manifest.plan.backbones if engine.built.status(f"scores:{run}").pending]:
+    if waiting := [
+        run
+        for run in engine.built.manifest.plan.backbones
+        if engine.built.status(f"scores:{run}").pending
+    ]:
         note(f"Left out until `build` has trained them: {', '.join(waiting)}.")
     rows, conditions = evidence.compare(engine, settings), evidence.conditions(engine, settings)
     caveats, seeds = evidence.caveats(engine, settings), evidence.over_seeds(engine, settings)
@@ -35,7 +39,9 @@ def compare(name: Name, dials: Dials, as_json: Json = False) -> None:
         document = {"settings": settings.model_dump(), "conditions": conditions, "caveats": caveats}
         print_json({**document, "rows": [row.document() for row in rows], "seeds": seeds})
         return
-    print_table([row.document() | _starred(row) for row in rows], ("backbone", "method", *SHOWN, "rmse"))
+    print_table(
+        [row.document() | _starred(row) for row in rows], ("backbone", "method", *SHOWN, "rmse")
+    )
     for text in (evidence.STAR, conditions, *caveats.values()):
         say(text)
     if seeds:
@@ -47,9 +53,18 @@ def compare(name: Name, dials: Dials, as_json: Json = False) -> None:
 def check(name: Name, dials: Dials, as_json: Json = False) -> None:
     """Say whether the Comfort Zone and the closures hold on this data."""
     engine, settings = opened(name, dials)
-    found, conditions = checks(engine, settings), evidence.conditions(engine, settings.but(protocol="full"))
+    found, conditions = (
+        checks(engine, settings),
+        evidence.conditions(engine, settings.but(protocol="full")),
+    )
     if as_json:
-        print_json({"settings": settings.model_dump(), "conditions": conditions, "checks": list(map(asdict, found))})
+        print_json(
+            {
+                "settings": settings.model_dump(),
+                "conditions": conditions,
+                "checks": list(map(asdict, found)),
+            }
+        )
         return
     for each in found:
         say(f"{each.question} {each.answer.capitalize()}.\n  {each.sentence}")
@@ -61,8 +76,12 @@ def check(name: Name, dials: Dials, as_json: Json = False) -> None:
 def paper(
     name: Name,
     which: Annotated[Literal["fu-niu", "li-tuzhilin"], typer.Argument(help="Whose experiments.")],
-    out: Annotated[Path | None, typer.Argument(help="A .csv or .parquet file for every table and figure.")] = None,
-    backbones: Annotated[str | None, typer.Option(help="Train these instead of the paper's.")] = None,
+    out: Annotated[
+        Path | None, typer.Argument(help="A .csv or .parquet file for every table and figure.")
+    ] = None,
+    backbones: Annotated[
+        str | None, typer.Option(help="Train these instead of the paper's.")
+    ] = None,
     embedder: Annotated[str | None, typer.Option(help="For Li & Tuzhilin.")] = None,
 ) -> None:
     """Repeat a paper's experiments on this data, with its split, filters and settings. Trains its backbones."""
@@ -71,7 +90,9 @@ def paper(
     chosen = model_names(backbones.split(","), BACKBONES) if backbones else ()
     with watching() as watch:
         engine = open_engine(name, watch)
-        experiment = Experiment(engine.built, which, engine.settings({"embedder": embedder}).embedder, chosen)
+        experiment = Experiment(
+            engine.built, which, engine.settings({"embedder": embedder}).embedder, chosen
+        )
         run_all(experiment.built, experiment.stages(), watch)
     results = experiment.results()
     for exhibit in results.exhibits():
@@ -88,5 +109,7 @@ def paper(
 def _starred(row: evidence.Row) -> dict[str, str]:
     known = (name for name in SHOWN if row.values[name] == row.values[name])
     return {
-        name: f"{row.values[name]:.3f}" + "*" * abs(row.differences.get(name, Difference()).direction) for name in known
+        name: f"{row.values[name]:.3f}"
+        + "*" * abs(row.differences.get(name, Difference()).direction)
+        for name in known
     }

@@ -21,7 +21,8 @@ def datasets(as_json: Json = False) -> None:
         print_json({"cache": str(cache_folder()), "datasets": rows})
     elif rows:
         lines = [
-            {key: ", ".join(cell) if isinstance(cell, list) else cell for key, cell in row.items()} for row in rows
+            {key: ", ".join(cell) if isinstance(cell, list) else cell for key, cell in row.items()}
+            for row in rows
         ]
         print_table(lines, ("name", "users", "items", "backbones", "embedders", "state"))
     else:
@@ -35,8 +36,12 @@ def rename(name: Name, new_name: Annotated[str, typer.Argument(help="Its new nam
 
 def delete(
     name: Name,
-    backbone: Annotated[str | None, typer.Option(help="Remove only this backbone, or these own scores.")] = None,
-    embedder: Annotated[str | None, typer.Option(help="Remove only this embedder, or these own vectors.")] = None,
+    backbone: Annotated[
+        str | None, typer.Option(help="Remove only this backbone, or these own scores.")
+    ] = None,
+    embedder: Annotated[
+        str | None, typer.Option(help="Remove only this embedder, or these own vectors.")
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Delete a dataset with its scenarios and own models, or one model of it. The files it was read from stay."""
@@ -62,7 +67,13 @@ def delete(
 
 
 def _described(store: Store) -> dict[str, Any]:
-    row: dict[str, Any] = {"name": store.name, "users": None, "items": None, "backbones": [], "embedders": []}
+    row: dict[str, Any] = {
+        "name": store.name,
+        "users": None,
+        "items": None,
+        "backbones": [],
+        "embedders": [],
+    }
     try:
         manifest = store.manifest()
         built = Built(store, manifest)
@@ -75,4 +86,6 @@ def _described(store: Store) -> dict[str, Any]:
     statuses = [built.status(name) for name in built.stages]
     failure = next((status.note for status in statuses if status.state == "failed"), None)
     left = sum(status.pending for status in statuses)
-    return row | {"state": failure or (f"{left} of {len(statuses)} steps to go" if left else "built")}
+    return row | {
+        "state": failure or (f"{left} of {len(statuses)} steps to go" if left else "built")
+    }

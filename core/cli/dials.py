@@ -13,7 +13,9 @@ from ..settings import DIALS, Settings
 from .output import watching
 
 Name = Annotated[str, typer.Argument(help="The dataset, such as sample.")]
-Scheduler = Annotated[str | None, typer.Option(help="Do the per-user work on the Dask cluster at this address.")]
+Scheduler = Annotated[
+    str | None, typer.Option(help="Do the per-user work on the Dask cluster at this address.")
+]
 Dials = Mapping[str, Any]
 
 
@@ -24,17 +26,25 @@ def with_dials(command: Callable[..., None]) -> Callable[..., None]:
             field,
             inspect.Parameter.KEYWORD_ONLY,
             default=None,
-            annotation=Annotated[str | None, typer.Option(f"--{flag}", help=Settings.model_fields[field].description)],
+            annotation=Annotated[
+                str | None, typer.Option(f"--{flag}", help=Settings.model_fields[field].description)
+            ],
         )
         for flag, field in DIALS.items()
     ]
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        dials = {field: value for field in DIALS.values() if (value := arguments.pop(field)) is not None}
+        dials = {
+            field: value for field in DIALS.values() if (value := arguments.pop(field)) is not None
+        }
         command(dials=dials, **arguments)
 
-    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "dials"]
+    own = [
+        parameter
+        for parameter in inspect.signature(command).parameters.values()
+        if parameter.name != "dials"
+    ]
     run.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *flags)}
     return run

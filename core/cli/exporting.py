@@ -22,9 +22,13 @@ What = Literal["train", "test", "lists", "embeddings", "settings"]
 def export(
     name: Name,
     what: Annotated[What, typer.Argument(help="What to write.")],
-    out: Annotated[Path, typer.Argument(help="A .csv or .parquet file; for settings, a .json file.")],
+    out: Annotated[
+        Path, typer.Argument(help="A .csv or .parquet file; for settings, a .json file.")
+    ],
     dials: Dials,
-    refit: Annotated[bool, typer.Option("--refit", help="For lists: first train again, on all rows.")] = False,
+    refit: Annotated[
+        bool, typer.Option("--refit", help="For lists: first train again, on all rows.")
+    ] = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Write the training or held-out rows, every user's list, the item embeddings, or the settings."""

@@ -15,7 +15,9 @@ from ..settings import validated
 
 Command = Callable[..., None]
 FILE = typer.Argument(help=Sources.model_fields["interactions"].description)
-_TABLES = [name for name, field in ReadOptions.model_fields.items() if field.annotation is TableOptions]
+_TABLES = [
+    name for name, field in ReadOptions.model_fields.items() if field.annotation is TableOptions
+]
 _VALUE_OPTIONS = [name for name in ReadOptions.model_fields if name not in _TABLES]
 
 
@@ -40,10 +42,14 @@ class _Flag:
 
     @property
     def parameter(self) -> inspect.Parameter:
-        option = typer.Option(self.spelling, help=self.help, metavar="COLUMN=ROLE" if self.field == "roles" else None)
+        option = typer.Option(
+            self.spelling, help=self.help, metavar="COLUMN=ROLE" if self.field == "roles" else None
+        )
         annotation = Annotated[self.annotation, option]  # type: ignore[name-defined]
         name = f"{self.place}_{self.field}"
-        return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        return inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+        )
 
 
 def with_inputs(only: Kind | None = None) -> Callable[[Command], Command]:
@@ -54,9 +60,16 @@ def with_inputs(only: Kind | None = None) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def run(**arguments: Any) -> None:
             values = {flag: arguments.pop(flag.parameter.name) for flag in flags}
-            command(inputs=_gather({flag: value for flag, value in values.items() if value is not None}), **arguments)
+            command(
+                inputs=_gather(
+                    {flag: value for flag, value in values.items() if value is not None}
+                ),
+                **arguments,
+            )
 
-        own = [each for each in inspect.signature(command).parameters.values() if each.name != "inputs"]
+        own = [
+            each for each in inspect.signature(command).parameters.values() if each.name != "inputs"
+        ]
         parameters = [*own, *(flag.parameter for flag in flags)]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -74,13 +87,19 @@ def _flags(only: Kind | None) -> Iterator[_Flag]:
         for name, field in TableOptions.model_fields.items():
             flag, annotation, words = name.replace("_", "-"), field.annotation, field.description
             if name == "roles":
-                flag, annotation, words = "role", list[str] | None, "The role of a column, named or numbered from 1."
+                flag, annotation, words = (
+                    "role",
+                    list[str] | None,
+                    "The role of a column, named or numbered from 1.",
+                )
             if table != main:
                 flag, words = f"{table}-{flag}", f"As --{flag}, for the {table}."
             yield _Flag(table, name, f"--{flag}", annotation, words)
     for name in ["decimal"] if only else _VALUE_OPTIONS:
         field = ReadOptions.model_fields[name]
-        spelling = "--day-first/--month-first" if name == "day_first" else f"--{name.replace('_', '-')}"
+        spelling = (
+            "--day-first/--month-first" if name == "day_first" else f"--{name.replace('_', '-')}"
+        )
         yield _Flag("options", name, spelling, field.annotation, field.description)
 
 
@@ -93,11 +112,15 @@ def _gather(values: dict[_Flag, Any]) -> Inputs:
             value = "\t"
         places.setdefault(flag.place, {})[flag.field] = value
     paths, options = places.pop("sources"), places.pop("options")
-    return Inputs(paths, validated(ReadOptions, options | places), [flag.spelling for flag in values])
+    return Inputs(
+        paths, validated(ReadOptions, options | places), [flag.spelling for flag in values]
+    )
 
 
 def _role(flag: str, text: str) -> tuple[str, str]:
     column, _, role = text.rpartition("=")
     if not column:
-        raise WundtError(f"{text!r} is not of the form COLUMN=ROLE, such as {flag} CustomerID=user.")
+        raise WundtError(
+            f"{text!r} is not of the form COLUMN=ROLE, such as {flag} CustomerID=user."
+        )
     return column, role.strip().lower()

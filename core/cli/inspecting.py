@@ -19,16 +19,29 @@ def inspect(inputs: Inputs, file: Annotated[Path, FILE], as_json: Json = False) 
         return
     for kind, table in tables.items():
         say(f"{kind.capitalize()}: {table.file}")
-        examples = {name: ", ".join(filter(None, table.rows[name].to_pylist()[:3]))[:50] for name in table.roles}
-        rows = [{"column": name, "role": role, "first values": examples[name]} for name, role in table.roles.items()]
+        examples = {
+            name: ", ".join(filter(None, table.rows[name].to_pylist()[:3]))[:50]
+            for name in table.roles
+        }
+        rows = [
+            {"column": name, "role": role, "first values": examples[name]}
+            for name, role in table.roles.items()
+        ]
         print_table(rows, rows[0])
         say("")
-    say(", ".join(f"{summary[name]:,} {name}" for name in ("rows", "users", "items", "labels")) + ".")
+    say(
+        ", ".join(f"{summary[name]:,} {name}" for name in ("rows", "users", "items", "labels"))
+        + "."
+    )
     say(
         "No ratings."
         if summary["rating_min"] is None
         else "Ratings: {rating_min:g} to {rating_max:g}.".format(**summary)
     )
-    say("Times: {first_time} to {last_time}.".format(**summary) if summary["first_time"] else "No timestamps.")
+    say(
+        "Times: {first_time} to {last_time}.".format(**summary)
+        if summary["first_time"]
+        else "No timestamps."
+    )
     for text in summary["notes"]:
         say(text)

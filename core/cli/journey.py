@@ -19,7 +19,9 @@ def journey(
     user_id: Annotated[str, typer.Argument(help="The user's id.")],
     item_id: Annotated[str, typer.Argument(help="The id of the item to end at.")],
     dials: Dials,
-    label: Annotated[bool, typer.Option("--label", help="ITEM_ID is a label: end at an item typical of it.")] = False,
+    label: Annotated[
+        bool, typer.Option("--label", help="ITEM_ID is a label: end at an item typical of it.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Simulate leading a user to an item in small steps, each inside their Comfort Zone where possible."""
@@ -29,9 +31,7 @@ def journey(
     vectors = engine.built.vectors(settings.embedder)
     target = label_target(dataset, vectors, user, item_id) if label else dataset.item_index(item_id)
     steps = find_journey(engine, user, target, settings).steps()
-    note = (
-        f"A simulation: it assumes that every step is taken and liked. {scorer_words(engine.built, settings.backbone)}"
-    )
+    note = f"A simulation: it assumes that every step is taken and liked. {scorer_words(engine.built, settings.backbone)}"
     if as_json:
         asked = {"user": user_id, "target": steps[-1]["item"], "settings": settings.model_dump()}
         print_json({**asked, "note": note, "steps": steps})

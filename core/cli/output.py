@@ -36,7 +36,9 @@ def say(text: str) -> None:
 def check_destination(out: Path, what: str, *endings: str) -> None:
     """Refuse a path that cannot be written, before the work that would fill it."""
     if out.suffix.lower() not in endings:
-        raise WundtError(f"Cannot write {what} to {out.name}: end its name with {' or '.join(endings)}.")
+        raise WundtError(
+            f"Cannot write {what} to {out.name}: end its name with {' or '.join(endings)}."
+        )
     if not out.parent.is_dir():
         raise WundtError(f"Cannot write {out}: there is no folder {out.parent}.")
     if out.is_dir():
@@ -45,7 +47,9 @@ def check_destination(out: Path, what: str, *endings: str) -> None:
 
 def print_json(document: Any) -> None:
     """NaN becomes null."""
-    sys.stdout.buffer.write(orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE))
+    sys.stdout.buffer.write(
+        orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
+    )
 
 
 def print_table(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> None:
@@ -53,7 +57,9 @@ def print_table(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> No
     table = Table(*names, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*(_cell(row[name]) for name in names))
-    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 240).print(table)
+    Console(
+        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 240
+    ).print(table)
 
 
 def _cell(value: Any) -> str:
@@ -67,7 +73,9 @@ def watching() -> Iterator[Watcher]:
     """A line for each stage that starts, and on a terminal, a bar for the one that runs."""
     columns = BarColumn(), TextColumn("{task.description}", markup=False)
     console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task, started = bar.add_task("", total=1, visible=False), set()
 
         def watch(stage: Stage, share: float, step: str) -> None:

@@ -17,7 +17,9 @@ from .dials import Name
 from .inputs import Inputs, with_inputs
 from .output import Json, print_json, say, watching
 
-Called = Annotated[str | None, typer.Option("--as", help="The model's name here. By default FILE's name.")]
+Called = Annotated[
+    str | None, typer.Option("--as", help="The model's name here. By default FILE's name.")
+]
 Replace = Annotated[bool, typer.Option("--replace", help="Replace an earlier import of that name.")]
 TRAINED_ON = (
     "What the model learned from: 'train' (the rows of `export train`), a date or time (everything up to and "
@@ -40,7 +42,9 @@ def import_scores(
     built = _prepared(name)
     model = _free(called, file, built.manifest.scores, replace)
     notes = own_models.add_scores(built, model, read_scores(file, inputs.options), *training)
-    _report("backbone", model, [*notes, own_models.standing(built.store.manifest(), model)], as_json)
+    _report(
+        "backbone", model, [*notes, own_models.standing(built.store.manifest(), model)], as_json
+    )
 
 
 @with_inputs("vectors")
@@ -55,7 +59,12 @@ def import_vectors(
     """Add your own item vectors to a dataset, as an embedder."""
     built = _prepared(name)
     model = _free(called, file, built.manifest.vectors, replace)
-    _report("embedder", model, own_models.add_vectors(built, model, read_vectors(file, inputs.options)), as_json)
+    _report(
+        "embedder",
+        model,
+        own_models.add_vectors(built, model, read_vectors(file, inputs.options)),
+        as_json,
+    )
 
 
 def _training(text: str) -> tuple[Literal["train", "until", "unknown"], date | None]:
@@ -64,7 +73,9 @@ def _training(text: str) -> tuple[Literal["train", "until", "unknown"], date | N
     for kind in (date, datetime):
         with suppress(ValueError):
             return "until", kind.fromisoformat(text)
-    raise WundtError(f"{text!r} will not do for --trained-on. Give train, unknown, or a date such as 2024-03-31.")
+    raise WundtError(
+        f"{text!r} will not do for --trained-on. Give train, unknown, or a date such as 2024-03-31."
+    )
 
 
 def _prepared(name: str) -> Built:
@@ -78,7 +89,9 @@ def _prepared(name: str) -> Built:
 def _free(called: str | None, file: Path, taken: Collection[str], replace: bool) -> str:
     model = importing.name_after(file.name) if called is None else called
     if model in taken and not replace:
-        raise WundtError(f"'{model}' was imported before. Choose another name with --as, or add --replace.")
+        raise WundtError(
+            f"'{model}' was imported before. Choose another name with --as, or add --replace."
+        )
     return model
 
 
@@ -86,5 +99,8 @@ def _report(kind: str, model: str, notes: list[str], as_json: bool) -> None:
     if as_json:
         print_json({kind: model, "notes": notes})
         return
-    for text in (f"Imported the {kind} '{model}'. Choose it with --{kind}, or in the dashboard.", *notes):
+    for text in (
+        f"Imported the {kind} '{model}'. Choose it with --{kind}, or in the dashboard.",
+        *notes,
+    ):
         say(text)

@@ -17,8 +17,11 @@ def report(
     name: Name,
     out: Annotated[Path, typer.Argument(help="An .html file.")],
     dials: Dials,
-    budget: Annotated[float, typer.Option(help="The percentage of NDCG that may be lost.")] = 100 * BUDGET,
-    user_ids: Annotated[bool, typer.Option("--user-ids", help="Name the three example users by their ids.")] = False,
+    budget: Annotated[float, typer.Option(help="The percentage of NDCG that may be lost.")] = 100
+    * BUDGET,
+    user_ids: Annotated[
+        bool, typer.Option("--user-ids", help="Name the three example users by their ids.")
+    ] = False,
 ) -> None:
     """Write one self-contained page: whether the setting is worth an A/B test, and why."""
     from ..report.document import report_html

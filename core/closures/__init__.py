@@ -29,7 +29,9 @@ CLOSURES = {
 }
 
 
-def distances(closure: str, vectors: Array, histories: Histories, indptr: Array, items: Array) -> Array:
+def distances(
+    closure: str, vectors: Array, histories: Histories, indptr: Array, items: Array
+) -> Array:
     """d of each person's ragged `items` to the closure of their history; 0 for an empty history."""
     measure = CLOSURES[closure].distance
     out = np.zeros(len(items))

@@ -11,7 +11,9 @@ TOLERANCE = 1e-13
 
 def distance(history: Array, queries: Array) -> Array:
     """min ‖Hᵀw − q‖ over the simplex, for H (n, dim) and each of the queries (m, dim). 0 inside."""
-    squared = _wolfe(history @ history.T, queries @ history.T, (queries**2).sum(1), history.shape[1] + 1)
+    squared = _wolfe(
+        history @ history.T, queries @ history.T, (queries**2).sum(1), history.shape[1] + 1
+    )
     return np.sqrt(np.where(squared > 10 * TOLERANCE, squared, 0))
 
 
@@ -85,7 +87,10 @@ def _wolfe(gram: Array, cross: Array, norms: Array, most: int) -> Array:
                     length = np.sqrt(L[i, i] ** 2 + L[i, i + 1] ** 2)
                     cos, sin = L[i, i] / length, L[i, i + 1] / length
                     for k in range(i, size):
-                        L[k, i], L[k, i + 1] = cos * L[k, i] + sin * L[k, i + 1], cos * L[k, i + 1] - sin * L[k, i]
+                        L[k, i], L[k, i + 1] = (
+                            cos * L[k, i] + sin * L[k, i + 1],
+                            cos * L[k, i + 1] - sin * L[k, i],
+                        )
                     y[i], y[i + 1] = cos * y[i] + sin * y[i + 1], cos * y[i + 1] - sin * y[i]
 
             # With x = Σ w·p, x·p_j = pull[j] + shift. Stop when no point lies behind x.

@@ -78,7 +78,10 @@ def fit_curves(means: Array, own: Array, population: Array) -> Curves:
     k = np.sqrt((p - 1) * (q - 1) / (p + q - 3))
     lower[inflected], upper[inflected] = (p - 1 - k) / (p + q - 2), (p - 1 + k) / (p + q - 2)
     p, q = a[~inflected], b[~inflected]
-    lower[~inflected], upper[~inflected] = special.betaincinv(p, q, TAIL), special.betaincinv(p, q, 1 - TAIL)
+    lower[~inflected], upper[~inflected] = (
+        special.betaincinv(p, q, TAIL),
+        special.betaincinv(p, q, 1 - TAIL),
+    )
     return Curves(a, b, lower, upper, own, borrowed)
 
 
@@ -112,7 +115,9 @@ def histograms(indptr: Array, x: Array) -> Array:
 
 def zone_fit(x: Array, middle: Array, upper: Array) -> Array:
     """C = 1 − ½·(UB − x)/(UB − mid) inside the stretch band mid < x < UB; 0 outside it, and for NaN."""
-    return np.where((middle < x) & (x < upper), 1 - 0.5 * (upper - x) / np.maximum(upper - middle, 1e-300), 0)
+    return np.where(
+        (middle < x) & (x < upper), 1 - 0.5 * (upper - x) / np.maximum(upper - middle, 1e-300), 0
+    )
 
 
 def _spread(means: Array) -> Array:

@@ -33,12 +33,16 @@ class Familiarity:
     surprise: Surprise
     typical_length: float
 
-    def of_candidates(self, histories: Histories, indptr: Array, items: Array, reading: Reading) -> Exposure:
+    def of_candidates(
+        self, histories: Histories, indptr: Array, items: Array, reading: Reading
+    ) -> Exposure:
         """Each of a person's ragged `items` looks at their whole history."""
         looked_at = np.repeat(histories.lengths, np.diff(indptr))
         met = self._count(histories, indptr, items, looked_at)
         return Exposure(
-            indptr, self.surprise.values[items], met if reading == "then" else self._rescale(met, looked_at)
+            indptr,
+            self.surprise.values[items],
+            met if reading == "then" else self._rescale(met, looked_at),
         )
 
     def of_history(self, histories: Histories, reading: Reading) -> Exposure:
@@ -47,7 +51,9 @@ class Familiarity:
             met = self._count(histories, histories.indptr, histories.items, _earlier(histories))
         else:
             lengths = np.repeat(histories.lengths, histories.lengths)
-            met = self._rescale(self._count(histories, histories.indptr, histories.items, lengths) - 1, lengths - 1)
+            met = self._rescale(
+                self._count(histories, histories.indptr, histories.items, lengths) - 1, lengths - 1
+            )
         surprise = self.surprise.values[histories.items]
         known = ~np.isnan(surprise)
         return Exposure(arrays.keep_where(histories.indptr, known), surprise[known], met[known])
@@ -56,7 +62,16 @@ class Familiarity:
         label_indptr, label_indices = self.labels.indptr, self.labels.indices
         tally = np.zeros(self.labels.shape[1], np.int32)
         pairs = self.surprise.pairs[items]
-        return _met(histories.indptr, histories.items, label_indptr, label_indices, indptr, pairs, looked_at, tally)
+        return _met(
+            histories.indptr,
+            histories.items,
+            label_indptr,
+            label_indices,
+            indptr,
+            pairs,
+            looked_at,
+            tally,
+        )
 
     def _rescale(self, met: Array, looked_at: Array) -> Array:
         return met / np.maximum(looked_at, 1) * self.typical_length
@@ -65,7 +80,9 @@ class Familiarity:
 def _earlier(histories: Histories) -> Array:
     """For each row, how many of the same person's rows are strictly earlier."""
     if histories.times is None:
-        raise Unavailable("The familiarity 'then' needs timestamps, and this data has none. Use 'today'.")
+        raise Unavailable(
+            "The familiarity 'then' needs timestamps, and this data has none. Use 'today'."
+        )
     places = arrays.places(histories.indptr)
     opens_tie = (places == 0) | (np.diff(histories.times, prepend=0) != 0)
     return places[np.maximum.accumulate(np.where(opens_tie, np.arange(len(places)), 0))]
@@ -88,10 +105,14 @@ def _met(
         start = counted = history_indptr[person]
         for row in range(indptr[person], indptr[person + 1]):
             while counted < start + looked_at[row]:
-                for cell in range(label_indptr[history[counted]], label_indptr[history[counted] + 1]):
+                for cell in range(
+                    label_indptr[history[counted]], label_indptr[history[counted] + 1]
+                ):
                     tally[labels[cell]] += 1
                 counted += 1
-            out[row] = (tally[pairs[row, 0]] + tally[pairs[row, 1]]) / 2 if pairs[row, 0] >= 0 else np.nan
+            out[row] = (
+                (tally[pairs[row, 0]] + tally[pairs[row, 1]]) / 2 if pairs[row, 0] >= 0 else np.nan
+            )
         for row in range(start, counted):
             for cell in range(label_indptr[history[row]], label_indptr[history[row] + 1]):
                 tally[labels[cell]] = 0

@@ -45,7 +45,9 @@ class Curiosity:
             raise Unavailable(self.surprise.fault)
 
     def stimulus(self, exposure: Exposure, decay: float) -> Array:
-        return curve.stimulus(exposure.surprise, exposure.familiarity, decay, self.surprise.highest or 1)
+        return curve.stimulus(
+            exposure.surprise, exposure.familiarity, decay, self.surprise.highest or 1
+        )
 
     def appetite(self, history: Exposure, reading: Reading, decay: float) -> Appetite:
         """Fit the curves of the histories behind `familiarity.of_history`. NaN where curiosity is off."""
@@ -53,9 +55,15 @@ class Curiosity:
         histograms = curve.histograms(history.indptr, x)
         if self.surprise.fault:
             unknown = np.full(len(own), np.nan)
-            return Appetite(Curves(unknown, unknown, unknown, unknown, own, np.zeros_like(own)), histograms)
+            return Appetite(
+                Curves(unknown, unknown, unknown, unknown, own, np.zeros_like(own)), histograms
+            )
         means = curve.log_means(history.indptr, x)
-        population = self.population(reading, decay) if curve.borrowing(means, own).any() else np.zeros((2, 1))
+        population = (
+            self.population(reading, decay)
+            if curve.borrowing(means, own).any()
+            else np.zeros((2, 1))
+        )
         return Appetite(curve.fit_curves(means, own, population), histograms)
 
     def population_curve(self, reading: Reading, decay: float) -> Curves:
@@ -63,7 +71,11 @@ class Curiosity:
         return curve.fit_curves(np.zeros((2, 1)), np.zeros(1, int), self.population(reading, decay))
 
     def pair_names(self, item: int) -> list[str]:
-        return [self.dataset.facts.label_names[label] for label in self.surprise.pairs[item] if label >= 0]
+        return [
+            self.dataset.facts.label_names[label]
+            for label in self.surprise.pairs[item]
+            if label >= 0
+        ]
 
     def _population(self, reading: Reading, decay: float) -> Array:
         if decay in self.decay_stops and reading in self._studied:
@@ -76,7 +88,12 @@ def study(dataset: Dataset, progress: Progress = silent) -> dict[str, Array]:
     surprise = measure_surprise(dataset.labels, dataset.facts.n_catalogue)
     familiarity = _familiarity(dataset, surprise)
     progress(0.1, "measuring familiarity")
-    met = np.concatenate([block.familiarity[block.familiarity > 0] for block in _blocks(dataset, familiarity, "today")])
+    met = np.concatenate(
+        [
+            block.familiarity[block.familiarity > 0]
+            for block in _blocks(dataset, familiarity, "today")
+        ]
+    )
     default = 0.2 / float(np.median(met)) if len(met) else PUBLISHED_DECAY
     around = [float(f"{default * 2 ** (step / 3):.2g}") for step in range(-12, 13) if step]
     stops = sorted({0, PUBLISHED_DECAY, default, *around})
@@ -104,12 +121,18 @@ def _blocks(dataset: Dataset, familiarity: Familiarity, reading: Reading) -> Ite
         yield familiarity.of_history(train.take(users), reading)
 
 
-def _population_means(dataset: Dataset, familiarity: Familiarity, reading: Reading, decays: list[float]) -> Array:
+def _population_means(
+    dataset: Dataset, familiarity: Familiarity, reading: Reading, decays: list[float]
+) -> Array:
     """(λ, 2, 1): `log_means` averaged within each user first, then across users with a usable item."""
     totals, people = np.zeros((len(decays), 2, 1)), 0
     for block in _blocks(dataset, familiarity, reading):
         people += int(np.count_nonzero(np.diff(block.indptr)))
         for total, decay in zip(totals, decays, strict=True):
-            x = curve.stimulus(block.surprise, block.familiarity, decay, familiarity.surprise.highest or 1)
+            x = curve.stimulus(
+                block.surprise, block.familiarity, decay, familiarity.surprise.highest or 1
+            )
             total += curve.log_means(block.indptr, x).sum(1, keepdims=True)
-    return arrays.ratio(totals, np.array(people), otherwise=-1.0)  # −1, −1 are the means of a flat curve
+    return arrays.ratio(
+        totals, np.array(people), otherwise=-1.0
+    )  # −1, −1 are the means of a flat curve

@@ -24,9 +24,13 @@ class ZoneNoise:
 
     def __init__(self, curiosity: Curiosity, people: Histories, reading: Reading) -> None:
         rng = np.random.default_rng(0)
-        long = np.flatnonzero(people.lengths >= min(2 * MIN_ITEMS, np.quantile(people.lengths, 0.95)))
+        long = np.flatnonzero(
+            people.lengths >= min(2 * MIN_ITEMS, np.quantile(people.lengths, 0.95))
+        )
         people = people.take(rng.permutation(long)[:WITNESSES])
-        drawn = arrays.places(people.indptr)[np.argsort(people.owners + rng.random(len(people.items)))]
+        drawn = arrays.places(people.indptr)[
+            np.argsort(people.owners + rng.random(len(people.items)))
+        ]
         halves = (people.where((drawn % 2 == half) & (drawn < MOST_ITEMS)) for half in (0, 1))
         self._halves = [curiosity.familiarity.of_history(half, reading) for half in halves]
         self._curiosity, self._reading = curiosity, reading
@@ -37,8 +41,12 @@ class ZoneNoise:
         return self._scale(decay) / np.sqrt(curves.own + HEAD_START)
 
     def _measure(self, decay: float) -> float:
-        one, other = (self._curiosity.appetite(half, self._reading, decay).curves for half in self._halves)
+        one, other = (
+            self._curiosity.appetite(half, self._reading, decay).curves for half in self._halves
+        )
         # A half with under ten items is partly borrowed, which shrinks its error by own / 10.
         own = np.maximum((one.own + other.own) / 2, 1)
-        gaps = np.abs([one.lower - other.lower, one.upper - other.upper]) * np.maximum(MIN_ITEMS / own, 1)
+        gaps = np.abs([one.lower - other.lower, one.upper - other.upper]) * np.maximum(
+            MIN_ITEMS / own, 1
+        )
         return float(np.quantile(gaps * np.sqrt(own / 2), LEVEL))

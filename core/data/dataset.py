@@ -64,7 +64,9 @@ class Training:
             has_ratings=ratings is not None and bool(ratings.min() < ratings.max()),
             has_times=self.histories.times is not None,
             has_reviews=self.reviews is not None,
-            item_columns=tuple(name for name in self.items.column_names if name != "title" or titled),
+            item_columns=tuple(
+                name for name in self.items.column_names if name != "title" or titled
+            ),
             user_columns=tuple(self.users.column_names),
         )
 
@@ -100,7 +102,9 @@ class Dataset:
 
     @cached_property
     def training(self) -> Training:
-        return Training(self.train, self.facts.n_trained, self.labels, self.items, self.users, self.reviews)
+        return Training(
+            self.train, self.facts.n_trained, self.labels, self.items, self.users, self.reviews
+        )
 
     @cached_property
     def popularity(self) -> Array:
@@ -111,7 +115,10 @@ class Dataset:
     def head(self) -> Array:
         """A mask of the most popular items that together hold a third of the training rows."""
         order = np.argsort(-self.popularity, kind="stable")
-        size = np.searchsorted(np.cumsum(self.popularity[order]), HEAD_SHARE * len(self.train.items)) + 1
+        size = (
+            np.searchsorted(np.cumsum(self.popularity[order]), HEAD_SHARE * len(self.train.items))
+            + 1
+        )
         mask = np.zeros(len(self.items), bool)
         mask[order[:size]] = True
         return mask
@@ -128,13 +135,17 @@ class Dataset:
     def chart_ranks(self) -> Array:
         """Each item's place, from 0, in a popularity chart of the recommendable items."""
         ranks = np.empty(len(self.items), np.int64)
-        ranks[np.argsort(-self.popularity * self.recommendable, kind="stable")] = np.arange(len(ranks))
+        ranks[np.argsort(-self.popularity * self.recommendable, kind="stable")] = np.arange(
+            len(ranks)
+        )
         return ranks
 
     @cached_property
     def common_labels(self) -> Array:
         """The labels, commonest first."""
-        return np.argsort(-np.bincount(self.labels.indices, minlength=self.labels.shape[1]), kind="stable")
+        return np.argsort(
+            -np.bincount(self.labels.indices, minlength=self.labels.shape[1]), kind="stable"
+        )
 
     @property
     def liked_from(self) -> float | None:

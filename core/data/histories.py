@@ -54,13 +54,19 @@ class Histories:
     def last(self, share: float) -> Array:
         """A mask of each person's last ⌊share·n⌋ rows."""
         kept = self.lengths - np.floor(share * self.lengths + 1e-9).astype(np.int64)
-        return np.repeat(np.tile([False, True], len(self)), np.column_stack([kept, self.lengths - kept]).ravel())
+        return np.repeat(
+            np.tile([False, True], len(self)), np.column_stack([kept, self.lengths - kept]).ravel()
+        )
 
     def matrix(self, n_items: int) -> sparse.csr_array:
         """people × items, float32, 1 for each interaction."""
         ones = np.ones(len(self.items), np.float32)
-        return sparse.csr_array((ones, self.items, self.indptr), shape=(len(self), n_items), copy=True)
+        return sparse.csr_array(
+            (ones, self.items, self.indptr), shape=(len(self), n_items), copy=True
+        )
 
     def _select(self, indptr: Array, rows: Array) -> "Histories":
-        ratings, times = (None if column is None else column[rows] for column in (self.ratings, self.times))
+        ratings, times = (
+            None if column is None else column[rows] for column in (self.ratings, self.times)
+        )
         return Histories(indptr, self.items[rows], ratings, times)

@@ -46,16 +46,23 @@ def infer_labels(given: Labelled, items: pa.Table, train: Histories, n_catalogue
     }
     current = given
     for source, find in sources.items():
-        held = current.labels[:n_catalogue] @ usable_labels(current.labels, n_catalogue).astype(np.float32)
+        held = current.labels[:n_catalogue] @ usable_labels(current.labels, n_catalogue).astype(
+            np.float32
+        )
         lacking = held < 2
         if lacking.mean() <= TOLERATED_SHARE:
             break
         rows, names = find(lacking)
-        new = pc.invert(pc.is_in(names, pa.array(current.names, pa.string()))).to_numpy(zero_copy_only=False)
+        new = pc.invert(pc.is_in(names, pa.array(current.names, pa.string()))).to_numpy(
+            zero_copy_only=False
+        )
         if new.any():
             reason = f"{lacking.mean():.0%} of the items had fewer than two usable labels"
             current = _extended(
-                current, rows[new], names.filter(new), f"{reason}, so more were inferred from {source}."
+                current,
+                rows[new],
+                names.filter(new),
+                f"{reason}, so more were inferred from {source}.",
             )
     return current
 
@@ -69,7 +76,12 @@ def _extended(current: Labelled, rows: Array, names: pa.Array, note: str) -> Lab
     order = sorted(range(len(together)), key=together.__getitem__)
     labels = sparse.hstack([current.labels, extra], format="csr")[:, order].sorted_indices()
     labels.data[:] = 1
-    return Labelled(labels, tuple(sorted(together)), tuple(sorted([*current.inferred, *added])), (*current.notes, note))
+    return Labelled(
+        labels,
+        tuple(sorted(together)),
+        tuple(sorted([*current.inferred, *added])),
+        (*current.notes, note),
+    )
 
 
 def _periods(items: pa.Table, n_catalogue: int) -> Found:
@@ -87,10 +99,14 @@ def _periods(items: pa.Table, n_catalogue: int) -> Found:
 
 def _title_words(items: pa.Table, lacking: Array) -> Found:
     """The commonest words of each lacking item's title, among those in at least 3 and at most 30% of these titles."""
-    bare_id = pc.and_not(pc.equal(items["title"], items["item"]), pc.match_substring(items["title"], " "))
+    bare_id = pc.and_not(
+        pc.equal(items["title"], items["item"]), pc.match_substring(items["title"], " ")
+    )
     stand_in = pc.or_(bare_id, pc.ends_with(items["title"], "…"))
     titled = np.flatnonzero(lacking & ~stand_in.to_numpy()[: len(lacking)])
-    words = pc.split_pattern_regex(pc.utf8_lower(items["title"].take(titled)), r"[^\pL\pM]+").combine_chunks()
+    words = pc.split_pattern_regex(
+        pc.utf8_lower(items["title"].take(titled)), r"[^\pL\pM]+"
+    ).combine_chunks()
     flat = pc.list_flatten(words)
     telling = pc.and_not(pc.greater(pc.utf8_length(flat), 2), pc.is_in(flat, pa.array(_FILLER)))
     flat, owners = flat.filter(telling), pc.list_parent_indices(words).filter(telling).to_numpy()
@@ -101,7 +117,9 @@ def _title_words(items: pa.Table, lacking: Array) -> Found:
     order = np.lexsort((word, -uses, owner))
     order = order[(uses[order] >= 3) & (uses[order] <= 0.3 * len(titled))]
     order = order[arrays.places(arrays.offsets(np.bincount(owner[order]))) < WORDS_PER_TITLE]
-    return titled[owner[order]], pc.binary_join_element_wise("“", vocabulary.take(word[order]), "”", "")
+    return titled[owner[order]], pc.binary_join_element_wise(
+        "“", vocabulary.take(word[order]), "”", ""
+    )
 
 
 def _taste_groups(items: pa.Table, train: Histories, lacking: Array) -> Found:
@@ -146,7 +164,9 @@ def _item_vectors(train: Histories, n_items: int, rng: np.random.Generator) -> A
 def _smoothing(rows: Histories, n_items: int) -> Callable[[Array], Array]:
     """V → P·Xᵀ·centred(X·P·V / history length), with P = (popularity + 5)^-½ so that neither hits nor one-offs rule."""
     ones = np.ones(len(rows.items), np.float32)
-    x = sparse.csr_array((ones, rows.items, rows.indptr.astype(np.int32)), shape=(len(rows), n_items))
+    x = sparse.csr_array(
+        (ones, rows.items, rows.indptr.astype(np.int32)), shape=(len(rows), n_items)
+    )
     p = ((np.bincount(rows.items, minlength=n_items) + 5) ** -0.5).astype(np.float32)[:, None]
     lengths = rows.lengths.astype(np.float32)
 
@@ -161,7 +181,9 @@ def _centres(points: Array, k: int, rng: np.random.Generator) -> Array:
     """Spherical k-means, started from points that are far apart."""
     centres = points[:1]
     while len(centres) < k:
-        distance = np.maximum(1 - (points @ centres.T).max(axis=1), 0).astype(np.float64) ** 2 + 1e-12
+        distance = (
+            np.maximum(1 - (points @ centres.T).max(axis=1), 0).astype(np.float64) ** 2 + 1e-12
+        )
         centres = np.vstack([centres, points[rng.choice(len(points), p=distance / distance.sum())]])
     for _ in range(15):
         members = np.eye(k, dtype=np.float32)[(points @ centres.T).argmax(axis=1)]

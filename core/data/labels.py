@@ -18,7 +18,9 @@ def label_matrix(items: pa.Table) -> tuple[sparse.csr_array, tuple[str, ...]]:
     flat = pc.list_flatten(lists)
     names = pc.unique(flat).sort()
     cells = (pc.list_parent_indices(lists).to_numpy(), pc.index_in(flat, names).to_numpy())
-    matrix = sparse.csr_array((np.ones(len(flat), np.float32), cells), shape=(len(items), len(names)))
+    matrix = sparse.csr_array(
+        (np.ones(len(flat), np.float32), cells), shape=(len(items), len(names))
+    )
     matrix.data[:] = 1
     return matrix, tuple(names.to_pylist())
 

@@ -26,24 +26,31 @@ def prepare(tables: Tables, split: Split) -> Dataset:
     users, user_ids = _number(source["user"])
     items, item_ids = _number(source["item"])
     ratings, times, supplied = (
-        source[name].to_numpy() if name in source.column_names else None for name in ("rating", "timestamp", "held_out")
+        source[name].to_numpy() if name in source.column_names else None
+        for name in ("rating", "timestamp", "held_out")
     )
 
     first, last = _merge_repeats(users, items, times, supplied)
     if merged := len(source) - len(first):
         values = {"earliest time": times, "latest rating": ratings}
         kept = " and ".join(words for words, column in values.items() if column is not None)
-        notes.append(f"Merged {merged:,} repeats of a user and item{f', keeping the {kept}' if kept else ''}.")
+        notes.append(
+            f"Merged {merged:,} repeats of a user and item{f', keeping the {kept}' if kept else ''}."
+        )
     users, items = users[first], items[first]
     dense = _dense_core(users, items, split)
     if dropped := len(dense) - np.count_nonzero(dense):
-        notes.append(f"Dropped {dropped:,} interactions of users or items below the minimum history.")
+        notes.append(
+            f"Dropped {dropped:,} interactions of users or items below the minimum history."
+        )
         first, last, users, items = first[dense], last[dense], users[dense], items[dense]
     if not len(first):
         raise WundtError("No interactions are left after the minimum history. Lower it.")
 
     # Without times, a history is in a seeded random order, so that its end is a fair sample of it.
-    order = stable_order(users, shuffling(len(users), split.seed + 1) if times is None else _coarse(times[first]))
+    order = stable_order(
+        users, shuffling(len(users), split.seed + 1) if times is None else _coarse(times[first])
+    )
     first, last, items = first[order], last[order], items[order]
     lengths = np.bincount(users, minlength=len(user_ids))
     rows = Histories(
@@ -57,7 +64,9 @@ def prepare(tables: Tables, split: Split) -> Dataset:
         raise WundtError(f"Nothing is left to train on with this split ({split_words}).")
 
     train, test = rows.where(~held), rows.where(held)
-    trained, tested = (np.bincount(part.items, minlength=len(item_ids)) > 0 for part in (train, test))
+    trained, tested = (
+        np.bincount(part.items, minlength=len(item_ids)) > 0 for part in (train, test)
+    )
     catalogue = np.concatenate([np.flatnonzero(trained), np.flatnonzero(tested & ~trained)])
     renumber = np.zeros(len(item_ids), np.int32)
     renumber[catalogue] = np.arange(len(catalogue))
@@ -71,7 +80,9 @@ def prepare(tables: Tables, split: Split) -> Dataset:
         labels=labelled.labels,
         train=train,
         test=test,
-        reviews=source["text"].cast(pa.large_string()).take(last[~held]) if "text" in source.column_names else None,
+        reviews=source["text"].cast(pa.large_string()).take(last[~held])
+        if "text" in source.column_names
+        else None,
         facts=Facts(
             n_trained=int(trained.sum()),
             n_catalogue=len(catalogue),
@@ -95,7 +106,9 @@ def _number(column: pa.ChunkedArray) -> tuple[Array, pa.Array]:
     return rank[encoded.indices.to_numpy()], encoded.dictionary.take(order).cast(pa.string())
 
 
-def _merge_repeats(users: Array, items: Array, times: Array | None, supplied: Array | None) -> tuple[Array, Array]:
+def _merge_repeats(
+    users: Array, items: Array, times: Array | None, supplied: Array | None
+) -> tuple[Array, Array]:
     """The earliest and the latest source row of each (user, item), ordered by user, then item.
 
     A pair that is in both a training and a test file counts as training.
@@ -108,7 +121,9 @@ def _merge_repeats(users: Array, items: Array, times: Array | None, supplied: Ar
         return order, order
     repeated = np.flatnonzero(~(opens[:-1] & opens[1:]))
     rows = order[repeated]
-    order[repeated] = rows[stable_order(pairs[repeated], *(key[rows] for key in (supplied, times) if key is not None))]
+    order[repeated] = rows[
+        stable_order(pairs[repeated], *(key[rows] for key in (supplied, times) if key is not None))
+    ]
     starts, ends = np.flatnonzero(opens[:-1]), np.flatnonzero(opens[1:])
     if supplied is not None:
         in_training = np.add.reduceat(~supplied[order], starts, dtype=np.int64)

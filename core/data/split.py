@@ -53,9 +53,13 @@ def hold_out(rows: Histories, split: Split, supplied: Array | None) -> tuple[Arr
         mask[shuffled] = rows.last(split.share)
         return mask, f"a random {split.share:.0%} of each history held out (seed {split.seed})"
     if rows.times is None:
-        raise WundtError(f"The split '{kind}' needs timestamps, and this data has none. Use the split 'random'.")
+        raise WundtError(
+            f"The split '{kind}' needs timestamps, and this data has none. Use the split 'random'."
+        )
     if kind == "last":
         return rows.last(split.share), f"last {split.share:.0%} of each history held out"
     if split.cutoff is None:
         raise WundtError("The split 'date' needs a cut-off date (--cutoff).")
-    return rows.times > microseconds(split.cutoff), f"rows after {split.cutoff:%Y-%m-%d %H:%M} held out"
+    return rows.times > microseconds(
+        split.cutoff
+    ), f"rows after {split.cutoff:%Y-%m-%d %H:%M} held out"

@@ -38,7 +38,9 @@ def write_table(table: pa.Table, path: Path | str) -> None:
     path = Path(path)
     write = {".csv": _write_csv, ".parquet": pq.write_table}.get(path.suffix.lower())
     if write is None:
-        raise WundtError(f"Cannot tell what to write to {path.name}: end its name with .csv or .parquet.")
+        raise WundtError(
+            f"Cannot tell what to write to {path.name}: end its name with .csv or .parquet."
+        )
     try:
         with replacing(path) as draft, draft.open("wb") as file:
             write(table, file)
@@ -55,8 +57,15 @@ def csv_bytes(table: pa.Table) -> bytes:
 
 def guard(text: pa.Array) -> pa.Array:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    risky = pc.and_not(pc.match_substring_regex(text, f"^{_FORMULA}"), pc.match_substring_regex(text, _NEGATIVE_NUMBER))
-    return pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text) if pc.any(risky).as_py() else text
+    risky = pc.and_not(
+        pc.match_substring_regex(text, f"^{_FORMULA}"),
+        pc.match_substring_regex(text, _NEGATIVE_NUMBER),
+    )
+    return (
+        pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text)
+        if pc.any(risky).as_py()
+        else text
+    )
 
 
 def unguard(text: pa.Array) -> pa.Array:
@@ -78,7 +87,9 @@ def _write_csv(table: pa.Table, file: BinaryIO) -> None:
 def _cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = column.type
     if pa.types.is_floating(kind):
-        return pc.if_else(pc.is_finite(column), column, None)  # a spreadsheet reads -inf as a formula
+        return pc.if_else(
+            pc.is_finite(column), column, None
+        )  # a spreadsheet reads -inf as a formula
     if pa.types.is_integer(kind) or pa.types.is_temporal(kind) or pa.types.is_boolean(kind):
         return column
     if pa.types.is_nested(kind):

@@ -44,11 +44,18 @@ class Autoencoder(Model):
         progress(0, "reading features")
         x = feature_rows(data, options.seed)
         if not x.shape[1]:
-            raise Unavailable("The autoencoder needs a feature that two items or two users share, and found none.")
+            raise Unavailable(
+                "The autoencoder needs a feature that two items or two users share, and found none."
+            )
         rows = np.r_[: data.n_items, len(data.items) : x.shape[0]]
         means = x[rows].mean(axis=0)
         return learn(
-            lambda: Denoiser(x, means, options.dropout), rows, data.n_items, len(data.items), options, progress
+            lambda: Denoiser(x, means, options.dropout),
+            rows,
+            data.n_items,
+            len(data.items),
+            options,
+            progress,
         )
 
 
@@ -59,7 +66,9 @@ def feature_rows(data: Training, seed: int) -> sparse.csr_array:
     user's segments; an item has the mean over its audience. So both kinds of row live in one space.
     """
     n, histories = data.n_items, data.histories
-    vocabulary = features.shared(features.item_words(data) + features.review_words(data, seed)[0], n, MAX_WORDS)
+    vocabulary = features.shared(
+        features.item_words(data) + features.review_words(data, seed)[0], n, MAX_WORDS
+    )
     blocks = [
         features.shared(data.labels, n, MAX_LABELS),
         features.strongest(features.tf_idf(vocabulary, n), WORDS_PER_ITEM),

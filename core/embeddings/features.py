@@ -33,7 +33,12 @@ def words(texts: pa.ChunkedArray) -> sparse.csr_array:
     from sklearn.feature_extraction.text import HashingVectorizer
 
     hasher = HashingVectorizer(
-        n_features=_HASHES, token_pattern=_WORD, stop_words="english", binary=True, norm=None, dtype=np.float32
+        n_features=_HASHES,
+        token_pattern=_WORD,
+        stop_words="english",
+        binary=True,
+        norm=None,
+        dtype=np.float32,
     )
     starts = pc.utf8_slice_codeunits(texts.cast(pa.large_string()).fill_null(""), 0, MAX_CHARACTERS)
     return sparse.csr_array(hasher.transform(starts.to_pylist()))
@@ -49,7 +54,11 @@ def item_words(data: Training) -> sparse.csr_array:
 def review_words(data: Training, seed: int) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Reviews that use each hashed word: items × words and users × words, from at most MAX_REVIEWS reviews."""
     n_items, n_users = len(data.items), len(data.histories)
-    rows = np.empty(0, int) if data.reviews is None else np.flatnonzero(data.reviews.is_valid().to_numpy())
+    rows = (
+        np.empty(0, int)
+        if data.reviews is None
+        else np.flatnonzero(data.reviews.is_valid().to_numpy())
+    )
     if data.reviews is None or not len(rows):
         return _nothing(n_items, _HASHES), _nothing(n_users, _HASHES)
     rows = np.sort(np.random.default_rng(seed).permutation(rows)[:MAX_REVIEWS])
@@ -69,7 +78,9 @@ def tf_idf(counts: sparse.csr_array, n_rows: int) -> sparse.csr_array:
     """ln(1 + count) · ln((1 + n) / holders), the holders being counted among the first n rows."""
     holders = np.bincount(counts.indices[: counts.indptr[n_rows]], minlength=counts.shape[1])
     weights = np.log1p(counts.data) * np.log((1 + n_rows) / holders[counts.indices])
-    return sparse.csr_array((weights.astype(np.float32), counts.indices, counts.indptr), shape=counts.shape)
+    return sparse.csr_array(
+        (weights.astype(np.float32), counts.indices, counts.indptr), shape=counts.shape
+    )
 
 
 def strongest(weights: sparse.csr_array, count: int) -> sparse.csr_array:
@@ -81,7 +92,10 @@ def strongest(weights: sparse.csr_array, count: int) -> sparse.csr_array:
 
 def averaging(features: sparse.csr_array) -> sparse.csr_array:
     """Each row divided by its sum, so that a product with it is a mean."""
-    return sparse.diags_array(arrays.ratio(np.ones(1), features.sum(axis=1), 0.0).astype(np.float32)) @ features
+    return (
+        sparse.diags_array(arrays.ratio(np.ones(1), features.sum(axis=1), 0.0).astype(np.float32))
+        @ features
+    )
 
 
 def one_hot(column: pa.ChunkedArray) -> sparse.csr_array:
@@ -98,7 +112,9 @@ def years(items: pa.Table) -> sparse.csr_array:
 
 def attributes(users: pa.Table) -> sparse.csr_array:
     """users × (segment, value), 0/1, for values that at least two users have."""
-    blocks = [one_hot(users[name]) for name in users.column_names if name not in ("user", "friends")]
+    blocks = [
+        one_hot(users[name]) for name in users.column_names if name not in ("user", "friends")
+    ]
     return shared(sparse.hstack([_nothing(len(users)), *blocks], format="csr"), len(users))
 
 
@@ -108,9 +124,15 @@ def friendships(users: pa.Table) -> sparse.csr_array:
     if "friends" in users.column_names:
         lists = users["friends"].combine_chunks()
         first = pc.list_parent_indices(lists).to_numpy()
-        second = pc.index_in(pc.list_flatten(lists).cast(pa.string()), users["user"]).fill_null(-1).to_numpy()
+        second = (
+            pc.index_in(pc.list_flatten(lists).cast(pa.string()), users["user"])
+            .fill_null(-1)
+            .to_numpy()
+        )
     known = (second >= 0) & (first != second)
-    return links(np.minimum(first, second)[known], np.maximum(first, second)[known], (len(users), len(users))).sign()
+    return links(
+        np.minimum(first, second)[known], np.maximum(first, second)[known], (len(users), len(users))
+    ).sign()
 
 
 def _nothing(n_rows: int, width: int = 0) -> sparse.csr_array:

@@ -59,7 +59,9 @@ class Graph:
 
 @numba.njit(cache=True, nogil=True)
 def _walk(indptr: Array, neighbours: Array, odds: Array, draws: Array, walks: Array) -> None:
-    for step in range(len(draws)):  # All walks advance together, so that their cache misses overlap.
+    for step in range(
+        len(draws)
+    ):  # All walks advance together, so that their cache misses overlap.
         for row in range(len(walks)):
             v = walks[row, step]
             draw = draws[step, row, 0] * (odds[v, 0] + odds[v, 1] + odds[v, 2])
@@ -76,18 +78,25 @@ def network(data: Training, seed: int) -> Graph:
     """
     rng = np.random.default_rng(seed)
     histories, n_items, n_users = data.histories, data.n_items, len(data.histories)
-    labels, attributes = features.shared(data.labels[:n_items], n_items), features.attributes(data.users)
+    labels, attributes = (
+        features.shared(data.labels[:n_items], n_items),
+        features.attributes(data.users),
+    )
     by_item, by_user = features.review_words(data, seed)
     n_writers = n_items + n_users
     counts = features.shared(sparse.vstack([by_item[:n_items], by_user], format="csr"), n_writers)
-    terms = features.shared(features.strongest(features.tf_idf(counts, n_writers), TERMS), n_writers)
+    terms = features.shared(
+        features.strongest(features.tf_idf(counts, n_writers), TERMS), n_writers
+    )
     entities = sparse.hstack([sparse.block_diag([labels, attributes]), terms], format="csr")
     edges = {
         (USER, ITEM): (histories.owners, histories.items),
         (USER, USER): features.friendships(data.users).nonzero(),
         (ITEM, ENTITY): entities[:n_items].nonzero(),
         (USER, ENTITY): entities[n_items:].nonzero(),
-        (ENTITY, ENTITY): _chains(arrays.owners(labels.indptr), labels.indices, np.zeros(labels.nnz), rng),
+        (ENTITY, ENTITY): _chains(
+            arrays.owners(labels.indptr), labels.indices, np.zeros(labels.nnz), rng
+        ),
     }
     if histories.times is not None:
         edges[ITEM, ITEM] = _chains(histories.owners, histories.items, histories.times, rng)
@@ -97,6 +106,8 @@ def network(data: Training, seed: int) -> Graph:
 def _chains(owners: Array, members: Array, times: Array, rng: np.random.Generator) -> Edges:
     """Each member with the next one of the same owner. Ties in time fall at random, not in the order of the ids."""
     moments = np.cumsum((np.diff(owners, prepend=0) != 0) | (np.diff(times, prepend=0) != 0))
-    chain = members[np.argsort(moments << 31 | rng.integers(2**31, size=len(members)), kind="stable")]
+    chain = members[
+        np.argsort(moments << 31 | rng.integers(2**31, size=len(members)), kind="stable")
+    ]
     together = owners[1:] == owners[:-1]
     return chain[:-1][together], chain[1:][together]

@@ -31,8 +31,12 @@ class HineOptions(Options, frozen=True, allow_inf_nan=False):
     walks: int = Field(10, ge=1, description="Walks from each node.")
     length: int = Field(LENGTH, ge=2, description="Nodes in a walk.")
     window: int = Field(5, ge=1, description="How many steps away a node still counts as context.")
-    negatives: float = Field(2.0, gt=0, description="The weight of negative samples for each context node.")
-    rate: float = Field(0.025, gt=0, description="The learning rate at the start. It falls linearly to 0.")
+    negatives: float = Field(
+        2.0, gt=0, description="The weight of negative samples for each context node."
+    )
+    rate: float = Field(
+        0.025, gt=0, description="The learning rate at the start. It falls linearly to 0."
+    )
 
     @property
     def coefficients(self) -> Array:
@@ -52,18 +56,27 @@ class Hine(Model):
 
     name = "hine"
     title = "HINE"
-    summary = "Places items near those that random walks over users, items and labels meet together."
+    summary = (
+        "Places items near those that random walks over users, items and labels meet together."
+    )
     options = HineOptions
 
     @classmethod
     def defaults(cls, shape: Shape) -> dict[str, Any]:
         """Fewer walks from each node as the graph grows, so that time grows more slowly than the data."""
-        return {"walks": int(np.clip(round(20 * (10_000 / (shape.users + shape.items)) ** 0.3), 5, 40))}
+        return {
+            "walks": int(np.clip(round(20 * (10_000 / (shape.users + shape.items)) ** 0.3), 5, 40))
+        }
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
         steps = (shape.users + shape.items + shape.labels) * cls.defaults(shape)["walks"] * LENGTH
-        return 3 + steps * (0.8e-6 if steps < 2e7 else 1.2e-6) + shape.rows * 1e-6 + features.review_seconds(shape)
+        return (
+            3
+            + steps * (0.8e-6 if steps < 2e7 else 1.2e-6)
+            + shape.rows * 1e-6
+            + features.review_seconds(shape)
+        )
 
     @classmethod
     def fit(cls, data: Training, options: HineOptions, progress: Progress) -> Fit:
@@ -82,7 +95,9 @@ class Hine(Model):
             progress(done, "walking")
             walks = graph.walk(starts[first : first + BATCH], odds, options.length, rng)
             noise = rng.choice(walks.ravel(), (*walks.shape, NOISE_NODES))
-            descend(v, c, walks, noise, options.window, options.negatives, options.rate * (1 - done))
+            descend(
+                v, c, walks, noise, options.window, options.negatives, options.rate * (1 - done)
+            )
         v[:n] += c[:n]
         del c
         if not np.abs(v[:n]).max() < 1e3:
@@ -100,7 +115,9 @@ def _untrained(trained: Array, data: Training) -> Array:
     n = len(trained)
     if n == len(data.items):
         return trained[:0]
-    known = sparse.hstack([data.labels, features.years(data.items), features.item_words(data)], format="csr")
+    known = sparse.hstack(
+        [data.labels, features.years(data.items), features.item_words(data)], format="csr"
+    )
     known = features.shared(known, n)
     centres = (known[:n].T @ trained) / (known[:n].sum(axis=0)[:, None] + PRIOR_HOLDERS)
     vectors = known[n:] @ centres

@@ -34,14 +34,18 @@ def lay_out(vectors: Array, popularity: Array, progress: Progress = silent) -> A
     vectors = np.ascontiguousarray(vectors, np.float32)
     as_bytes = vectors.view(np.dtype((np.void, vectors.shape[1] * vectors.itemsize))).ravel()
     _, distinct, twin = np.unique(as_bytes, return_index=True, return_inverse=True)
-    order = np.argsort(rng.exponential(size=len(distinct)) / np.bincount(twin, 1 + popularity), kind="stable")
+    order = np.argsort(
+        rng.exponential(size=len(distinct)) / np.bincount(twin, 1 + popularity), kind="stable"
+    )
     fitted, others = order[:MAX_FITTED], order[MAX_FITTED:]
     points = vectors[distinct[fitted]]
     centre = points.mean(axis=0)
     points -= centre
 
     places = np.empty((len(distinct), 2), np.float32)
-    places[fitted] = plane = _principal(points) if len(points) < MIN_FITTED else _umap(points, progress)
+    places[fitted] = plane = (
+        _principal(points) if len(points) < MIN_FITTED else _umap(points, progress)
+    )
     done = 0
     for found, _ in nearest(vectors[distinct[others]] - centre, points, ANCHORS):
         progress(0.5 + 0.5 * done / len(others), "placing the remaining items")

@@ -30,11 +30,16 @@ def describe_image(path: str) -> Array:
         rgba = np.asarray(image.convert("RGBA").resize((SIDE, SIDE), Image.Resampling.BOX)) / 255
     rgb = 1 + (rgba[..., :3] - 1) * rgba[..., 3:]  # On white.
     thumbnail = rgb.reshape(8, SIDE // 8, 8, SIDE // 8, 3).mean(axis=(1, 3))
-    colours = np.bincount((np.minimum(rgb * 4, 3).astype(int) @ [16, 4, 1]).ravel(), minlength=64) / SIDE**2
+    colours = (
+        np.bincount((np.minimum(rgb * 4, 3).astype(int) @ [16, 4, 1]).ravel(), minlength=64)
+        / SIDE**2
+    )
     dy, dx = np.gradient(rgb.mean(axis=2))
     direction = np.round(np.arctan2(dy, dx) * 8 / np.pi).astype(int) % 8
     cell = np.arange(SIDE) * 4 // SIDE
-    edges = np.bincount(((cell[:, None] * 4 + cell) * 8 + direction).ravel(), np.hypot(dx, dy).ravel(), 128)
+    edges = np.bincount(
+        ((cell[:, None] * 4 + cell) * 8 + direction).ravel(), np.hypot(dx, dy).ravel(), 128
+    )
     return np.concatenate([thumbnail.ravel(), np.sqrt(colours), np.sqrt(edges) / (SIDE / 4)])
 
 
@@ -59,7 +64,9 @@ def describe_audio(path: str) -> Array:
     band = np.log1p(np.fft.rfftfreq(size, 1 / rate) / 700) / np.log1p(8_000 / 700) * (BANDS + 1)
     energy = power @ np.maximum(0, 1 - np.abs(band[:, None] - np.arange(1, BANDS + 1)))
     level = np.log(energy / (energy.mean() or 1) + 1e-4)
-    return np.concatenate([level.mean(axis=0), level.std(axis=0), np.abs(np.diff(level, axis=0)).mean(axis=0)])
+    return np.concatenate(
+        [level.mean(axis=0), level.std(axis=0), np.abs(np.diff(level, axis=0)).mean(axis=0)]
+    )
 
 
 DESCRIBERS: dict[str, Callable[[str], Array]] = {"image": describe_image, "audio": describe_audio}
@@ -78,13 +85,19 @@ def describe_all(kind: str, paths: list[str | None], progress: Progress) -> tupl
             values = DESCRIBERS[kind](path)
         except Exception as error:  # Decoders raise errors of many types on damaged files.
             return str(error) or type(error).__name__
-        return values.astype(np.float32) if np.isfinite(values).all() else "it holds values that are not numbers"
+        return (
+            values.astype(np.float32)
+            if np.isfinite(values).all()
+            else "it holds values that are not numbers"
+        )
 
     listed = {row: path for row, path in enumerate(paths) if path}
     read, failed = {}, []
     pool = ThreadPoolExecutor(READERS)
     try:
-        for done, (row, result) in enumerate(zip(listed, pool.map(attempt, listed.values()), strict=True)):
+        for done, (row, result) in enumerate(
+            zip(listed, pool.map(attempt, listed.values()), strict=True)
+        ):
             if done % 100 == 0:
                 progress(done / len(listed), f"reading {kind} files")
             if isinstance(result, str):
@@ -94,5 +107,7 @@ def describe_all(kind: str, paths: list[str | None], progress: Progress) -> tupl
     finally:
         pool.shutdown(cancel_futures=True)
     if len(failed) > len(read):
-        raise WundtError(f"{len(failed):,} of {len(listed):,} {kind} files cannot be read. The first is {failed[0]}.")
+        raise WundtError(
+            f"{len(failed):,} of {len(listed):,} {kind} files cannot be read. The first is {failed[0]}."
+        )
     return np.array(list(read), int), np.array(list(read.values()))

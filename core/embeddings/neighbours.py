@@ -25,6 +25,8 @@ def nearest(queries: Array, points: Array, k: int) -> Iterator[tuple[Array, Arra
 
 def neighbours(points: Array, rows: Array, k: int) -> tuple[Array, Array]:
     """(rows, k): the nearest other points of `points[rows]`, and their distances. A copy of a point is another."""
-    found, distances = (np.concatenate(part) for part in zip(*nearest(points[rows], points, k + 1), strict=True))
+    found, distances = (
+        np.concatenate(part) for part in zip(*nearest(points[rows], points, k + 1), strict=True)
+    )
     others = np.argsort(found == rows[:, None], axis=1, kind="stable")[:, :k]
     return np.take_along_axis(found, others, 1), np.take_along_axis(distances, others, 1)

@@ -45,7 +45,9 @@ class Denoiser(Network):
 
     def encode(self, rows: Array) -> Tensor:
         x = self.x[rows]
-        columns, indptr = (torch.from_numpy(part.astype(np.int64)) for part in (x.indices, x.indptr))
+        columns, indptr = (
+            torch.from_numpy(part.astype(np.int64)) for part in (x.indices, x.indptr)
+        )
         return torch.tanh(self.w(columns, indptr, self.dropout(torch.from_numpy(x.data))) + self.b)
 
     def loss(self, rows: Array) -> Tensor:
@@ -74,13 +76,23 @@ class Fusion(Network):
         present = self.present[rows]
         shown = self.dropout(present.float()) > 0
         shown = torch.where(shown.any(dim=1, keepdim=True), shown, present)
-        h = [torch.tanh(branch(self.dropout(x[rows]))) for branch, x in zip(self.branches, self.x, strict=True)]
+        h = [
+            torch.tanh(branch(self.dropout(x[rows])))
+            for branch, x in zip(self.branches, self.x, strict=True)
+        ]
         return self.fused((torch.stack(h, dim=1) * shown[:, :, None]).flatten(1))
 
     def loss(self, rows: Array) -> Tensor:
         y, present = self.encode(rows), self.present[rows]
-        errors = [(decoder(y) - x[rows]).square().mean(dim=1) for decoder, x in zip(self.decoders, self.x, strict=True)]
-        return ((torch.stack(errors, dim=1) * present).sum(dim=0) / present.sum(dim=0).clamp(min=1)).mean()
+        errors = [
+            (decoder(y) - x[rows]).square().mean(dim=1)
+            for decoder, x in zip(self.decoders, self.x, strict=True)
+        ]
+        return (
+            (torch.stack(errors, dim=1) * present).sum(dim=0) / present.sum(dim=0).clamp(min=1)
+        ).mean()
 
     def penalty(self) -> Tensor | float:
-        return self.l2 * sum(weight.square().sum() for weight in self.parameters() if weight.ndim == 2)
+        return self.l2 * sum(
+            weight.square().sum() for weight in self.parameters() if weight.ndim == 2
+        )

@@ -22,7 +22,10 @@ def label_agreement(vectors: Array, dataset: Dataset) -> tuple[float, float]:
         return np.nan, np.nan
     rows = _sample(np.arange(len(labelled)))
     found, _ = neighbours(vectors[labelled], rows, min(NEIGHBOURS, len(labelled) - 1))
-    own, theirs = dataset.labels[labelled[rows].repeat(found.shape[1])], dataset.labels[labelled[found.ravel()]]
+    own, theirs = (
+        dataset.labels[labelled[rows].repeat(found.shape[1])],
+        dataset.labels[labelled[found.ravel()]],
+    )
     both = own.multiply(theirs).sum(axis=1)
     return float(np.mean(both > 0)), float(np.mean(both / ((own + theirs).sum(axis=1) - both)))
 
@@ -49,17 +52,23 @@ def retrieval(vectors: Array, dataset: Dataset) -> tuple[float, float]:
         wins = []
         for band in np.unique(bands[wanted]):
             if len(rivals := scores[others & (bands == band)]):
-                wins += list(1 - _above(rivals, scores[wanted[bands[wanted] == band]]) / len(rivals))
+                wins += list(
+                    1 - _above(rivals, scores[wanted[bands[wanted] == band]]) / len(rivals)
+                )
         aucs.append(_mean(wins))
     return _mean(recalls), _mean(aucs)
 
 
-def popularity_correlation(indptr: Array, unexpectedness: Array, popularity: Array) -> tuple[float, float]:
+def popularity_correlation(
+    indptr: Array, unexpectedness: Array, popularity: Array
+) -> tuple[float, float]:
     """Spearman's ρ between two values of ragged candidates: over all of them, and the mean within one pool.
 
     The second is what a ranking rule feels, since it compares candidates of one user only.
     """
-    pools = zip(np.split(unexpectedness, indptr[1:-1]), np.split(popularity, indptr[1:-1]), strict=True)
+    pools = zip(
+        np.split(unexpectedness, indptr[1:-1]), np.split(popularity, indptr[1:-1]), strict=True
+    )
     return _spearman(unexpectedness, popularity), _mean([_spearman(*pool) for pool in pools])
 
 

@@ -24,9 +24,13 @@ ENCODED_AT_ONCE = 4_096
 
 class ReconstructionOptions(Options, frozen=True):
     epochs: int = Field(40, ge=1, description="The most epochs.")
-    patience: int = Field(3, ge=1, description="Stop after this many epochs that lower the loss by less than 1%.")
+    patience: int = Field(
+        3, ge=1, description="Stop after this many epochs that lower the loss by less than 1%."
+    )
     rate: float = Field(0.003, gt=0, description="Adam's learning rate.")
-    dropout: float = Field(0.2, ge=0, lt=1, description="The share of the input that is hidden in training.")
+    dropout: float = Field(
+        0.2, ge=0, lt=1, description="The share of the input that is hidden in training."
+    )
 
 
 def epoch_rows(n_rows: int) -> int:
@@ -73,7 +77,10 @@ def learn(
             curve.append((epoch, loss))
             stalled = 0 if loss < (1 - MIN_GAIN) * lowest else stalled + 1
             if loss < lowest:
-                best, lowest = {name: value.clone() for name, value in network.state_dict().items()}, loss
+                best, lowest = (
+                    {name: value.clone() for name, value in network.state_dict().items()},
+                    loss,
+                )
             if stalled == options.patience:
                 break
         network.load_state_dict(best)

@@ -8,7 +8,9 @@ from .base import DIMENSIONS
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def descend(v: Array, c: Array, walks: Array, noise: Array, window: int, k: float, rate: float) -> None:
+def descend(
+    v: Array, c: Array, walks: Array, noise: Array, window: int, k: float, rate: float
+) -> None:
     """For each place in each walk, one step of SGD, in place, on
 
         L = −Σ_j ln σ(v_w·c_j) − (k·m / K)·Σ_n ln σ(−v_w·c_n)
@@ -17,7 +19,10 @@ def descend(v: Array, c: Array, walks: Array, noise: Array, window: int, k: floa
     In expectation that is k negatives for each j, at the cost of K for all. v and c are float32 (nodes, 128).
     """
     length, n_noise = walks.shape[1], noise.shape[2]
-    nodes, g = np.empty(2 * window + 1 + n_noise, np.int32), np.empty(2 * window + n_noise, np.float32)
+    nodes, g = (
+        np.empty(2 * window + 1 + n_noise, np.int32),
+        np.empty(2 * window + n_noise, np.float32),
+    )
     v_w, step = np.empty(DIMENSIONS, np.float32), np.empty(DIMENSIONS, np.float32)
     one, limit = np.float32(1), np.float32(20)
     for row in range(len(walks)):
@@ -30,7 +35,9 @@ def descend(v: Array, c: Array, walks: Array, noise: Array, window: int, k: floa
                 nodes[m + i] = noise[row, place, i]
             for d in range(DIMENSIONS):
                 v_w[d], step[d] = v[w, d], 0
-            for i in range(m + n_noise):  # All the products first, so that their cache misses overlap.
+            for i in range(
+                m + n_noise
+            ):  # All the products first, so that their cache misses overlap.
                 j, dot = nodes[i], np.float32(0)
                 for d in range(DIMENSIONS):
                     dot += v_w[d] * c[j, d]

@@ -68,7 +68,9 @@ def recall(lists: Lists) -> Array:
 def ndcg(lists: Lists) -> Array:
     """Binary gain, discount 1 / log2(rank + 1), against an ideal list of min(K, liked)."""
     discounts = _discounts(lists)
-    ideal = np.cumsum([0, *discounts])[np.minimum(lists.scene.pools.relevant, len(discounts)).astype(int)]
+    ideal = np.cumsum([0, *discounts])[
+        np.minimum(lists.scene.pools.relevant, len(discounts)).astype(int)
+    ]
     return arrays.ratio(lists.hits @ discounts, ideal)
 
 
@@ -86,27 +88,38 @@ def serendipity(lists: Lists) -> Array:
 
 
 def stretch_share(lists: Lists) -> Array:
-    return np.where(np.isnan(lists.scene.appetite.curves.a), np.nan, _share(lists, lists.pick(lists.scene.fit) > 0))
+    return np.where(
+        np.isnan(lists.scene.appetite.curves.a),
+        np.nan,
+        _share(lists, lists.pick(lists.scene.fit) > 0),
+    )
 
 
 def dcc(lists: Lists) -> Array:
     """Σ curiousness / log2(rank + 1): the height of the item's bar in the user's histogram, the tallest being 1."""
     appetite, x = lists.scene.appetite, lists.pick(lists.scene.x)
-    bars = np.take_along_axis(appetite.histograms, (np.nan_to_num(x) * BINS).astype(int), axis=1) * (x > 0)
+    bars = np.take_along_axis(
+        appetite.histograms, (np.nan_to_num(x) * BINS).astype(int), axis=1
+    ) * (x > 0)
     total = bars @ _discounts(lists) / np.maximum(appetite.histograms.max(1), 1)
     return np.where(np.isnan(appetite.curves.a) | (lists.lengths == 0), np.nan, total)
 
 
 def unexpectedness(lists: Lists) -> Array:
     distance = lists.scene.pools.distance
-    return _unknown(lists) if distance is None else _share(lists, np.maximum(lists.pick(distance), 0))
+    return (
+        _unknown(lists) if distance is None else _share(lists, np.maximum(lists.pick(distance), 0))
+    )
 
 
 def diversity(lists: Lists) -> Array:
     vectors = lists.scene.pools.vectors
     if vectors is None:
         return _unknown(lists)
-    return arrays.ratio(_pair_distances(vectors, lists.items, lists.lengths), lists.lengths * (lists.lengths - 1) / 2)
+    return arrays.ratio(
+        _pair_distances(vectors, lists.items, lists.lengths),
+        lists.lengths * (lists.lengths - 1) / 2,
+    )
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -115,7 +128,11 @@ def _pair_distances(vectors: Array, items: Array, lengths: Array) -> Array:
     for person in range(len(items)):
         for i in range(lengths[person]):
             for j in range(i):
-                first, second, squared = vectors[items[person, i]], vectors[items[person, j]], np.float32(0)
+                first, second, squared = (
+                    vectors[items[person, i]],
+                    vectors[items[person, j]],
+                    np.float32(0),
+                )
                 for axis in range(len(first)):
                     gap = first[axis] - second[axis]
                     squared += gap * gap
@@ -127,7 +144,9 @@ def novelty(lists: Lists) -> Array:
     """Mean −log2 of the share, among users with a training row, of those who have the item."""
     dataset = lists.scene.pools.dataset
     users = np.count_nonzero(dataset.train.lengths)
-    return _share(lists, np.log2(users / np.maximum(dataset.popularity[lists.items], 1)) * lists.filled)
+    return _share(
+        lists, np.log2(users / np.maximum(dataset.popularity[lists.items], 1)) * lists.filled
+    )
 
 
 def ius(lists: Lists, counts: Array) -> float:
@@ -141,11 +160,23 @@ def coverage(lists: Lists, counts: Array) -> float:
 
 
 METRICS = {
-    "ndcg": Metric("NDCG", "Accuracy: how near the top the items are that users went on to like.", ndcg, judged=True),
-    "recall": Metric("Recall", "The share of a user's liked items that the list found.", recall, judged=True),
-    "precision": Metric("Precision", "The share of the list that the user went on to like.", precision, judged=True),
+    "ndcg": Metric(
+        "NDCG",
+        "Accuracy: how near the top the items are that users went on to like.",
+        ndcg,
+        judged=True,
+    ),
+    "recall": Metric(
+        "Recall", "The share of a user's liked items that the list found.", recall, judged=True
+    ),
+    "precision": Metric(
+        "Precision", "The share of the list that the user went on to like.", precision, judged=True
+    ),
     "discoveries": Metric(
-        "Discoveries", "Liked items per list that are not among the most popular.", discoveries, judged=True
+        "Discoveries",
+        "Liked items per list that are not among the most popular.",
+        discoveries,
+        judged=True,
     ),
     "serendipity": Metric(
         "Serendipity",
@@ -155,16 +186,34 @@ METRICS = {
         judged=True,
     ),
     "stretch_share": Metric(
-        "Stretch share", "The share of the list in the upper half of the Comfort Zone.", stretch_share, style=".0%"
+        "Stretch share",
+        "The share of the list in the upper half of the Comfort Zone.",
+        stretch_share,
+        style=".0%",
     ),
-    "unexpectedness": Metric("Unexpectedness", "Mean distance outside the user's closure.", unexpectedness),
-    "dcc": Metric("DCC", "How near the list is to the user's most usual level of surprise.", dcc, style=".2f"),
+    "unexpectedness": Metric(
+        "Unexpectedness", "Mean distance outside the user's closure.", unexpectedness
+    ),
+    "dcc": Metric(
+        "DCC", "How near the list is to the user's most usual level of surprise.", dcc, style=".2f"
+    ),
     "diversity": Metric("Diversity", "Mean distance between the items of one list.", diversity),
     "novelty": Metric(
-        "Novelty", "How rare the items are: −log2 of the share of users with each.", novelty, style=".2f"
+        "Novelty",
+        "How rare the items are: −log2 of the share of users with each.",
+        novelty,
+        style=".2f",
     ),
-    "ius": Metric("IUS", "How much two users' lists overlap. Lower is more personal.", None, ius, lower_is_better=True),
-    "coverage": Metric("Coverage", "The share of the catalogue in anyone's list.", None, coverage, style=".1%"),
+    "ius": Metric(
+        "IUS",
+        "How much two users' lists overlap. Lower is more personal.",
+        None,
+        ius,
+        lower_is_better=True,
+    ),
+    "coverage": Metric(
+        "Coverage", "The share of the catalogue in anyone's list.", None, coverage, style=".1%"
+    ),
 }
 
 

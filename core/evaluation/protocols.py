@@ -28,7 +28,9 @@ class Selection:
     relevant: Array
 
 
-def select(protocol: Protocol, table: ScoreTable, held_out: Histories, liked: Array, pool: int) -> Selection:
+def select(
+    protocol: Protocol, table: ScoreTable, held_out: Histories, liked: Array, pool: int
+) -> Selection:
     """`liked` marks the rows of `held_out` that count as found."""
     owners = arrays.owners(table.indptr)
     keys, held_keys = owners << 32 | table.items, held_out.owners << 32 | held_out.items
@@ -47,7 +49,9 @@ def select(protocol: Protocol, table: ScoreTable, held_out: Histories, liked: Ar
     people = np.concatenate([owners, held_out.owners])[sources]
     scores = np.concatenate([table.scores, table.held_out])[sources]
     # Ties break by item. Position would tell held-out rows from the rest, or early ones from late.
-    sources = sources[np.lexsort((np.concatenate([table.items, held_out.items])[sources], -scores, people))]
+    sources = sources[
+        np.lexsort((np.concatenate([table.items, held_out.items])[sources], -scores, people))
+    ]
     return Selection(
         arrays.offsets(np.bincount(people, minlength=len(held_out))),
         sources,

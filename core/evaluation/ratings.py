@@ -16,6 +16,11 @@ def rating_errors(
     No backbone scores an item without a training row (NaN); the user's mean training rating stands in there.
     """
     assert train.ratings is not None and held_out.ratings is not None
-    usual = arrays.ratio(arrays.row_sums(train.indptr, train.ratings), train.lengths, mean(train.ratings))
-    error = np.clip(np.where(np.isnan(predicted), usual[held_out.owners], predicted), *scale) - held_out.ratings
+    usual = arrays.ratio(
+        arrays.row_sums(train.indptr, train.ratings), train.lengths, mean(train.ratings)
+    )
+    error = (
+        np.clip(np.where(np.isnan(predicted), usual[held_out.owners], predicted), *scale)
+        - held_out.ratings
+    )
     return {"rmse": mean(error**2) ** 0.5, "mae": mean(np.abs(error))}

@@ -73,7 +73,10 @@ def placebo(cohort: Cohort, settings: Settings, reference: float | None = None) 
         utility = (rule.placebo or RULES["placebo"].utility)(scene, settings)
     utility = np.where(pools.untouchable, pools.z_score, utility)
     return _seen_from(
-        Lists(scene, utility, top_positions(pools.indptr, utility, settings.k)), cohort, settings, reference
+        Lists(scene, utility, top_positions(pools.indptr, utility, settings.k)),
+        cohort,
+        settings,
+        reference,
     )
 
 
@@ -85,7 +88,10 @@ def assess(
     names: Iterable[str] = METRICS,
 ) -> Assessment:
     """`budget` is the share of NDCG that may be lost."""
-    own, base = judged(cohort, settings, reference), judged(cohort, settings.but(rule="base"), reference)
+    own, base = (
+        judged(cohort, settings, reference),
+        judged(cohort, settings.but(rule="base"), reference),
+    )
     return Assessment(
         {name: own.against(base, name) for name in names},
         non_inferiority(own.values("ndcg"), base.values("ndcg"), budget),
@@ -93,7 +99,11 @@ def assess(
     )
 
 
-def _seen_from(lists: Lists, cohort: Cohort, settings: Settings, reference: float | None) -> Measured:
+def _seen_from(
+    lists: Lists, cohort: Cohort, settings: Settings, reference: float | None
+) -> Measured:
     if reference is None or reference == settings.decay:
         return Measured(lists)
-    return Measured(Lists(cohort.scene(settings.but(decay=reference)), lists.utility, lists.positions))
+    return Measured(
+        Lists(cohort.scene(settings.but(decay=reference)), lists.utility, lists.positions)
+    )

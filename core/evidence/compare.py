@@ -40,10 +40,17 @@ class Row:
     def document(self) -> dict[str, Any]:
         differences = {name: asdict(difference) for name, difference in self.differences.items()}
         names = {"backbone": self.backbone, "method": self.method}
-        return {**names, **self.values, "judged_users": self.judged_users, "differences": differences}
+        return {
+            **names,
+            **self.values,
+            "judged_users": self.judged_users,
+            "differences": differences,
+        }
 
 
-def compare(engine: Engine, settings: Settings, backbones: Iterable[str] | None = None) -> list[Row]:
+def compare(
+    engine: Engine, settings: Settings, backbones: Iterable[str] | None = None
+) -> list[Row]:
     """One row per backbone and applicable method, with p-values corrected over the whole table."""
     tables = side_by_side(partial(rows_of, engine, settings), backbones or engine.backbones())
     return corrected([row for table in tables for row in table])
@@ -56,17 +63,34 @@ def rows_of(engine: Engine, settings: Settings, backbone: str) -> list[Row]:
     return [_row(backbone, method, own, methods["base"], errors) for method, own in methods.items()]
 
 
-def _row(backbone: str, method: str, own: Measured, base: Measured, errors: dict[str, float]) -> Row:
+def _row(
+    backbone: str, method: str, own: Measured, base: Measured, errors: dict[str, float]
+) -> Row:
     values = {name: own.value(name) for name in METRICS}
     differences = {} if own is base else {name: own.against(base, name) for name in METRICS}
-    return Row(backbone, method, values | errors, differences, int(np.count_nonzero(own.lists.scene.pools.relevant)))
+    return Row(
+        backbone,
+        method,
+        values | errors,
+        differences,
+        int(np.count_nonzero(own.lists.scene.pools.relevant)),
+    )
 
 
 def corrected(rows: Sequence[Row]) -> list[Row]:
     """The rows with Holm's correction over all their differences."""
-    p = iter(holm(np.array([difference.p for row in rows for difference in row.differences.values()])).tolist())
+    p = iter(
+        holm(
+            np.array([difference.p for row in rows for difference in row.differences.values()])
+        ).tolist()
+    )
     return [
-        replace(row, differences={name: replace(found, p=next(p)) for name, found in row.differences.items()})
+        replace(
+            row,
+            differences={
+                name: replace(found, p=next(p)) for name, found in row.differences.items()
+            },
+        )
         for row in rows
     ]
 
@@ -80,7 +104,9 @@ def as_table(rows: Sequence[Row], conditions: str, caveats: Mapping[str, str]) -
             change = {"change": found.change, "low": found.low, "high": found.high, "p": found.p}
             words = {"conditions": conditions, "caveat": caveats.get(row.backbone, "")}
             lines.append(
-                {"backbone": row.backbone, "method": row.method, "metric": name, "value": value} | change | words
+                {"backbone": row.backbone, "method": row.method, "metric": name, "value": value}
+                | change
+                | words
             )
     return pa.Table.from_pylist(lines)
 
@@ -90,14 +116,23 @@ def over_seeds(engine: Engine, settings: Settings) -> list[dict[str, Any]]:
     found = []
     for backbone in engine.backbones():
         first = engine.so_far(settings.but(backbone=backbone))
-        seeded = (run for run in engine.backbones(variants=True) if run.startswith(f"{backbone}@seed="))
-        repeats = [at for at in (first.but(backbone=run) for run in seeded) if engine.so_far(at) == at]
+        seeded = (
+            run for run in engine.backbones(variants=True) if run.startswith(f"{backbone}@seed=")
+        )
+        repeats = [
+            at for at in (first.but(backbone=run) for run in seeded) if engine.so_far(at) == at
+        ]
         if not repeats:
             continue
-        tables = [{name: measure(own.lists) for name, own in _methods(engine, at)} for at in (first, *repeats)]
+        tables = [
+            {name: measure(own.lists) for name, own in _methods(engine, at)}
+            for at in (first, *repeats)
+        ]
         for method in (method for method in tables[0] if all(method in table for table in tables)):
             for name in METRICS:
-                values, base = (np.array([table[key][name] for table in tables]) for key in (method, "base"))
+                values, base = (
+                    np.array([table[key][name] for table in tables]) for key in (method, "base")
+                )
                 change = paired(values, base)
                 found.append(
                     {"backbone": backbone, "method": method, "metric": name, "seeds": len(tables)}
@@ -112,14 +147,20 @@ def conditions(engine: Engine, settings: Settings, cut: str = "") -> str:
     dataset, held_out = engine.dataset, engine.panel.held_out
     judged = len(np.unique(held_out.owners[dataset.liked(held_out)]))
     liked = (
-        "any held-out item" if dataset.liked_from is None else f"a held-out item rated {dataset.liked_from:g} or more"
+        "any held-out item"
+        if dataset.liked_from is None
+        else f"a held-out item rated {dataset.liked_from:g} or more"
     )
     candidates = CANDIDATES[settings.protocol].format(pool=engine.built.manifest.plan.pool)
     newcomers = int(np.count_nonzero(engine.panel.histories.lengths < MIN_HISTORY))
     return (
         f"Split: {dataset.facts.split}. Candidates: {candidates}, cut at K = {cut or settings.k}. Liked: {liked}. "
         f"Users: {engine.panel_words}; accuracy is over the {judged:,} with a liked item."
-        + (f" The {newcomers:,} with under {MIN_HISTORY} items keep the backbone's list." if newcomers else "")
+        + (
+            f" The {newcomers:,} with under {MIN_HISTORY} items keep the backbone's list."
+            if newcomers
+            else ""
+        )
         + _share_inside(engine, settings)
     )
 
@@ -128,7 +169,11 @@ def caveat(engine: Engine, settings: Settings, backbone: str) -> str | None:
     """Why this backbone is judged otherwise than the rest, if it is."""
     own, title = engine.built.manifest.scores.get(backbone), Run(backbone).title
     at = engine.so_far(settings.but(backbone=backbone))
-    unmeasured = f"{title} has no closures yet, so α does nothing." if at.embedder != settings.embedder else None
+    unmeasured = (
+        f"{title} has no closures yet, so α does nothing."
+        if at.embedder != settings.embedder
+        else None
+    )
     if own is None:
         return unmeasured
     try:
@@ -136,7 +181,11 @@ def caveat(engine: Engine, settings: Settings, backbone: str) -> str | None:
     except Unavailable as error:
         return str(error)
     if not pools.judged:
-        why = "the training rows have changed since" if own.training else "it may have seen the held-out rows"
+        why = (
+            "the training rows have changed since"
+            if own.training
+            else "it may have seen the held-out rows"
+        )
         return f"{title} gets no accuracy figures, because {why}."
     if own.until:
         return (
@@ -149,7 +198,11 @@ def caveat(engine: Engine, settings: Settings, backbone: str) -> str | None:
 
 
 def caveats(engine: Engine, settings: Settings) -> dict[str, str]:
-    return {backbone: text for backbone in engine.backbones() if (text := caveat(engine, settings, backbone))}
+    return {
+        backbone: text
+        for backbone in engine.backbones()
+        if (text := caveat(engine, settings, backbone))
+    }
 
 
 def _share_inside(engine: Engine, settings: Settings) -> str:

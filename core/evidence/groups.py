@@ -34,9 +34,15 @@ class Effects:
     def by(self, grouping: "Grouping") -> dict[str, Difference]:
         """Each group's difference, with p corrected over the groups. Groups where nobody counts are left out."""
         masks = {name: grouping.codes == code for code, name in enumerate(grouping.names)}
-        found = {name: paired(self.values[mask], self.baseline[mask]) for name, mask in masks.items()}
+        found = {
+            name: paired(self.values[mask], self.baseline[mask]) for name, mask in masks.items()
+        }
         p = holm(np.array([difference.p for difference in found.values()])).tolist()
-        return {name: replace(each, p=p[code]) for code, (name, each) in enumerate(found.items()) if each.users}
+        return {
+            name: replace(each, p=p[code])
+            for code, (name, each) in enumerate(found.items())
+            if each.users
+        }
 
 
 @dataclass(frozen=True)
@@ -48,21 +54,34 @@ class Grouping:
 
 
 def effects(engine: Engine, settings: Settings, metric: str) -> Effects:
-    return Effects(*(judged(engine.panel, each).values(metric) for each in (settings, settings.but(rule="base"))))
+    return Effects(
+        *(
+            judged(engine.panel, each).values(metric)
+            for each in (settings, settings.but(rule="base"))
+        )
+    )
 
 
 def groupings(engine: Engine) -> dict[str, str]:
     """The ways to group users here, with their titles."""
     curiosity = {} if engine.curiosity.surprise.fault else {"curiosity": "Curiosity"}
-    return {"history": "History length", **curiosity, **{f"users.{name}": name for name in engine.dataset.segments}}
+    return {
+        "history": "History length",
+        **curiosity,
+        **{f"users.{name}": name for name in engine.dataset.segments},
+    }
 
 
 def grouping(engine: Engine, settings: Settings, by: str, counted: Array) -> Grouping:
     """Numbers are cut into quartiles of the `counted` users."""
     if by == "history":
-        return _quartiles(engine.panel.histories.lengths.astype(float), counted, "{:,.0f}", "{} items")
+        return _quartiles(
+            engine.panel.histories.lengths.astype(float), counted, "{:,.0f}", "{} items"
+        )
     if by == "curiosity":
-        return _quartiles(engine.panel.appetite(settings).curves.middle, counted, "{:.3f}", "Zone centre {}")
+        return _quartiles(
+            engine.panel.appetite(settings).curves.middle, counted, "{:.3f}", "Zone centre {}"
+        )
     column = engine.dataset.users[by.removeprefix("users.")].take(engine.built.panel)
     return _categories(column.cast(pa.string()).fill_null("(unknown)").to_numpy(), counted)
 

@@ -17,7 +17,10 @@ from ..settings import Settings
 
 def stages_for(settings: Settings) -> list[str]:
     """What must be built before lists can be made with these settings."""
-    distances = [f"embedder:{settings.embedder}", f"distances:{settings.backbone}:{settings.embedder}"]
+    distances = [
+        f"embedder:{settings.embedder}",
+        f"distances:{settings.backbone}:{settings.embedder}",
+    ]
     return ["curiosity", f"scores:{settings.backbone}", *(distances if settings.embedder else [])]
 
 
@@ -25,7 +28,9 @@ def refitted(built: Built, settings: Settings) -> Built:
     """The same dataset with nothing held out. Tuned hyperparameters are kept, not searched for again."""
     manifest, plan, name = built.manifest, built.manifest.plan, Run(settings.backbone).backbone
     if name in manifest.scores:
-        raise Unavailable(f"{name} is imported, so it cannot be trained again here. Export its lists without a refit.")
+        raise Unavailable(
+            f"{name} is imported, so it cannot be trained again here. Export its lists without a refit."
+        )
     tuned = built.meta(f"tuning:{name}")["options"] if name in plan.tuning else {}
     options = {**plan.options, name: {**tuned, **plan.options.get(name, {})}}
     split = plan.split.model_copy(update={"kind": "none"})

@@ -64,11 +64,16 @@ class Results:
     missing: dict[str, str]
 
     def export(self) -> pa.Table:
-        return self.table.drop_columns("shown").append_column("conditions", pa.repeat(self.conditions, len(self.table)))
+        return self.table.drop_columns("shown").append_column(
+            "conditions", pa.repeat(self.conditions, len(self.table))
+        )
 
     def exhibits(self) -> list[str]:
         """Tables, then figures."""
-        return sorted(self.table["exhibit"].unique().to_pylist(), key=lambda exhibit: exhibit.startswith("Figure"))
+        return sorted(
+            self.table["exhibit"].unique().to_pylist(),
+            key=lambda exhibit: exhibit.startswith("Figure"),
+        )
 
     def cells(self, exhibit: str) -> list[dict[str, Any]]:
         return self.table.filter(pc.field("exhibit") == exhibit).to_pylist()
@@ -78,24 +83,40 @@ class Results:
         rows: dict[str, dict[str, str]] = {}
         for cell in self.cells(exhibit):
             star = "*" if cell["p"] is not None and cell["p"] < LEVEL else ""
-            rows.setdefault(cell["series"], {"Model": cell["series"]})[cell["column"]] = cell["shown"] + star
+            rows.setdefault(cell["series"], {"Model": cell["series"]})[cell["column"]] = (
+                cell["shown"] + star
+            )
         return list(rows.values())
 
 
 class Experiment:
     """A paper's set-up on this dataset. Its stages live beside the dataset's own."""
 
-    def __init__(self, built: Built, paper: str, embedder: str, backbones: Sequence[str] = ()) -> None:
+    def __init__(
+        self, built: Built, paper: str, embedder: str, backbones: Sequence[str] = ()
+    ) -> None:
         self.paper = PAPERS[paper]
-        self.backbones = tuple(backbones or (name for name in self.paper.backbones if name in BACKBONES))
+        self.backbones = tuple(
+            backbones or (name for name in self.paper.backbones if name in BACKBONES)
+        )
         self.embedder = embedder if self.paper.embeds else ""
         if self.paper.embeds and not embedder:
-            raise Unavailable(f"The experiments of {self.paper.title} need an embedder: build --embedders hine")
+            raise Unavailable(
+                f"The experiments of {self.paper.title} need an embedder: build --embedders hine"
+            )
         if not self.paper.embeds:
             built.curiosity.require()
         # Tuned hyperparameters and imported scores have seen rows that this split holds out.
-        plan = {"split": self.paper.split, "backbones": self.backbones, "pool": 100, "seeds": 1, "tuning": {}}
-        self.built = Built(built.store, built.manifest.planning(**plan).model_copy(update={"scores": {}}))
+        plan = {
+            "split": self.paper.split,
+            "backbones": self.backbones,
+            "pool": 100,
+            "seeds": 1,
+            "tuning": {},
+        }
+        self.built = Built(
+            built.store, built.manifest.planning(**plan).model_copy(update={"scores": {}})
+        )
 
     def stages(self, backbones: Iterable[str] | None = None) -> list[str]:
         runs = self.backbones if backbones is None else backbones
@@ -107,13 +128,22 @@ class Experiment:
 
     def missing(self) -> dict[str, str]:
         """Why backbones were declined, or failed."""
-        statuses = ((run, self.built.status(stage)) for run in self.backbones for stage in self.stages([run]))
-        return {run: status.note for run, status in statuses if status.state in ("declined", "failed")}
+        statuses = (
+            (run, self.built.status(stage))
+            for run in self.backbones
+            for stage in self.stages([run])
+        )
+        return {
+            run: status.note for run, status in statuses if status.state in ("declined", "failed")
+        }
 
     def results(self) -> Results:
         engine, landed = Engine(self.built), self.landed()
         if not landed:
-            raise WundtError(" ".join(dict.fromkeys(self.missing().values())) or "No backbone has been trained yet.")
+            raise WundtError(
+                " ".join(dict.fromkeys(self.missing().values()))
+                or "No backbone has been trained yet."
+            )
         dials = {**self.paper.dials, "backbone": landed[0], "embedder": self.embedder}
         if "then" not in engine.choices("familiarity"):
             dials["familiarity"] = "today"
@@ -124,27 +154,50 @@ class Experiment:
         words = f"{self.paper.summary} {conditions(engine, settings, cut)}"
         if not self.paper.embeds and settings.familiarity == "today":
             words += " This data has no timestamps, so familiarity is 'today'."
-        return Results(_table(list(self.paper.cells(engine, settings, landed))), words, self.missing())
+        return Results(
+            _table(list(self.paper.cells(engine, settings, landed))), words, self.missing()
+        )
 
 
 def _table(cells: list[Cell]) -> pa.Table:
-    exhibits, p = np.array([cell.exhibit for cell in cells]), np.array([cell.difference.p for cell in cells])
+    exhibits, p = (
+        np.array([cell.exhibit for cell in cells]),
+        np.array([cell.difference.p for cell in cells]),
+    )
     for exhibit in set(exhibits):
         p[exhibits == exhibit] = holm(p[exhibits == exhibit])
     numbers = {"value": [cell.value for cell in cells]}
-    numbers |= {name: [getattr(cell.difference, name) for cell in cells] for name in ("change", "low", "high")}
+    numbers |= {
+        name: [getattr(cell.difference, name) for cell in cells]
+        for name in ("change", "low", "high")
+    }
     return pa.table(
         {
             "exhibit": exhibits,
             "series": [cell.series for cell in cells],
-            "column": [cell.column if isinstance(cell.column, str) else f"{cell.column:.4g}" for cell in cells],
-            **{name: pa.array(column, pa.float64(), from_pandas=True) for name, column in (numbers | {"p": p}).items()},
-            "shown": ["–" if np.isnan(cell.value) else format(cell.value, cell.style) for cell in cells],
+            "column": [
+                cell.column if isinstance(cell.column, str) else f"{cell.column:.4g}"
+                for cell in cells
+            ],
+            **{
+                name: pa.array(column, pa.float64(), from_pandas=True)
+                for name, column in (numbers | {"p": p}).items()
+            },
+            "shown": [
+                "–" if np.isnan(cell.value) else format(cell.value, cell.style) for cell in cells
+            ],
         }
     )
 
 
-def _cell(exhibit: str, series: str, column: str | float, metric: str, own: Measured, base: Measured | None) -> Cell:
+def _cell(
+    exhibit: str,
+    series: str,
+    column: str | float,
+    metric: str,
+    own: Measured,
+    base: Measured | None,
+) -> Cell:
     difference = own.against(base, metric) if base and base is not own else Difference()
     return Cell(exhibit, series, column, own.value(metric), METRICS[metric].style, difference)
 
@@ -156,7 +209,9 @@ def _fu_niu(engine: Engine, settings: Settings, backbones: Sequence[str]) -> Ite
         title = Run(backbone).title
         for k in LENGTHS:
             at = settings.but(backbone=backbone, k=k)
-            base, curious, shuffled = (judged(panel, at.but(rule=rule)) for rule in ("base", "fu-niu", "shuffle"))
+            base, curious, shuffled = (
+                judged(panel, at.but(rule=rule)) for rule in ("base", "fu-niu", "shuffle")
+            )
             rows = {title: base, f"{title}+Cur": curious, f"{title} placebo": placebo(panel, at)}
             for number, metric in enumerate(("recall", "dcc", "ius"), 4):
                 exhibit = f"Table {number}: {METRICS[metric].title}@K"
@@ -164,7 +219,11 @@ def _fu_niu(engine: Engine, settings: Settings, backbones: Sequence[str]) -> Ite
                     yield _cell(exhibit, series, f"K = {k}", metric, own, base)
             if backbone == personalising:
                 objective = judged(panel, at.but(decay=0.0))
-                rows = {f"{title}+Obj": objective, f"{title}+Cur": curious, f"{title} shuffle": shuffled}
+                rows = {
+                    f"{title}+Obj": objective,
+                    f"{title}+Cur": curious,
+                    f"{title} shuffle": shuffled,
+                }
                 for number, metric in enumerate(("recall", "dcc", "ius"), 7):
                     exhibit = f"Table {number}: {METRICS[metric].title}@K, personalised against objective surprise"
                     for series, own in rows.items():
@@ -178,7 +237,9 @@ def _surprise_levels(engine: Engine, settings: Settings) -> Iterator[Cell]:
     edges = np.linspace(0, engine.curiosity.surprise.highest, 31)
     for series, decay in (("Objective", 0.0), ("Personalised", settings.decay)):
         counts = np.histogram(personalised(met.surprise, met.familiarity, decay), edges)[0]
-        for middle, share in zip((edges[1:] + edges[:-1]) / 2, counts / max(counts.sum(), 1), strict=True):
+        for middle, share in zip(
+            (edges[1:] + edges[:-1]) / 2, counts / max(counts.sum(), 1), strict=True
+        ):
             yield Cell("Figure 7: share of history items by surprise", series, middle, share)
 
 
@@ -189,7 +250,9 @@ def _five_curves(engine: Engine, settings: Settings) -> Iterator[Cell]:
     for person in dict.fromkeys(people):
         series = f"User {engine.dataset.user_ids(engine.built.panel[[person]])[0]}"
         for place, density in zip(x, curves.density(person, x), strict=True):
-            yield Cell("Figure 8: density of five users' curves by stimulus", series, place, density)
+            yield Cell(
+                "Figure 8: density of five users' curves by stimulus", series, place, density
+            )
 
 
 def _li_tuzhilin(engine: Engine, settings: Settings, backbones: Sequence[str]) -> Iterator[Cell]:
@@ -197,23 +260,36 @@ def _li_tuzhilin(engine: Engine, settings: Settings, backbones: Sequence[str]) -
     panel = engine.panel
     rating = [name for name in backbones if engine.built.model(name).predicts_ratings]
     if not rating:
-        raise Unavailable("These experiments add to an estimated rating, so they need ratings and a rating backbone.")
+        raise Unavailable(
+            "These experiments add to an estimated rating, so they need ratings and a rating backbone."
+        )
     first = settings.but(backbone=rating[0])
     lead, lead_title = judged(panel, first.but(rule="base")), Run(first.backbone).title
 
-    def row(exhibit: str, series: str, backbone: str, own: Measured, base: Measured) -> Iterator[Cell]:
+    def row(
+        exhibit: str, series: str, backbone: str, own: Measured, base: Measured
+    ) -> Iterator[Cell]:
         for name, error in panel.rating_errors(backbone).items():
             yield Cell(exhibit, series, name.upper(), error, ".4f")
         for metric in LC_METRICS:
-            yield replace(_cell(exhibit, series, METRICS[metric].title, metric, own, base), style=".4f")
+            yield replace(
+                _cell(exhibit, series, METRICS[metric].title, metric, own, base), style=".4f"
+            )
 
     rivals = f"Tables 4-6: against the baselines, tested against {lead_title} alone"
-    alone, shapes = "Tables 7-9: with and without unexpectedness", "Tables 10-12: the three closures"
+    alone, shapes = (
+        "Tables 7-9: with and without unexpectedness",
+        "Tables 10-12: the three closures",
+    )
     for backbone in rating:
         at, title = settings.but(backbone=backbone), Run(backbone).title
         base, own = judged(panel, at.but(rule="base")), judged(panel, at)
         yield from row(rivals, f"{title}+LC", backbone, own, lead)
-        for series, lists in {title: base, f"{title}+LC": own, f"{title} placebo": placebo(panel, at)}.items():
+        for series, lists in {
+            title: base,
+            f"{title}+LC": own,
+            f"{title} placebo": placebo(panel, at),
+        }.items():
             yield from row(alone, series, backbone, lists, base)
         for closure, letters in LC_CLOSURES.items():
             shaped = at.but(closure=closure)
@@ -221,15 +297,27 @@ def _li_tuzhilin(engine: Engine, settings: Settings, backbones: Sequence[str]) -
             yield from row(shapes, f"{title}+{letters}", backbone, judged(panel, shaped), without)
     for backbone in (name for name in backbones if name not in rating):
         yield from row(
-            rivals, Run(backbone).title, backbone, judged(panel, first.but(backbone=backbone, rule="base")), lead
+            rivals,
+            Run(backbone).title,
+            backbone,
+            judged(panel, first.but(backbone=backbone, rule="base")),
+            lead,
         )
     for rule, title in {"hom-lin": "HOM-LIN", "dpp": "DPP", "shuffle": "Shuffle"}.items():
         if rule != "hom-lin" or engine.dataset.labels.nnz:
-            yield from row(rivals, f"{title} on {lead_title}", first.backbone, judged(panel, under(first, rule)), lead)
+            yield from row(
+                rivals,
+                f"{title} on {lead_title}",
+                first.backbone,
+                judged(panel, under(first, rule)),
+                lead,
+            )
     for alpha in ALPHAS:
         own = judged(panel, first.but(alpha=float(alpha)))
         for metric in ("precision", "unexpectedness"):
-            cell = _cell(f"Figure 5: {lead_title}+LC by α", METRICS[metric].title, alpha, metric, own, lead)
+            cell = _cell(
+                f"Figure 5: {lead_title}+LC by α", METRICS[metric].title, alpha, metric, own, lead
+            )
             yield replace(cell, style=".4f")
 
 

@@ -27,7 +27,10 @@ class Holdings:
 
     @classmethod
     def of(cls, lists: Lists) -> "Holdings":
-        return cls(lists, np.bincount(lists.items[lists.filled], minlength=len(lists.scene.pools.dataset.items)))
+        return cls(
+            lists,
+            np.bincount(lists.items[lists.filled], minlength=len(lists.scene.pools.dataset.items)),
+        )
 
     def total(self, per_item: Array) -> Array:
         """For each user, the sum over their list."""
@@ -37,7 +40,9 @@ class Holdings:
 def _ius_left_out(own: Holdings, users: int) -> Array:
     """IUS without each user, whose overlaps Σ(c − 1) leave the sum twice."""
     overlaps = own.total(own.counts - 1)
-    return (overlaps.sum() - 2 * overlaps) / (own.lists.positions.shape[1] * (users - 1) * (users - 2))
+    return (overlaps.sum() - 2 * overlaps) / (
+        own.lists.positions.shape[1] * (users - 1) * (users - 2)
+    )
 
 
 def _ius_swapped(a: Holdings, b: Holdings, users: int) -> float:
@@ -48,7 +53,9 @@ def _ius_swapped(a: Holdings, b: Holdings, users: int) -> float:
 
 
 def _coverage_left_out(own: Holdings, users: int) -> Array:
-    return (np.count_nonzero(own.counts) - own.total(own.counts == 1)) / own.lists.scene.pools.dataset.facts.n_catalogue
+    return (
+        np.count_nonzero(own.counts) - own.total(own.counts == 1)
+    ) / own.lists.scene.pools.dataset.facts.n_catalogue
 
 
 def _coverage_swapped(a: Holdings, b: Holdings, users: int) -> float:
@@ -65,7 +72,9 @@ def _coverage_swapped(a: Holdings, b: Holdings, users: int) -> float:
     return float(t @ t + w.sum() - n @ w**2) / a.lists.scene.pools.dataset.facts.n_catalogue**2
 
 
-RESAMPLED: dict[str, tuple[Callable[[Holdings, int], Array], Callable[[Holdings, Holdings, int], float]]] = {
+RESAMPLED: dict[
+    str, tuple[Callable[[Holdings, int], Array], Callable[[Holdings, Holdings, int], float]]
+] = {
     "ius": (_ius_left_out, _ius_swapped),
     "coverage": (_coverage_left_out, _coverage_swapped),
 }

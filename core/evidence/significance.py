@@ -82,7 +82,9 @@ def paired(values: Array, baseline: Array) -> Difference:
         return Difference(n, value, base, change, relative=relative)
     differing = int(np.count_nonzero(np.abs(d) > 1e-12))
     d, b = d - change, b - base
-    dd, db, bb = (float(first @ second) / (n * (n - 1)) for first, second in ((d, d), (d, b), (b, b)))
+    dd, db, bb = (
+        float(first @ second) / (n * (n - 1)) for first, second in ((d, d), (d, b), (b, b))
+    )
     t, error = float(special.stdtrit(n - 1, 1 - LEVEL / 2)), math.sqrt(dd)
     p = 2 * float(special.stdtr(n - 1, -abs(change) / error)) if error else 0.0
     # The ratios ρ for which mean(d − ρ·b) is not significant lie between the roots of A·ρ² − 2·B·ρ + C.
@@ -91,7 +93,9 @@ def paired(values: Array, baseline: Array) -> Difference:
     ratios = ((B - reach) / A, (B + reach) / A) if A > 0 else (NAN, NAN)
     interval = (change - t * error, change + t * error)
     p = min(1.0, max(p, 2.0 ** (1 - differing)))
-    return Difference(n, value, base, change, *interval, relative, *ratios, p, sample_size(change, dd * n))
+    return Difference(
+        n, value, base, change, *interval, relative, *ratios, p, sample_size(change, dd * n)
+    )
 
 
 def non_inferiority(values: Array, baseline: Array, budget: float) -> Verdict:
@@ -127,6 +131,11 @@ def sample_size(effect: float, variance: float) -> int | None:
     """n = (z_0.975 + z_0.8)² · variance / effect², rounded up to two digits."""
     if abs(effect) < 1e-12:
         return None
-    n = max(2, math.ceil((special.ndtri(1 - LEVEL / 2) + special.ndtri(POWER)) ** 2 * variance / effect**2))
+    n = max(
+        2,
+        math.ceil(
+            (special.ndtri(1 - LEVEL / 2) + special.ndtri(POWER)) ** 2 * variance / effect**2
+        ),
+    )
     step = 10 ** max(len(str(n)) - 2, 0)
     return -(-n // step) * step

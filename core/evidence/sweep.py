@@ -56,7 +56,12 @@ class Sweep:
 
     def of(self, *rules: str) -> Array:
         """A mask of the first backbone's settings under these rules."""
-        return np.array([each.rule in rules and each.backbone == self.settings[0].backbone for each in self.settings])
+        return np.array(
+            [
+                each.rule in rules and each.backbone == self.settings[0].backbone
+                for each in self.settings
+            ]
+        )
 
 
 def gain(metric: str) -> int:
@@ -77,7 +82,9 @@ def untuned(engine: Engine, settings: Settings) -> Settings:
 def dial_words(settings: Settings) -> str:
     """Such as `Blend, λ 0.011, α 0.25, θ 1`."""
     rule = RULES[settings.rule]
-    return ", ".join([rule.title, *(f"{SYMBOLS[dial]} {getattr(settings, dial):.3g}" for dial in rule.dials)])
+    return ", ".join(
+        [rule.title, *(f"{SYMBOLS[dial]} {getattr(settings, dial):.3g}" for dial in rule.dials)]
+    )
 
 
 def grid(engine: Engine, settings: Settings, rules: Iterable[str] = RULES) -> list[Settings]:
@@ -85,7 +92,11 @@ def grid(engine: Engine, settings: Settings, rules: Iterable[str] = RULES) -> li
     plain = untuned(engine, settings)
     scene = engine.panel.scene(plain)
     stops = np.array(engine.curiosity.decay_stops)
-    decays = list(dict.fromkeys(float(stops[np.abs(stops - plain.decay * factor).argmin()]) for factor in (1, 0.25, 4)))
+    decays = list(
+        dict.fromkeys(
+            float(stops[np.abs(stops - plain.decay * factor).argmin()]) for factor in (1, 0.25, 4)
+        )
+    )
     idle = {"alpha": scene.pools.distance is None, "theta": bool(engine.curiosity.surprise.fault)}
     found = [plain]
     for rule in rules:
@@ -99,13 +110,17 @@ def rivals(engine: Engine, settings: Settings) -> list[Settings]:
     found = []
     for run in map(Run, engine.backbones(variants=True)):
         own = untuned(engine, settings).but(backbone=run.name)
-        is_baseline = run.backbone in BACKBONES and BACKBONES[run.backbone].dial and "seed" not in run.options
+        is_baseline = (
+            run.backbone in BACKBONES and BACKBONES[run.backbone].dial and "seed" not in run.options
+        )
         if is_baseline and run.name != settings.backbone and engine.so_far(own) == own:
             found.append(own)
     return found
 
 
-def sweep(cohort: Cohort, tried: Sequence[Settings], reference: float, names: Iterable[str] = METRICS) -> Sweep:
+def sweep(
+    cohort: Cohort, tried: Sequence[Settings], reference: float, names: Iterable[str] = METRICS
+) -> Sweep:
     """`tried` starts with the backbone's own order."""
     names = list(dict.fromkeys(["ndcg", *names]))
     base = judged(cohort, tried[0], reference).values("ndcg")
@@ -120,15 +135,27 @@ def sweep(cohort: Cohort, tried: Sequence[Settings], reference: float, names: It
 
 def trade_offs(engine: Engine, settings: Settings, names: Iterable[str] = METRICS) -> Sweep:
     """Every rule, control and baseline over its dials, for the panel."""
-    return sweep(engine.panel, grid(engine, settings) + rivals(engine, settings), reference_decay(engine), names)
+    return sweep(
+        engine.panel,
+        grid(engine, settings) + rivals(engine, settings),
+        reference_decay(engine),
+        names,
+    )
 
 
-def _dial_values(rule: str, decays: list[float], idle: dict[str, bool]) -> Iterator[dict[str, float]]:
+def _dial_values(
+    rule: str, decays: list[float], idle: dict[str, bool]
+) -> Iterator[dict[str, float]]:
     """λ acts only through the zone. It varies where the zone is used, except for controls and on top of γ."""
     dials = [dial for dial in RULES[rule].dials if dial != "decay"]
-    stops = [(0,) if idle.get(dial) else STOPS[dial] if len(dials) == 1 else SWEPT[dial] for dial in dials]
+    stops = [
+        (0,) if idle.get(dial) else STOPS[dial] if len(dials) == 1 else SWEPT[dial]
+        for dial in dials
+    ]
     varies = "decay" in RULES[rule].dials and RULES[rule].kind == "rule"
     for values in product(*stops):
         chosen = {dial: float(value) for dial, value in zip(dials, values, strict=True)}
-        for decay in decays if varies and chosen.get("theta", 1) and not chosen.get("gamma") else decays[:1]:
+        for decay in (
+            decays if varies and chosen.get("theta", 1) and not chosen.get("gamma") else decays[:1]
+        ):
             yield {**chosen, "decay": decay}

@@ -24,7 +24,10 @@ def bubble_view(person: Cohort, settings: Settings, name: str) -> View:
     having = dataset.labels[:, pets].sum(1) > 0
 
     def column(label: str, items: Array) -> str:
-        marks = [", ".join(np.array(names, object)[row > 0]) for row in dataset.labels[items][:, pets].toarray()]
+        marks = [
+            ", ".join(np.array(names, object)[row > 0])
+            for row in dataset.labels[items][:, pets].toarray()
+        ]
         return f"<div>{valued_list(label, dataset.titles(items), marks)}</div>"
 
     takeaway = (
@@ -36,5 +39,7 @@ def bubble_view(person: Cohort, settings: Settings, name: str) -> View:
             f"{name} leans to {' and '.join(names)}. Such items are {having[listed].mean():.0%} of what they are "
             f"offered, against {having.mean():.0%} of the catalogue. {takeaway}"
         )
-    columns = column("What they chose last", history[::-1][: len(listed)]) + column("What they are offered", listed)
+    columns = column("What they chose last", history[::-1][: len(listed)]) + column(
+        "What they are offered", listed
+    )
     return View(takeaway, html=f'<div class="w-pair">{columns}</div>')

@@ -30,7 +30,9 @@ class CertaintyPicture:
     def __init__(self, engine: Engine, person: Cohort, settings: Settings, name: str) -> None:
         self.picture, self.person = CurvePicture(person, settings, name, height=310), person
         self.noise = _noise(engine, settings.familiarity)
-        self.lengths = np.unique(np.linspace(0, len(person.histories.items), MOST_STAGES).round().astype(int))
+        self.lengths = np.unique(
+            np.linspace(0, len(person.histories.items), MOST_STAGES).round().astype(int)
+        )
         self.stages = engine.imagine(prefixes(person.histories, self.lengths))
 
     def curve(self, settings: Settings) -> View:
@@ -44,7 +46,12 @@ class CertaintyPicture:
             "x": numbers(np.append(curves.lower, curves.upper)),
             "y": [RUG * 0.6, RUG * 1.4],
             "marker": {"color": STRETCH, "size": 7},
-            "error_x": {"type": "constant", "value": round(margin, 4), "color": STRETCH, "width": 4},
+            "error_x": {
+                "type": "constant",
+                "value": round(margin, 4),
+                "color": STRETCH,
+                "width": 4,
+            },
             "hovertemplate": f"%{{x:.2f}} ± {margin:.2f}<extra></extra>",
         }
         traces = [trace for trace in view.figure["data"] if trace.get("name") != "Chosen later"]
@@ -56,16 +63,30 @@ class CertaintyPicture:
         traces: list[dict[str, Any]] = []
         for name, bound in (("LB", curves.lower), ("UB", curves.upper)):
             edge = np.clip(np.append(bound - margins, (bound + margins)[::-1]), 0, 1)
-            band = {"mode": "none", "fill": "toself", "fillcolor": faded(STRETCH, 0.18), "hoverinfo": "skip"}
+            band = {
+                "mode": "none",
+                "fill": "toself",
+                "fillcolor": faded(STRETCH, 0.18),
+                "hoverinfo": "skip",
+            }
             line = {"mode": "lines+markers", "line": {"color": STRETCH}, "marker": {"size": 4}}
-            hover = {"customdata": numbers(margins), "hovertemplate": "After %{x} items: %{y:.2f} ± %{customdata:.2f}"}
+            hover = {
+                "customdata": numbers(margins),
+                "hovertemplate": "After %{x} items: %{y:.2f} ± %{customdata:.2f}",
+            }
             traces += [
                 {**band, "x": lengths + lengths[::-1], "y": numbers(edge)},
                 {**line, **hover, "name": name, "x": lengths, "y": numbers(bound)},
             ]
-        across = {"title": {"text": "Items so far"}, "showgrid": False, "dtick": 1 if lengths[-1] < 12 else None}
+        across = {
+            "title": {"text": "Items so far"},
+            "showgrid": False,
+            "dtick": 1 if lengths[-1] < 12 else None,
+        }
         up = {"title": {"text": "Comfort Zone"}}
-        figure = theme.figure(traces, 190, xaxis=across, yaxis=up, showlegend=False, margin={"t": 8}, uirevision=None)
+        figure = theme.figure(
+            traces, 190, xaxis=across, yaxis=up, showlegend=False, margin={"t": 8}, uirevision=None
+        )
         return View(
             f"After {count(lengths[-1], 'item')}, the zone is known to ±{margins[-1]:.2f}.",
             figure,

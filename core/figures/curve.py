@@ -11,7 +11,19 @@ from ..curiosity.curve import BINS, Curves
 from ..curiosity.model import Appetite
 from ..settings import Settings
 from . import theme
-from .theme import BACKBONE, HISTORY, INK, LIKED, PAPER, STRETCH, View, count, faded, literal, numbers
+from .theme import (
+    BACKBONE,
+    HISTORY,
+    INK,
+    LIKED,
+    PAPER,
+    STRETCH,
+    View,
+    count,
+    faded,
+    literal,
+    numbers,
+)
 
 TOP, RUG = 1.2, -0.07
 MAX_RUG = 200
@@ -22,7 +34,12 @@ X_AXIS = {
     "showgrid": False,
     "dtick": 0.1,
 }
-Y_AXIS = {"range": [2 * RUG, TOP], "title": {"text": "How often chosen"}, "showticklabels": False, "showgrid": False}
+Y_AXIS = {
+    "range": [2 * RUG, TOP],
+    "title": {"text": "How often chosen"},
+    "showticklabels": False,
+    "showgrid": False,
+}
 
 
 class CurvePicture:
@@ -61,7 +78,10 @@ class CurvePicture:
         listed = lists.positions[lists.filled]
         ranks = np.flatnonzero(~np.isnan(x[listed]))
         held_x = self.person.held_out_stimuli(settings)[self.held]
-        points = {"mode": "markers", "hovertemplate": "%{hovertext}<br>Stimulus %{x:.2f}<extra></extra>"}
+        points = {
+            "mode": "markers",
+            "hovertemplate": "%{hovertext}<br>Stimulus %{x:.2f}<extra></extra>",
+        }
         traces += [
             {
                 **points,
@@ -87,15 +107,19 @@ class CurvePicture:
             },
         ]
         if self.overlay and other:
-            style = {"mode": "lines", "hoverinfo": "skip", "line": {**_line(INK), "dash": "dot", "width": 2}}
+            style = {
+                "mode": "lines",
+                "hoverinfo": "skip",
+                "line": {**_line(INK), "dash": "dot", "width": 2},
+            }
             traces.append({"name": literal(self.overlay[1], 30), **style, **on_curve(GRID, other)})
         figure = curve_figure(traces, self.height)
         in_band = int((lists.scene.fit[listed] > 0).sum())
         stretching = f"{in_band} of the top {len(listed)} are in their stretch band"
-        takeaway = (
-            f"{_comfort(self.name, curves)}; {stretching if len(listed) else 'the backbone has no item for them'}."
+        takeaway = f"{_comfort(self.name, curves)}; {stretching if len(listed) else 'the backbone has no item for them'}."
+        return View(
+            takeaway, figure, note=self._note(curves, other, held_x, len(x) - len(self.surprising))
         )
-        return View(takeaway, figure, note=self._note(curves, other, held_x, len(x) - len(self.surprising)))
 
     def _other(self, settings: Settings) -> Curves | None:
         if self.overlay is None:
@@ -125,9 +149,13 @@ class CurvePicture:
         if self.overlay and other:
             notes.append(f"{self.overlay[1]}: {other.lower[0]:.2f} to {other.upper[0]:.2f}.")
         if not curves.inflected[0]:
-            notes.append("This curve has no two inflection points, so the zone runs from its 16th to 84th percentile.")
+            notes.append(
+                "This curve has no two inflection points, so the zone runs from its 16th to 84th percentile."
+            )
         if curves.borrowed[0]:
-            notes.append(f"With {count(curves.own[0], 'usable item')}, the curve is partly borrowed from all users.")
+            notes.append(
+                f"With {count(curves.own[0], 'usable item')}, the curve is partly borrowed from all users."
+            )
         without_history = int(self.person.histories.lengths[0] - curves.own[0])
         if without or without_history:
             notes.append(
@@ -136,7 +164,9 @@ class CurvePicture:
             )
         facts = self.person.built.dataset.facts
         if inferred := len(facts.inferred_labels):
-            notes.append(f"{inferred:,} of the {len(facts.label_names):,} labels were inferred, not given in the data.")
+            notes.append(
+                f"{inferred:,} of the {len(facts.label_names):,} labels were inferred, not given in the data."
+            )
         return " ".join(notes)
 
 
@@ -146,7 +176,9 @@ def bare_curve(person: Cohort, settings: Settings, name: str, height: int) -> Vi
     return View(f"{_comfort(name, appetite.curves)}.", curve_figure(backdrop(appetite)[0], height))
 
 
-def backdrop(appetite: Appetite, other: Curves | None = None) -> tuple[list[dict[str, Any]], Callable[..., Any]]:
+def backdrop(
+    appetite: Appetite, other: Curves | None = None
+) -> tuple[list[dict[str, Any]], Callable[..., Any]]:
     """The first person's zone, bars and curve, leaving room for `other`; and how to put stimuli on either curve."""
     curves = appetite.curves
     bars = appetite.histograms[0] * BINS / max(1, curves.own[0])

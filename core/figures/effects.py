@@ -42,9 +42,13 @@ def effects_view(engine: Engine, settings: Settings) -> View:
     else:
         notes.append("No accuracy: nobody has a liked held-out item.")
     if newcomers := int(pools.newcomers.sum()):
-        notes.append(f"{count(newcomers, 'user')} with under {MIN_HISTORY} items keep the backbone's list.")
+        notes.append(
+            f"{count(newcomers, 'user')} with under {MIN_HISTORY} items keep the backbone's list."
+        )
     if pools.distance is not None and len(pools.distance):
-        notes.append(f"{(pools.distance <= 0).mean():.0%} of candidates are inside the {settings.closure}.")
+        notes.append(
+            f"{(pools.distance <= 0).mean():.0%} of candidates are inside the {settings.closure}."
+        )
     html = f'<p class="w-label">For all users</p><div class="w-effects w-on-release">{"".join(rows)}</div>'
     return View(html=html, note=" ".join(notes))
 

@@ -17,7 +17,9 @@ from .theme import INK, LOSS, PAPER, STRETCH, UNEXPECTED, View, count, literal, 
 
 
 class JourneyPicture:
-    def __init__(self, engine: Engine, journey: Journey, settings: Settings, height: int = 440) -> None:
+    def __init__(
+        self, engine: Engine, journey: Journey, settings: Settings, height: int = 440
+    ) -> None:
         self.engine, self.journey, self.settings, self.height = engine, journey, settings, height
         self.titles = engine.dataset.titles(journey.items)
         self.strays = ~journey.in_zone & journey.has_zone
@@ -40,16 +42,28 @@ class JourneyPicture:
         self.engine.curiosity.require()
         now, stimuli = max(moment - 1, 0), self.journey.stimuli
         curves, x = stimuli.appetite.curves, stimuli.x
-        traces, on_curve = backdrop(Appetite(curves.take(np.array([now])), stimuli.appetite.histograms[[now]]))
+        traces, on_curve = backdrop(
+            Appetite(curves.take(np.array([now])), stimuli.appetite.histograms[[now]])
+        )
         last = len(self.titles) - 1
         # A step stays where it was when taken; the target moves as its labels grow familiar.
         at = np.append(x.diagonal()[:last], x[now, last])
         steps = np.flatnonzero(~np.isnan(at))
-        reach = np.concatenate([curves.lower - curves.width, curves.upper + curves.width, x.diagonal(), x[:, last]])
+        reach = np.concatenate(
+            [curves.lower - curves.width, curves.upper + curves.width, x.diagonal(), x[:, last]]
+        )
         span = np.clip([np.nanmin(reach) - 0.04, np.nanmax(reach) + 0.04], 0, 1)
-        marks = {"mode": "markers+text", "hoverinfo": "text", "showlegend": False, **on_curve(at[steps])}
+        marks = {
+            "mode": "markers+text",
+            "hoverinfo": "text",
+            "showlegend": False,
+            **on_curve(at[steps]),
+        }
         marks["y"] = _stacked(at[steps] / np.ptp(span), marks["y"])
-        figure = curve_figure([*traces, {"name": "Steps", **marks, **self._marks(steps.tolist(), moment)}], self.height)
+        figure = curve_figure(
+            [*traces, {"name": "Steps", **marks, **self._marks(steps.tolist(), moment)}],
+            self.height,
+        )
         figure["layout"]["xaxis"]["range"] = numbers(span)
         figure["layout"]["uirevision"] = str(self.journey.items)
         if not moment:
@@ -63,35 +77,71 @@ class JourneyPicture:
         vectors, own = self.engine.built.vectors(self.settings.embedder), journey.before.row(0)
         route = np.append(own[(vectors[own] @ vectors[journey.items[0]]).argmax()], journey.items)
         for items, dash, width in ((route, "dot", 1.5), (route[: moment + 1], "solid", 3)):
-            line = {"mode": "lines", "line": {"color": INK, "dash": dash, "width": width}, "hoverinfo": "skip"}
+            line = {
+                "mode": "lines",
+                "line": {"color": INK, "dash": dash, "width": width},
+                "hoverinfo": "skip",
+            }
             figure["data"].append({**placed(xy, items), **line, "showlegend": False})
         marks = self._marks(list(range(len(self.titles))), moment)
-        dots = {"marker": {**marks["marker"], "size": 12}, "text": marks["hovertext"], "showlegend": False}
+        dots = {
+            "marker": {**marks["marker"], "size": 12},
+            "text": marks["hovertext"],
+            "showlegend": False,
+        }
         figure["data"].append({"name": "Steps", **placed(xy, journey.items), **dots})
         low, high = xy[route].min(0), xy[route].max(0)
         extent = np.ptp(xy[:: len(xy) // 5000 + 1], axis=0)
         centre, reach = (low + high) / 2, np.maximum(0.75 * (high - low), extent / 8).clip(1e-3)
         badges = [
-            {"x": x, "y": y, "ax": ax, "ay": ay, "text": f"<b> {step + 1} </b>", "arrowhead": 0, "arrowwidth": 1}
-            | {"font": {"color": "white", "size": 19 if step + 1 == moment else 13}, "standoff": 5, "arrowcolor": INK}
-            | {"bgcolor": marks["marker"]["color"][step], "opacity": marks["marker"]["opacity"][step]}
+            {
+                "x": x,
+                "y": y,
+                "ax": ax,
+                "ay": ay,
+                "text": f"<b> {step + 1} </b>",
+                "arrowhead": 0,
+                "arrowwidth": 1,
+            }
+            | {
+                "font": {"color": "white", "size": 19 if step + 1 == moment else 13},
+                "standoff": 5,
+                "arrowcolor": INK,
+            }
+            | {
+                "bgcolor": marks["marker"]["color"][step],
+                "opacity": marks["marker"]["opacity"][step],
+            }
             for step, ((x, y), (ax, ay)) in enumerate(
-                zip(xy[journey.items].tolist(), _leaders(xy[journey.items] / reach * self.height / 2), strict=True)
+                zip(
+                    xy[journey.items].tolist(),
+                    _leaders(xy[journey.items] / reach * self.height / 2),
+                    strict=True,
+                )
             )
         ]
         names = [
-            name for name in figure["layout"]["annotations"] if (abs([name["x"], name["y"]] - centre) < reach).all()
+            name
+            for name in figure["layout"]["annotations"]
+            if (abs([name["x"], name["y"]] - centre) < reach).all()
         ]
         figure["layout"] |= {"showlegend": False, "dragmode": "pan", "annotations": names + badges}
-        figure["layout"] |= {"uirevision": str(journey.items), "margin": {"l": 0, "r": 0, "t": 8, "b": 8}}
-        for axis, ends in zip(("xaxis", "yaxis"), np.transpose([centre - reach, centre + reach]), strict=True):
+        figure["layout"] |= {
+            "uirevision": str(journey.items),
+            "margin": {"l": 0, "r": 0, "t": 8, "b": 8},
+        }
+        for axis, ends in zip(
+            ("xaxis", "yaxis"), np.transpose([centre - reach, centre + reach]), strict=True
+        ):
             figure["layout"][axis] = {"visible": False, "range": numbers(ends)}
         where = f"lies {journey.jumps[now] if moment else journey.remaining[0]:.2f} outside what they know."
         return View(f"{self._name(now) if moment else 'Today, the target'} {where}", figure)
 
     def _marks(self, steps: list[int], moment: int) -> dict[str, Any]:
         last = len(self.titles) - 1
-        fills = [LOSS if self.strays[step] else UNEXPECTED if step == last else STRETCH for step in steps]
+        fills = [
+            LOSS if self.strays[step] else UNEXPECTED if step == last else STRETCH for step in steps
+        ]
         return {
             "text": [str(step + 1) for step in steps],
             "hovertext": [f"<b>{step + 1}. {literal(self.titles[step])}</b>" for step in steps],
@@ -117,14 +167,20 @@ class JourneyPicture:
             return "Not in the zone: too few labels"
         if stimuli.in_zone[person, step]:
             return "In the zone"
-        return "Above the zone: too strange" if stimuli.too_strange[person, step] else "Below the zone: too familiar"
+        return (
+            "Above the zone: too strange"
+            if stimuli.too_strange[person, step]
+            else "Below the zone: too familiar"
+        )
 
     def _summary(self) -> str:
         journey, steps, target = self.journey, len(self.titles), shortened(self.titles[-1], 50)
         if steps == 1:
             return f"No stepping stone would help: {target} is best offered directly."
         inside = int(journey.in_zone.sum())
-        zone = f", {'all' if inside == steps else inside} inside the Comfort Zone" * journey.has_zone
+        zone = (
+            f", {'all' if inside == steps else inside} inside the Comfort Zone" * journey.has_zone
+        )
         return (
             f"{count(steps, 'step')} lead to {target}{zone}. The largest jump is {journey.jumps.max():.2f}, "
             f"against {journey.remaining[0]:.2f} for going straight there."
@@ -137,7 +193,9 @@ def _stacked(x: Array, heights: list[float]) -> list[float]:
     for at, height in zip(x, heights, strict=True):
         near = np.array(placed)[np.abs(x[: len(placed)] - at) < 0.04]
         tried = height + np.arange(2 * len(x)) * (0.04 if height < 0.5 else -0.04)
-        placed.append(round(float(tried[(np.abs(tried[:, None] - near) > 0.07).all(1).argmax()]), 3))
+        placed.append(
+            round(float(tried[(np.abs(tried[:, None] - near) > 0.07).all(1).argmax()]), 3)
+        )
     return placed
 
 

@@ -13,7 +13,12 @@ from ..ranking.scene import MIN_HISTORY
 from ..settings import Settings
 from .theme import View, count
 
-PARTS = {"backbone": "relevance", "unexpected": "unexpectedness", "stretch": "stretch", "rare": "rarity"}
+PARTS = {
+    "backbone": "relevance",
+    "unexpected": "unexpectedness",
+    "stretch": "stretch",
+    "rare": "rarity",
+}
 LIKED_MARK = '<span class="w-liked" title="The user really went on to like this.">★ liked</span>'
 
 
@@ -45,7 +50,8 @@ class ListPicture:
         self.pools = pools = person.pools(settings)
         marks = [LIKED_MARK if liked else "" for liked in pools.liked]
         self.titles = [
-            title_cell(title) + mark for title, mark in zip(pools.dataset.titles(pools.items), marks, strict=True)
+            title_cell(title) + mark
+            for title, mark in zip(pools.dataset.titles(pools.items), marks, strict=True)
         ]
 
     def brief(self, settings: Settings) -> View:
@@ -69,11 +75,15 @@ class ListPicture:
         k, rule = len(listed), RULES[settings.rule]
         parts = None
         if rule.parts and k and not self.pools.newcomers[0]:
-            parts = np.nan_to_num([part[listed] for part in rule.parts(lists.scene, settings)], neginf=0).T
+            parts = np.nan_to_num(
+                [part[listed] for part in rule.parts(lists.scene, settings)], neginf=0
+            ).T
         bars = [""] * k if parts is None else _bars(parts)
         left, lines, right = [], [], []
         for rank, at in enumerate(listed):
-            meaning, reason = self._why(lists, settings, rank, at, None if parts is None else parts[rank])
+            meaning, reason = self._why(
+                lists, settings, rank, at, None if parts is None else parts[rank]
+            )
             dropped = rank not in listed
             out = ' class="w-out"' if dropped else ""
             left.append(f'<li{out}><span class="w-rank">{rank + 1}</span>{self.titles[rank]}</li>')
@@ -91,7 +101,11 @@ class ListPicture:
             f'<ol class="w-list">{"".join(left)}</ol>'
             f'<svg viewBox="0 0 1 {max(k, 1)}" preserveAspectRatio="none" aria-hidden="true">{"".join(lines)}</svg>'
             f'<ol class="w-list">{"".join(right)}</ol></div>'
-            + ("" if parts is None else f'<div class="w-key"><span>Each bar adds up a utility:</span>{key}</div>')
+            + (
+                ""
+                if parts is None
+                else f'<div class="w-key"><span>Each bar adds up a utility:</span>{key}</div>'
+            )
         )
         return View(self._takeaway(lists, listed), html=html, note=self._caveat())
 
@@ -102,16 +116,24 @@ class ListPicture:
         new = sum(at >= k for at in listed)
         if listed == list(range(k)):
             return "This setting leaves the backbone's list as it is."
-        changes = [f"{new} of the {k} items {'is' if new == 1 else 'are'} new" if new else "The same items, reordered"]
+        changes = [
+            f"{new} of the {k} items {'is' if new == 1 else 'are'} new"
+            if new
+            else "The same items, reordered"
+        ]
         if fit.any():
             changes.append(f"{fit[listed].sum()} stretch this user (was {fit[:k].sum()})")
         if liked[listed].any() or liked[:k].any():
             changes.append(f"they went on to like {liked[listed].sum()} (was {liked[:k].sum()})")
         return "; ".join(changes) + "."
 
-    def _why(self, lists: Lists, settings: Settings, rank: int, at: int, parts: Array | None) -> tuple[str, str]:
+    def _why(
+        self, lists: Lists, settings: Settings, rank: int, at: int, parts: Array | None
+    ) -> tuple[str, str]:
         """The colour of the main cause, and a sentence."""
-        move = f"Up from #{at + 1}" if rank < at else f"Down from #{at + 1}" if rank > at else "Stays"
+        move = (
+            f"Up from #{at + 1}" if rank < at else f"Down from #{at + 1}" if rank > at else "Stays"
+        )
         if self.pools.newcomers[0] and rank == at:
             return "backbone", "The backbone's own pick."
         if parts is None:
@@ -143,7 +165,9 @@ class ListPicture:
 
 def _slope(start: float, end: float, meaning: str, attributes: str = "") -> str:
     a, b = start + 0.5, end + 0.5
-    return f'<path d="M.06 {a:g}C.5 {a:g} .5 {b:g} .98 {b:g}" style="{colour(meaning)}"{attributes}/>'
+    return (
+        f'<path d="M.06 {a:g}C.5 {a:g} .5 {b:g} .98 {b:g}" style="{colour(meaning)}"{attributes}/>'
+    )
 
 
 def _bars(parts: Array) -> list[str]:

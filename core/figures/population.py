@@ -10,7 +10,9 @@ from .theme import BACKBONE, HISTORY, INK, View, count, faded, literal, numbers
 WEBGL_FROM = 1500
 
 
-def users_view(engine: Engine, settings: Settings, user: int | None = None, height: int = 470) -> View:
+def users_view(
+    engine: Engine, settings: Settings, user: int | None = None, height: int = 470
+) -> View:
     """Zone centre against width. Each point's `customdata` is its user's index."""
     engine.curiosity.require()
     panel, dataset = engine.panel, engine.dataset
@@ -24,7 +26,9 @@ def users_view(engine: Engine, settings: Settings, user: int | None = None, heig
     ):
         if mask.any():
             users = panel.users[mask]
-            people = zip(dataset.user_ids(users), panel.histories.lengths[mask].tolist(), strict=True)
+            people = zip(
+                dataset.user_ids(users), panel.histories.lengths[mask].tolist(), strict=True
+            )
             traces.insert(
                 0,
                 {
@@ -33,9 +37,14 @@ def users_view(engine: Engine, settings: Settings, user: int | None = None, heig
                     "x": numbers(curves.middle[mask]),
                     "y": numbers(curves.width[mask]),
                     "customdata": users.tolist(),
-                    "hovertext": [f"<b>User {literal(id_)}</b><br>{count(n, 'item')}" for id_, n in people],
+                    "hovertext": [
+                        f"<b>User {literal(id_)}</b><br>{count(n, 'item')}" for id_, n in people
+                    ],
                     "hovertemplate": hover,
-                    "marker": {"color": faded(colour, 0.55), "size": 8 if len(panel.users) <= WEBGL_FROM else 6},
+                    "marker": {
+                        "color": faded(colour, 0.55),
+                        "size": 8 if len(panel.users) <= WEBGL_FROM else 6,
+                    },
                 },
             )
     if user is not None:
@@ -48,7 +57,11 @@ def users_view(engine: Engine, settings: Settings, user: int | None = None, heig
     figure = theme.figure(
         traces,
         height,
-        xaxis={"title": {"text": "← conservative          Centre of the Comfort Zone          curious →"}},
+        xaxis={
+            "title": {
+                "text": "← conservative          Centre of the Comfort Zone          curious →"
+            }
+        },
         yaxis={"title": {"text": "← set in their ways     Width     open to anything →"}},
         uirevision=engine.name,
     )

@@ -38,7 +38,9 @@ _MEANINGS = {
     "loss": LOSS,
 }
 _VARIABLES = "".join(f"--w-{name}:{colour};" for name, colour in _MEANINGS.items())
-STYLESHEET = f":root{{{_VARIABLES}}}" + Path(__file__).with_name("figures.css").read_text(encoding="utf-8")
+STYLESHEET = f":root{{{_VARIABLES}}}" + Path(__file__).with_name("figures.css").read_text(
+    encoding="utf-8"
+)
 
 Figure = dict[str, Any]
 
@@ -64,7 +66,12 @@ def figure(traces: list[dict[str, Any]], height: int = 420, **layout: Any) -> Fi
         "plot_bgcolor": "rgba(0,0,0,0)",
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",
-        "hoverlabel": {"bgcolor": PAPER, "bordercolor": BACKBONE, "font": {"color": INK}, "align": "left"},
+        "hoverlabel": {
+            "bgcolor": PAPER,
+            "bordercolor": BACKBONE,
+            "font": {"color": INK},
+            "align": "left",
+        },
         "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": BACKBONE, "activecolor": INK},
         "uirevision": "kept",
         "xaxis": axis,

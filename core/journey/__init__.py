@@ -63,13 +63,17 @@ def find_journey(engine: Engine, user: int, target: int, settings: Settings) -> 
     if not len(history):
         raise Unavailable("This user has no training history, so a journey has nowhere to start.")
     if target in history:
-        raise WundtError(f"{engine.dataset.titles(np.array([target]))[0]!r} is already in this user's history.")
+        raise WundtError(
+            f"{engine.dataset.titles(np.array([target]))[0]!r} is already in this user's history."
+        )
     return travel(engine, user, plan(engine, user, target, settings), settings)
 
 
 def require_embedder(settings: Settings) -> None:
     if not settings.embedder:
-        raise Unavailable("A journey needs item embeddings, and this dataset has no embedder. Add one, such as hine.")
+        raise Unavailable(
+            "A journey needs item embeddings, and this dataset has no embedder. Add one, such as hine."
+        )
 
 
 def travel(engine: Engine, user: int, steps: list[int], settings: Settings) -> Journey:
@@ -78,7 +82,12 @@ def travel(engine: Engine, user: int, steps: list[int], settings: Settings) -> J
     before = prefixes(whole, np.arange(len(whole.items) - len(steps), len(whole.items)))
     pairs = np.column_stack([items, np.full(len(items), items[-1])]).ravel()
     vectors = engine.built.vectors(settings.embedder)
-    d = np.maximum(distances(settings.closure, vectors, before, np.arange(len(items) + 1) * 2, pairs), 0)
-    ranks = [relevance(row, items)[step] for step, row in enumerate(scores(engine, before, settings.backbone))]
+    d = np.maximum(
+        distances(settings.closure, vectors, before, np.arange(len(items) + 1) * 2, pairs), 0
+    )
+    ranks = [
+        relevance(row, items)[step]
+        for step, row in enumerate(scores(engine, before, settings.backbone))
+    ]
     stimuli = Stimuli.of(engine, before, items, settings)
     return Journey(engine.dataset, before, items, stimuli, d[::2], d[1::2], np.array(ranks))

@@ -13,7 +13,9 @@ from ..data.dataset import Dataset
 from ..data.histories import Histories
 
 
-def edited(dataset: Dataset, user: int | None, add: Sequence[int] = (), drop: Sequence[int] = ()) -> Histories:
+def edited(
+    dataset: Dataset, user: int | None, add: Sequence[int] = (), drop: Sequence[int] = ()
+) -> Histories:
     """The user's training rows (nobody's for None) without `drop`, then `add`: each new, top-rated and later."""
     rows = dataset.train.take(np.array([user or 0]))
     rows = rows.where(~np.isin(rows.items, drop) & (user is not None))
@@ -21,10 +23,14 @@ def edited(dataset: Dataset, user: int | None, add: Sequence[int] = (), drop: Se
     new = new[~np.isin(new, rows.items)]
     ratings = times = None
     if rows.ratings is not None:
-        ratings = np.append(rows.ratings, np.full(len(new), (dataset.facts.rating_range or (1, 1))[1]))
+        ratings = np.append(
+            rows.ratings, np.full(len(new), (dataset.facts.rating_range or (1, 1))[1])
+        )
     if rows.times is not None:
         times = np.append(rows.times, rows.times.max(initial=0) + 1 + np.arange(len(new)))
-    return Histories(np.array([0, len(rows.items) + len(new)]), np.append(rows.items, new), ratings, times)
+    return Histories(
+        np.array([0, len(rows.items) + len(new)]), np.append(rows.items, new), ratings, times
+    )
 
 
 def prefixes(history: Histories, lengths: Array) -> Histories:

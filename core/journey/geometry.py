@@ -8,7 +8,9 @@ ANCHORS = 256
 ROUNDS = 12
 
 
-def footholds(history: Array, queries: Array, start: Array | None = None, rounds: int = ROUNDS) -> Array:
+def footholds(
+    history: Array, queries: Array, start: Array | None = None, rounds: int = ROUNDS
+) -> Array:
     """For each query q (m, dim), a point p of the hull of `history` (n, dim) that is nearly its nearest.
 
     Frank-Wolfe: from the nearest item, move p towards the item h with the largest (q − p)·h, as far as that helps.

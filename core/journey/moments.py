@@ -26,7 +26,9 @@ class Stimuli:
     @classmethod
     def of(cls, engine: Engine, people: Histories, items: Array, settings: Settings) -> "Stimuli":
         curiosity, indptr = engine.curiosity, np.arange(len(people) + 1) * len(items)
-        met = curiosity.familiarity.of_candidates(people, indptr, np.tile(items, len(people)), settings.familiarity)
+        met = curiosity.familiarity.of_candidates(
+            people, indptr, np.tile(items, len(people)), settings.familiarity
+        )
         x = curiosity.stimulus(met, settings.decay).reshape(len(people), len(items))
         return cls(engine.imagine(people).appetite(settings), x)
 
@@ -51,4 +53,8 @@ def scores(engine: Engine, people: Histories, run: str) -> Array:
 def relevance(row: Array, items: Array) -> Array:
     """The share of trained items that score lower than each of `items`; 0 for an item without a training row."""
     ladder = np.sort(row[:: -(-len(row) // YARDSTICK)])
-    return np.searchsorted(ladder, row[np.minimum(items, len(row) - 1)]) / len(ladder) * (items < len(row))
+    return (
+        np.searchsorted(ladder, row[np.minimum(items, len(row) - 1)])
+        / len(ladder)
+        * (items < len(row))
+    )

@@ -48,11 +48,15 @@ def plan(engine: Engine, user: int, target: int, settings: Settings) -> list[int
         tolls[np.isin(items, [*steps, target])] = np.inf
         least = 0
         if now.too_strange[0, -1]:
-            teachers = np.lexsort((tolls, -shared, tolls >= OFF_ZONE))[: min(left, len(items) - 1 - len(steps))]
+            teachers = np.lexsort((tolls, -shared, tolls >= OFF_ZONE))[
+                : min(left, len(items) - 1 - len(steps))
+            ]
             least = _lessons(engine, user, steps, items[teachers].tolist(), target, settings)
             tolls += UNRELATED * (1 - shared) * (least > 0)
         jumps = (np.linalg.norm(q - p, axis=1) / whole_way) ** STEEPNESS
-        chosen = first_step(jumps, (geometry.hops(q, p) / whole_way) ** STEEPNESS, tolls, least, left)
+        chosen = first_step(
+            jumps, (geometry.hops(q, p) / whole_way) ** STEEPNESS, tolls, least, left
+        )
         if chosen == len(items) - 1:
             break
         steps.append(int(items[chosen]))
@@ -77,7 +81,14 @@ def first_step(jumps: Array, hops: Array, tolls: Array, least: int, most: int) -
     return best
 
 
-def _lessons(engine: Engine, user: int, steps: list[int], teachers: list[int], target: int, settings: Settings) -> int:
+def _lessons(
+    engine: Engine,
+    user: int,
+    steps: list[int],
+    teachers: list[int],
+    target: int,
+    settings: Settings,
+) -> int:
     """How many of `teachers` it takes for the target's labels to grow familiar enough; 0 if all would not do."""
     taught = edited(engine.dataset, user, steps + teachers)
     stages = prefixes(taught, len(taught.items) - np.arange(len(teachers))[::-1])
@@ -99,7 +110,10 @@ def _corridor(engine: Engine, user: int, target: int, row: Array, settings: Sett
     shares /= np.maximum(np.linalg.norm(shares @ ends, axis=1, keepdims=True), 1e-9)
     nearness = shares @ (vectors[:n] @ ends.T)[free].T
     sighted = free[np.unique(_highest(nearness, SIGHTED))]
-    merit = PLAUSIBILITY * relevance(row, sighted) + Stimuli.of(engine, start, sighted, settings).in_zone[0]
+    merit = (
+        PLAUSIBILITY * relevance(row, sighted)
+        + Stimuli.of(engine, start, sighted, settings).in_zone[0]
+    )
     return sighted[np.unique(_highest(shares @ ends @ vectors[sighted].T + merit, KEPT))]
 
 

@@ -31,10 +31,14 @@ def label_target(dataset: Dataset, vectors: Array, user: int, label: str) -> int
     if not len(unseen):
         raise WundtError(f"No item with the label {label!r} is left to recommend to this user.")
     known = unseen[np.argsort(-dataset.popularity[unseen], kind="stable")[:WELL_KNOWN]]
-    return int(known[(vectors[known] @ vectors[having[:: -(-len(having) // CENTRE_OF)]].mean(0)).argmax()])
+    return int(
+        known[(vectors[known] @ vectors[having[:: -(-len(having) // CENTRE_OF)]].mean(0)).argmax()]
+    )
 
 
-def suggestion(dataset: Dataset, vectors: Array, user: int, labels: list[str]) -> tuple[str | None, int]:
+def suggestion(
+    dataset: Dataset, vectors: Array, user: int, labels: list[str]
+) -> tuple[str | None, int]:
     """Of the first few `labels`, the one whose target is least like the history, with it; else the least like item."""
     history, found = dataset.train.row(user), {}
     taste = vectors[history].sum(0)

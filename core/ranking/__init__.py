@@ -93,10 +93,20 @@ RULES = {
     ),
     "shuffle": Rule("Shuffle", "control", "The candidates in random order.", rules.shuffle),
     "dpp": Rule(
-        "DPP", "baseline", "Picks items that together span the most space.", diversity.dpp, ("tradeoff",), ("vectors",)
+        "DPP",
+        "baseline",
+        "Picks items that together span the most space.",
+        diversity.dpp,
+        ("tradeoff",),
+        ("vectors",),
     ),
     "mmr": Rule(
-        "MMR", "baseline", "Avoids items like those already picked.", diversity.mmr, ("tradeoff",), ("vectors",)
+        "MMR",
+        "baseline",
+        "Avoids items like those already picked.",
+        diversity.mmr,
+        ("tradeoff",),
+        ("vectors",),
     ),
     "hom-lin": Rule(
         "HOM-LIN",

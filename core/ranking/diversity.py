@@ -29,12 +29,20 @@ def _run(scene: Scene, settings: Settings, determinant: bool) -> Array:
     pools = scene.pools
     assert pools.vectors is not None
     return _greedy(
-        pools.indptr, pools.items, pools.relevance, pools.vectors, float(settings.tradeoff), settings.k, determinant
+        pools.indptr,
+        pools.items,
+        pools.relevance,
+        pools.vectors,
+        float(settings.tradeoff),
+        settings.k,
+        determinant,
     )
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _greedy(indptr: Array, items: Array, r: Array, vectors: Array, t: float, k: int, determinant: bool) -> Array:
+def _greedy(
+    indptr: Array, items: Array, r: Array, vectors: Array, t: float, k: int, determinant: bool
+) -> Array:
     utility = np.zeros(len(items))
     for person in range(len(indptr) - 1):
         start, n = indptr[person], indptr[person + 1] - indptr[person]
@@ -43,7 +51,9 @@ def _greedy(indptr: Array, items: Array, r: Array, vectors: Array, t: float, k: 
             j, best = -1, -1e300
             for i in range(n):
                 if utility[start + i] == 0 and d2[i] > 1e-6:
-                    gain = (1 - t) * r[start + i] + t * (np.log(d2[i]) if determinant else -nearest[i])
+                    gain = (1 - t) * r[start + i] + t * (
+                        np.log(d2[i]) if determinant else -nearest[i]
+                    )
                     if gain > best:
                         j, best = i, gain
             if j < 0:  # The picks span the pool; relevance fills the list.

@@ -28,14 +28,18 @@ def hom_lin(scene: Scene, settings: Settings) -> Array:
         _ideals[dataset] = _ideal(dataset)
     if pools not in _gaps:
         alike = _cosines(dataset, pools.histories, pools.indptr, pools.items)
-        _gaps[pools] = np.abs(1 - alike / pools.spread(np.maximum(pools.histories.lengths, 1)) - _ideals[dataset])
+        _gaps[pools] = np.abs(
+            1 - alike / pools.spread(np.maximum(pools.histories.lengths, 1)) - _ideals[dataset]
+        )
     return (1 - settings.tradeoff) * pools.relevance - settings.tradeoff * _gaps[pools]
 
 
 def _ideal(dataset: Dataset) -> float:
     panel = dataset.train.take(panel_users(len(dataset.train)))
     with_itself = np.diff(dataset.labels.indptr)[panel.items] > 0
-    alike = arrays.row_sums(panel.indptr, _cosines(dataset, panel, panel.indptr, panel.items) - with_itself)
+    alike = arrays.row_sums(
+        panel.indptr, _cosines(dataset, panel, panel.indptr, panel.items) - with_itself
+    )
     pairs = panel.lengths * (panel.lengths - 1)
     return 1 - (alike[pairs > 0] / pairs[pairs > 0]).mean() if pairs.any() else 0
 
@@ -43,12 +47,20 @@ def _ideal(dataset: Dataset) -> float:
 def _cosines(dataset: Dataset, histories: Histories, indptr: Array, items: Array) -> Array:
     """For each of a person's ragged `items`, the sum of its labels' cosines with every history item's."""
     labels, profile = dataset.labels, np.zeros(dataset.labels.shape[1])
-    return _summed(histories.indptr, histories.items, labels.indptr, labels.indices, indptr, items, profile)
+    return _summed(
+        histories.indptr, histories.items, labels.indptr, labels.indices, indptr, items, profile
+    )
 
 
 @njit(cache=True, nogil=True)
 def _summed(
-    history_indptr: Array, history: Array, starts: Array, labels: Array, indptr: Array, items: Array, profile: Array
+    history_indptr: Array,
+    history: Array,
+    starts: Array,
+    labels: Array,
+    indptr: Array,
+    items: Array,
+    profile: Array,
 ) -> Array:
     out = np.zeros(len(items))
     for person in range(len(indptr) - 1):

@@ -60,14 +60,18 @@ class Pools:
 
     @cached_property
     def z_distance(self) -> Array:
-        return np.zeros(len(self.items)) if self.distance is None else self.standardise(self.distance)
+        return (
+            np.zeros(len(self.items)) if self.distance is None else self.standardise(self.distance)
+        )
 
     @cached_property
     def relevance(self) -> Array:
         """Scores scaled to [0, 1] within each pool; 0 where unscorable."""
         starts = self.indptr[:-1][np.diff(self.indptr) > 0]
         lengths = np.diff(starts, append=len(self.items))
-        low, high = (np.repeat(edge.reduceat(self.scores, starts), lengths) for edge in (np.fmin, np.fmax))
+        low, high = (
+            np.repeat(edge.reduceat(self.scores, starts), lengths) for edge in (np.fmin, np.fmax)
+        )
         return np.nan_to_num(arrays.ratio(self.scores - low, high - low, 0.0))
 
     @cached_property
@@ -84,14 +88,20 @@ class Pools:
     def unseen_above(self) -> Array:
         """For each history row, in order of popularity: how many more popular items the person has not seen."""
         histories = self.histories
-        own = np.sort(histories.owners << 32 | self.dataset.chart_ranks[histories.items]) & (2**32 - 1)
+        own = np.sort(histories.owners << 32 | self.dataset.chart_ranks[histories.items]) & (
+            2**32 - 1
+        )
         return own - arrays.places(histories.indptr)
 
     @cached_property
     def noise(self) -> Array:
         """Uniform on [0, 1), hashed from user and item (SplitMix64), so it is the same in any batch."""
         bits = (self.spread(self.users + 1).astype(np.uint64) << 32) + self.items.astype(np.uint64)
-        for shift, factor in ((0, 0x9E3779B97F4A7C15), (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        for shift, factor in (
+            (0, 0x9E3779B97F4A7C15),
+            (30, 0xBF58476D1CE4E5B9),
+            (27, 0x94D049BB133111EB),
+        ):
             bits = (bits ^ (bits >> shift) if shift else bits) * np.uint64(factor)
         return (bits >> 32) / 2**32
 
@@ -113,4 +123,6 @@ class Scene:
     def fit(self) -> Array:
         """Zone fit C of each candidate; above 0 exactly in the stretch band."""
         curves = self.appetite.curves
-        return curve.zone_fit(self.x, self.pools.spread(curves.middle), self.pools.spread(curves.upper))
+        return curve.zone_fit(
+            self.x, self.pools.spread(curves.middle), self.pools.spread(curves.upper)
+        )

@@ -22,7 +22,9 @@ def placebo(scene: Scene, settings: Settings) -> Array:
 
 
 def parts(scene: Scene, settings: Settings) -> tuple[Array, ...]:
-    return *blend_parts(scene, settings), settings.gamma * ~scene.pools.dataset.head[scene.pools.items]
+    return *blend_parts(scene, settings), settings.gamma * ~scene.pools.dataset.head[
+        scene.pools.items
+    ]
 
 
 def _bonus(scene: Scene, settings: Settings) -> Array:

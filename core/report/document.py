@@ -25,10 +25,18 @@ from ..settings import Settings
 from .verdict import SHOWN, advise
 from .views import changes_view, stakes_view, verdict_view
 
-KINDS = {"typical": "A typical user", "curious": "The most curious user", "conservative": "The most conservative user"}
-_TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
+KINDS = {
+    "typical": "A typical user",
+    "curious": "The most curious user",
+    "conservative": "The most conservative user",
+}
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
+)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"option": orjson.OPT_SERIALIZE_NUMPY}
-_TEMPLATES.policies["json.dumps_function"] = lambda value, option: orjson.dumps(value, option=option).decode()
+_TEMPLATES.policies["json.dumps_function"] = lambda value, option: orjson.dumps(
+    value, option=option
+).decode()
 
 
 @dataclass(frozen=True)
@@ -37,10 +45,16 @@ class Portrait:
     views: list[View]
 
 
-def report_html(engine: Engine, settings: Settings, budget: float = BUDGET, user_ids: bool = False) -> str:
+def report_html(
+    engine: Engine, settings: Settings, budget: float = BUDGET, user_ids: bool = False
+) -> str:
     """Without `user_ids`, no id is read at all: users are called A, B and C."""
     settings = settings.but(protocol="full")
-    advice, dataset, manifest = advise(engine, settings, budget), engine.dataset, engine.built.manifest
+    advice, dataset, manifest = (
+        advise(engine, settings, budget),
+        engine.dataset,
+        engine.built.manifest,
+    )
     users = _contrasting(engine, settings)
     names = dataset.user_ids(list(users)) if user_ids else "ABC"
     return _TEMPLATES.get_template("report.html").render(
@@ -61,7 +75,9 @@ def report_html(engine: Engine, settings: Settings, budget: float = BUDGET, user
         mapped=f"user {names[0]}",
         metrics=[METRICS[name] for name in SHOWN],
         conditions=conditions(engine, settings),
-        credit=" ".join(manifest.notes) if manifest.origin == sample.NAME else "",  # other notes may quote ids
+        credit=" ".join(manifest.notes)
+        if manifest.origin == sample.NAME
+        else "",  # other notes may quote ids
         style=f"body{{font-family:{FONT}}}{STYLESHEET}{evidence.STYLESHEET}",
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )
@@ -71,9 +87,14 @@ def setting_facts(settings: Settings) -> dict[str, str]:
     """The dials that act, by title."""
     rule, fields = RULES[settings.rule], Settings.model_fields
     facts = {"Backbone": Run(settings.backbone).title, "Rule": rule.title}
-    facts |= {str(fields[dial].title): f"{getattr(settings, dial):.3g}" for dial in (*rule.dials, "k")}
+    facts |= {
+        str(fields[dial].title): f"{getattr(settings, dial):.3g}" for dial in (*rule.dials, "k")
+    }
     if settings.embedder:
-        facts |= {"Embedder": embedder_title(settings.embedder), "Closure": settings.closure.capitalize()}
+        facts |= {
+            "Embedder": embedder_title(settings.embedder),
+            "Closure": settings.closure.capitalize(),
+        }
     return facts | {"Familiarity": settings.familiarity.capitalize()}
 
 

@@ -11,7 +11,16 @@ from ..evidence.assessment import BUDGET, Assessment, assess, judged
 from ..evidence.significance import sample_size
 from ..settings import Settings
 
-SHOWN = ("ndcg", "recall", "discoveries", "stretch_share", "unexpectedness", "diversity", "novelty", "coverage")
+SHOWN = (
+    "ndcg",
+    "recall",
+    "discoveries",
+    "stretch_share",
+    "unexpectedness",
+    "diversity",
+    "novelty",
+    "coverage",
+)
 WORTHWHILE = 0.05
 """A gain in discoveries that is surely smaller than this is not worth a test."""
 BLIND_SPOT = (
@@ -32,7 +41,9 @@ class Advice:
 
     @property
     def headline(self) -> str:
-        return self.answer + (f", with about {self.per_group:,} users in each group." if self.per_group else ".")
+        return self.answer + (
+            f", with about {self.per_group:,} users in each group." if self.per_group else "."
+        )
 
 
 def advise(engine: Engine, settings: Settings, budget: float = BUDGET) -> Advice:
@@ -43,19 +54,35 @@ def advise(engine: Engine, settings: Settings, budget: float = BUDGET) -> Advice
     assessment = assess(engine.panel, settings, budget, names=SHOWN)
     own, base = (judged(engine.panel, each) for each in (settings, settings.but(rule="base")))
     if np.array_equal(own.lists.positions, base.lists.positions):
-        return Advice("Not worth an A/B test", "This setting leaves every list as the backbone made it.", assessment)
+        return Advice(
+            "Not worth an A/B test",
+            "This setting leaves every list as the backbone made it.",
+            assessment,
+        )
     answer, reason = decide(assessment)
     if answer != "Worth an A/B test":
         return Advice(answer, reason, assessment)
     # A live test cannot show one user both lists, so the two variances add.
     variance = sum(float(np.nanvar(each.values("discoveries"), ddof=1)) for each in (own, base))
-    return Advice(answer, reason, assessment, sample_size(assessment.differences["discoveries"].change, variance))
+    return Advice(
+        answer,
+        reason,
+        assessment,
+        sample_size(assessment.differences["discoveries"].change, variance),
+    )
 
 
 def decide(assessment: Assessment) -> tuple[Answer, str]:
-    cost, benefit, gain = assessment.verdict, assessment.against_placebo, assessment.differences["discoveries"]
+    cost, benefit, gain = (
+        assessment.verdict,
+        assessment.against_placebo,
+        assessment.differences["discoveries"],
+    )
     if np.isnan(cost.cost.low) or np.isnan(benefit.low):
-        return "Inconclusive", "Neither gain nor cost can be measured: there are too few liked items to judge by."
+        return (
+            "Inconclusive",
+            "Neither gain nor cost can be measured: there are too few liked items to judge by.",
+        )
     limit = f"the {100 * cost.budget:g}% allowed"
     price = {
         "within budget": f"The loss of accuracy stays within {limit}.",
@@ -80,4 +107,7 @@ def decide(assessment: Assessment) -> tuple[Answer, str]:
     reason = f"{finding} {price}"
     if cost.answer == "over budget" or benefit.direction < 0 or gain.direction < 0 or slight:
         return "Not worth an A/B test", reason
-    return "Worth an A/B test" if proven and cost.answer == "within budget" else "Inconclusive", reason
+    return (
+        "Worth an A/B test" if proven and cost.answer == "within budget" else "Inconclusive",
+        reason,
+    )

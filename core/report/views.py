@@ -16,7 +16,11 @@ from ..figures.theme import LOSS, View
 from ..settings import Settings
 from .verdict import BLIND_SPOT, Advice
 
-_MEANINGS = {"Worth an A/B test": "stretch", "Not worth an A/B test": "loss", "Inconclusive": "unexpected"}
+_MEANINGS = {
+    "Worth an A/B test": "stretch",
+    "Not worth an A/B test": "loss",
+    "Inconclusive": "unexpected",
+}
 
 
 def verdict_view(advice: Advice) -> View:
@@ -41,7 +45,9 @@ def stakes_view(advice: Advice) -> View:
     if not any(np.isnan(found.relative_low) for found in rows.values()):
         limit = -assessment.verdict.budget
         mark = {"type": "line", "x0": limit, "x1": limit, "y0": 1.6, "y1": 2.4}
-        figure["layout"]["shapes"].append({**mark, "line": {"color": LOSS, "width": 2, "dash": "dot"}})
+        figure["layout"]["shapes"].append(
+            {**mark, "line": {"color": LOSS, "width": 2, "dash": "dot"}}
+        )
     return View(
         figure=figure,
         note="Each line spans what the change could really be (95% interval). One that crosses zero could be chance. "
@@ -50,7 +56,11 @@ def stakes_view(advice: Advice) -> View:
 
 
 def changes_view(advice: Advice) -> View:
-    found = {name: each for name, each in advice.assessment.differences.items() if not np.isnan(each.value)}
+    found = {
+        name: each
+        for name, each in advice.assessment.differences.items()
+        if not np.isnan(each.value)
+    }
     return View(
         html=plain_table([_row(name, each) for name, each in found.items()]) if found else "",
         note="Stretch share and unexpectedness show only that a dial acted: the rule aims at them. The intervals are "
@@ -67,7 +77,9 @@ def duel_view(engine: Engine, left: Settings, right: Settings) -> View:
     accuracy, discoveries = (second.against(first, name) for name in ("ndcg", "discoveries"))
     if np.isnan(accuracy.low):
         return View()
-    return View(f"Right against left, for all users: accuracy {accuracy.words()}; discoveries {discoveries.words()}.")
+    return View(
+        f"Right against left, for all users: accuracy {accuracy.words()}; discoveries {discoveries.words()}."
+    )
 
 
 def _row(name: str, found: Difference) -> dict[str, str]:

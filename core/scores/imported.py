@@ -26,7 +26,9 @@ class ImportedScores(Backbone):
 
     @classmethod
     def fit(cls, data: Training, options: Options, progress: Progress) -> Fit:
-        raise WundtError("Imported scores cannot be trained here. Train your model again and import its scores.")
+        raise WundtError(
+            "Imported scores cannot be trained here. Train your model again and import its scores."
+        )
 
     def score(self, users: Array, histories: Histories) -> Array:
         indptr, rows = arrays.take_rows(self.arrays["indptr"], users)
@@ -49,7 +51,10 @@ def match_scores(table: pa.Table, dataset: Dataset) -> tuple[dict[str, Array], l
     untrained = ~repeated & (items >= dataset.facts.n_trained)
     kept = ~(repeated | seen | untrained)
     if not kept.any():
-        cause = " ".join(user_notes + item_notes) or "Every row is a training row, or an item that has none."
+        cause = (
+            " ".join(user_notes + item_notes)
+            or "Every row is a training row, or an item that has none."
+        )
         raise WundtError(f"None of these scores can be used with this dataset. {cause}")
     lengths = np.bincount(users[kept], minlength=len(dataset.users))
     counted = {
@@ -58,14 +63,25 @@ def match_scores(table: pa.Table, dataset: Dataset) -> tuple[dict[str, Array], l
         "Rows left out because their item has no training row": untrained,
         "Users without scores, who get no list and are not judged": lengths == 0,
     }
-    notes = user_notes + item_notes + [f"{words}: {mask.sum():,}." for words, mask in counted.items() if mask.any()]
-    if len(dataset.test.items) and not np.isin(keys[kept], dataset.test.owners << 32 | dataset.test.items).any():
+    notes = (
+        user_notes
+        + item_notes
+        + [f"{words}: {mask.sum():,}." for words, mask in counted.items() if mask.any()]
+    )
+    if (
+        len(dataset.test.items)
+        and not np.isin(keys[kept], dataset.test.owners << 32 | dataset.test.items).any()
+    ):
         notes.append(
             "No list holds any held-out item, so accuracy would be zero. A model that has seen those rows often "
             "filters them out as already consumed."
         )
     scores = _for_float32(scores[kept])
-    found = {"indptr": arrays.offsets(lengths), "items": items[kept].astype(np.int32), "scores": scores}
+    found = {
+        "indptr": arrays.offsets(lengths),
+        "items": items[kept].astype(np.int32),
+        "scores": scores,
+    }
     return {**found, "n_items": np.array([dataset.facts.n_trained])}, notes
 
 
@@ -76,13 +92,19 @@ def match_vectors(table: pa.Table, dataset: Dataset) -> tuple[Array, list[str]]:
     norms = np.linalg.norm(given.astype(np.float64), axis=1)
     usable = (items >= 0) & (norms > 0)
     if not usable.any():
-        raise WundtError(f"None of these vectors can be used with this dataset. {' '.join(notes) or 'All are zero.'}")
+        raise WundtError(
+            f"None of these vectors can be used with this dataset. {' '.join(notes) or 'All are zero.'}"
+        )
     unit = (given[usable] / norms[usable, None]).astype(np.float32)
     centre = unit.mean(0) if unit.mean(0).any() else unit[0]
     vectors = np.tile(centre / np.linalg.norm(centre), (len(dataset.items), 1))
     vectors[items[usable]] = unit
-    if missing := dataset.facts.n_catalogue - int((items[usable] < dataset.facts.n_catalogue).sum()):
-        notes.append(f"Items without a vector, which are placed at the average of the others: {missing:,}.")
+    if missing := dataset.facts.n_catalogue - int(
+        (items[usable] < dataset.facts.n_catalogue).sum()
+    ):
+        notes.append(
+            f"Items without a vector, which are placed at the average of the others: {missing:,}."
+        )
     return vectors, notes
 
 
@@ -102,7 +124,10 @@ def _look_up(table: pa.Table, known: pa.Table, column: str) -> tuple[Array, list
     if len(unknown := pc.unique(ids.filter(pc.is_null(found)))):
         examples = ", ".join(repr(text[:60]) for text in unknown[:3].to_pylist())
         notes.append(f"Unknown {column} ids, left out: {len(unknown):,}, such as {examples}.")
-        theirs, ours = (pc.replace_substring_regex(each, r"^0*(\d+)(\.0)?$", r"\1") for each in (unknown, listed))
+        theirs, ours = (
+            pc.replace_substring_regex(each, r"^0*(\d+)(\.0)?$", r"\1")
+            for each in (unknown, listed)
+        )
         if len(alike := pc.index_in(theirs, ours).drop_null()):
             notes.append(
                 f"Of those, {len(alike):,} seem to have been read as numbers: the dataset has "

@@ -28,7 +28,11 @@ def best_unseen(
         kept = np.empty(2 * want + 1, np.int32)
         size, floor, floor_popularity = 0, -np.inf, -1
         for item in range(n_items):
-            if row[item] >= floor and not blocked[item] and (row[item] > floor or popularity[item] > floor_popularity):
+            if (
+                row[item] >= floor
+                and not blocked[item]
+                and (row[item] > floor or popularity[item] > floor_popularity)
+            ):
                 kept[size] = item
                 size += 1
                 if size == len(kept):
@@ -56,7 +60,8 @@ def _sort(items: Array, size: int, row: Array, popularity: Array) -> None:
             while place >= gap:
                 other = items[place - gap]
                 if row[other] > row[item] or (
-                    row[other] == row[item] and (popularity[other], item) > (popularity[item], other)
+                    row[other] == row[item]
+                    and (popularity[other], item) > (popularity[item], other)
                 ):
                     break
                 items[place] = other

@@ -68,8 +68,16 @@ def tabulate(
         matrix = np.ascontiguousarray(score(block), np.float32)
         seen, future = histories.take(block), held_out.take(block)
         seen = seen.where(seen.items < n_items)
-        lengths, items = best_unseen(matrix, allowed, popularity, seen.indptr, seen.items, pool + future.lengths)
-        later = np.where(future.items < n_items, matrix[future.owners, np.minimum(future.items, n_items - 1)], np.nan)
-        parts.append((lengths, items, matrix[np.repeat(np.arange(len(block)), lengths), items], later))
+        lengths, items = best_unseen(
+            matrix, allowed, popularity, seen.indptr, seen.items, pool + future.lengths
+        )
+        later = np.where(
+            future.items < n_items,
+            matrix[future.owners, np.minimum(future.items, n_items - 1)],
+            np.nan,
+        )
+        parts.append(
+            (lengths, items, matrix[np.repeat(np.arange(len(block)), lengths), items], later)
+        )
     lengths, items, scores, later = (np.concatenate(column) for column in zip(*parts, strict=True))
     return ScoreTable(arrays.offsets(lengths), items, scores, later)

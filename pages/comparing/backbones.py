@@ -31,12 +31,21 @@ def show(visit: Visit) -> None:
         conditions(engine, settings),
     )
     views.show(backbones_view(rows, metric, notes, settings.k), "backbones")
-    if coming := sum(engine.built.status(f"scores:{name}").pending for name in engine.built.manifest.plan.backbones):
+    if coming := sum(
+        engine.built.status(f"scores:{name}").pending
+        for name in engine.built.manifest.plan.backbones
+    ):
         text.notice(f"{count(coming, 'more backbone')} will appear here when trained.")
     if not rows:
         text.bullets(notes.values())
         return
     views.show(
-        View(html=metrics_table(rows, (settings.backbone, settings.rule), notes), note=f"{KEY} {words}"), "table"
+        View(
+            html=metrics_table(rows, (settings.backbone, settings.rule), notes),
+            note=f"{KEY} {words}",
+        ),
+        "table",
     )
-    shared.download("Download the table", lambda: csv_bytes(as_table(rows, words, notes)), "wundt-compare.csv")
+    shared.download(
+        "Download the table", lambda: csv_bytes(as_table(rows, words, notes)), "wundt-compare.csv"
+    )

@@ -17,8 +17,14 @@ def show(visit: Visit) -> None:
     engine, settings = visit.engine, visit.chosen.but(protocol="full")
     shared.dials(visit)
     engine.panel.lists(settings)  # Says what it waits for, or why the rule cannot apply.
-    text.say(f"You are handing off {dial_words(settings)}, on top of {Run(settings.backbone).title}.", "takeaway")
-    space = [(embedder_title(settings.embedder), "embedder"), (CLOSURES[settings.closure].title, "closure")]
+    text.say(
+        f"You are handing off {dial_words(settings)}, on top of {Run(settings.backbone).title}.",
+        "takeaway",
+    )
+    space = [
+        (embedder_title(settings.embedder), "embedder"),
+        (CLOSURES[settings.closure].title, "closure"),
+    ]
     users = count(len(engine.dataset.users), "user")
     text.facts(
         [
@@ -32,7 +38,11 @@ def show(visit: Visit) -> None:
     with left:
         text.say("The setting", "takeaway")
         text.say("Every dial as JSON, under the name that its flag has on the command line.")
-        shared.download("Download the setting", lambda: handoff.settings_json(engine, settings), "wundt-settings.json")
+        shared.download(
+            "Download the setting",
+            lambda: handoff.settings_json(engine, settings),
+            "wundt-settings.json",
+        )
     with right:
         text.say(f"Lists for {users}", "takeaway")
         if settings.backbone in engine.built.manifest.scores:
@@ -47,4 +57,6 @@ def show(visit: Visit) -> None:
         if shared.build_on_request(built, stages, "Train on all rows"):
             for stage in stages:
                 built.load(stage)  # Says why, if it failed.
-            shared.download("Download the lists", lambda: handoff.lists_csv(built, settings), "wundt-lists.csv")
+            shared.download(
+                "Download the lists", lambda: handoff.lists_csv(built, settings), "wundt-lists.csv"
+            )

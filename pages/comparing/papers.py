@@ -20,15 +20,25 @@ def show(visit: Visit) -> None:
     with columns[0]:
         words = "Its split, filters and settings are applied to this dataset."
         name = controls.pick(
-            visit, "paper", "Paper", list(PAPERS), format_func=lambda key: PAPERS[key].title, help=words
+            visit,
+            "paper",
+            "Paper",
+            list(PAPERS),
+            format_func=lambda key: PAPERS[key].title,
+            help=words,
         )
     own = Run(settings.backbone).backbone
     if PAPERS[name].embeds and not engine.built.model(own).predicts_ratings:
         own = "svd"
-    sets = {"published": "The paper's", **({own: f"Only {Run(own).title}"} if own in BACKBONES else {})}
+    sets = {
+        "published": "The paper's",
+        **({own: f"Only {Run(own).title}"} if own in BACKBONES else {}),
+    }
     with columns[1]:
         words = "The paper's split differs from this dataset's, so its backbones are trained again."
-        chosen = controls.pick(visit, "models", "Backbones", list(sets), format_func=sets.__getitem__, help=words)
+        chosen = controls.pick(
+            visit, "models", "Backbones", list(sets), format_func=sets.__getitem__, help=words
+        )
     asked = name, settings.embedder, () if chosen == "published" else (chosen,)
     experiment = Experiment(engine.built, *asked)
     landed, paper = experiment.landed(), experiment.paper
@@ -40,7 +50,9 @@ def show(visit: Visit) -> None:
         )
     with st.container():
         shared.build_on_request(
-            experiment.built, experiment.stages(), "Train the rest" if landed else "Run the experiments"
+            experiment.built,
+            experiment.stages(),
+            "Train the rest" if landed else "Run the experiments",
         )
     for reason in dict.fromkeys(experiment.missing().values()):
         text.notice(reason, "warning")
@@ -49,10 +61,16 @@ def show(visit: Visit) -> None:
             results = shared.remembered(engine, _results, *asked, stamp=tuple(landed))
         with columns[2]:
             exhibit = controls.pick(
-                visit, "exhibit", "Table or figure", results.exhibits(), help="Numbered as in the paper."
+                visit,
+                "exhibit",
+                "Table or figure",
+                results.exhibits(),
+                help="Numbered as in the paper.",
             )
         views.show(exhibit_view(results, exhibit), "exhibit")
-        shared.download("Download them all", lambda: csv_bytes(results.export()), f"wundt-{name}.csv")
+        shared.download(
+            "Download them all", lambda: csv_bytes(results.export()), f"wundt-{name}.csv"
+        )
 
 
 def _results(engine: Engine, paper: str, embedder: str, backbones: tuple[str, ...]) -> Results:

@@ -18,10 +18,14 @@ def show(visit: Visit) -> None:
     shared.dials(visit)
     left, right = shared.judging(visit, 2)
     with left:
-        metric = shared.metric(visit, "metric", "Metric", "ndcg", (name for name in METRICS if METRICS[name].per_user))
+        metric = shared.metric(
+            visit, "metric", "Metric", "ndcg", (name for name in METRICS if METRICS[name].per_user)
+        )
     with right:
         ways, words = groupings(engine), "Columns of a users table are offered too."
-        by = controls.pick(visit, "by", "Group by", list(ways), format_func=ways.__getitem__, help=words)
+        by = controls.pick(
+            visit, "by", "Group by", list(ways), format_func=ways.__getitem__, help=words
+        )
     shared.warn(visit)
 
     def open_user(user: int) -> None:
@@ -32,5 +36,8 @@ def show(visit: Visit) -> None:
     with users:
         views.show(changes_view(engine, found, metric), "changes", on_click=open_user)
     with groups:
-        views.show(groups_view(found.by(grouping(engine, settings, by, ~np.isnan(found.changes))), metric), "groups")
+        views.show(
+            groups_view(found.by(grouping(engine, settings, by, ~np.isnan(found.changes))), metric),
+            "groups",
+        )
     text.say(f"Click a user to see their curve. {conditions(engine, settings)}", "small")

@@ -25,7 +25,11 @@ _answers: WeakKeyDictionary[Engine, dict[object, OrderedDict[Hashable, Any]]] = 
 
 
 def remembered(
-    engine: Engine, ask: Callable[..., T], *arguments: Hashable, stamp: Hashable = None, room: int = 16
+    engine: Engine,
+    ask: Callable[..., T],
+    *arguments: Hashable,
+    stamp: Hashable = None,
+    room: int = 16,
 ) -> T:
     """`ask(engine, *arguments)`, kept for every visitor of this engine until `stamp` changes."""
     key = arguments, stamp
@@ -43,7 +47,9 @@ def remembered(
 
 
 def rows(engine: Engine, settings: Settings, backbone: str) -> list[Row]:
-    return remembered(engine, rows_of, engine.so_far(settings.but(backbone=backbone)), backbone, room=128)
+    return remembered(
+        engine, rows_of, engine.so_far(settings.but(backbone=backbone)), backbone, room=128
+    )
 
 
 def metric(visit: Visit, param: str, label: str, first: str, among: Iterable[str]) -> str:
@@ -51,7 +57,15 @@ def metric(visit: Visit, param: str, label: str, first: str, among: Iterable[str
     names = list(among)
     value = next(name for name in (visit.params.get(param), first, *names) if name in names)
     summary = COLUMNS[str(value)].summary
-    return controls.pick(visit, param, label, names, value, format_func=lambda name: COLUMNS[name].title, help=summary)
+    return controls.pick(
+        visit,
+        param,
+        label,
+        names,
+        value,
+        format_func=lambda name: COLUMNS[name].title,
+        help=summary,
+    )
 
 
 def dials(visit: Visit) -> None:
@@ -100,7 +114,9 @@ def download(label: str, content: Callable[[], bytes], name: str) -> None:
 
 def ranking_dials(settings: Settings) -> dict[str, Any]:
     """The backbone, the rule and that rule's dials."""
-    return {dial: getattr(settings, dial) for dial in ("backbone", "rule", *RULES[settings.rule].dials)}
+    return {
+        dial: getattr(settings, dial) for dial in ("backbone", "rule", *RULES[settings.rule].dials)
+    }
 
 
 def adopt(visit: Visit, settings: Settings) -> None:

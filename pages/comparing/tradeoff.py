@@ -22,7 +22,9 @@ def show(visit: Visit) -> None:
     with left:
         up = shared.metric(visit, "accuracy", "Accuracy", "ndcg", ACCURACY)
     with right:
-        across = shared.metric(visit, "goal", "Against", "discoveries", (name for name in METRICS if name != up))
+        across = shared.metric(
+            visit, "goal", "Against", "discoveries", (name for name in METRICS if name != up)
+        )
     shared.warn(visit)
     plain = untuned(engine, settings)
     with st.spinner("Trying every setting"):

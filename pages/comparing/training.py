@@ -13,6 +13,8 @@ from . import shared
 def show(visit: Visit) -> None:
     engine = visit.engine
     views.show(training_view(engine.built), "training")
-    spread = shared.remembered(engine, over_seeds, visit.chosen, stamp=sum(map(engine.built.has, engine.built.stages)))
+    spread = shared.remembered(
+        engine, over_seeds, visit.chosen, stamp=sum(map(engine.built.has, engine.built.stages))
+    )
     st.space("xsmall")
     views.show(seeds_view(spread, visit.chosen.rule, "ndcg"), "seeds")

@@ -21,32 +21,51 @@ def show(visit: Visit) -> None:
     engine, settings = visit.engine, visit.settings
     left, right = shared.judging(visit, 2)
     with left:
-        percent = asked if (asked := visit.params.get("budget")) in PERCENTAGES else f"{100 * BUDGET:g}"
+        percent = (
+            asked if (asked := visit.params.get("budget")) in PERCENTAGES else f"{100 * BUDGET:g}"
+        )
         words = "How much of the backbone's accuracy you can afford to give up."
         controls.pick(
-            visit, "budget", "Lose at most", PERCENTAGES, percent, format_func="{}% of NDCG".format, help=words
+            visit,
+            "budget",
+            "Lose at most",
+            PERCENTAGES,
+            percent,
+            format_func="{}% of NDCG".format,
+            help=words,
         )
     with right:
         goal = shared.metric(visit, "goal", "And improve", "discoveries", METRICS)
     with st.spinner("Trying every setting on half of the users"):
-        tuned = shared.remembered(engine, tune, untuned(engine, settings), goal, float(percent) / 100)
+        tuned = shared.remembered(
+            engine, tune, untuned(engine, settings), goal, float(percent) / 100
+        )
     shared.warn(visit)
     text.say(tuned.words(), "takeaway")
     if tuned.settings.rule != "base":
         differences, verdict = tuned.assessment.differences, tuned.assessment.verdict
         figures, button = st.columns([3.4, 1], vertical_alignment="center")
         with figures:
-            changes = [(size(differences[name]), METRICS[name].title) for name in dict.fromkeys([goal, "ndcg"])]
+            changes = [
+                (size(differences[name]), METRICS[name].title)
+                for name in dict.fromkeys([goal, "ndcg"])
+            ]
             text.facts([*changes, (verdict.answer.capitalize(), f"Is the loss within {percent}%?")])
         if visit.chosen.but(**shared.ranking_dials(tuned.settings)) != visit.chosen:
             button.button(
-                "Use this setting", type="primary", width="stretch", on_click=shared.adopt, args=(visit, tuned.settings)
+                "Use this setting",
+                type="primary",
+                width="stretch",
+                on_click=shared.adopt,
+                args=(visit, tuned.settings),
             )
         else:
             with button:
                 navigation.link(visit, "share", "In use. Get its report", budget=percent)
         st.space("xsmall")
-        for column, view, key in zip(st.columns(2, gap="large"), tuned_views(tuned), ("gains", "costs"), strict=True):
+        for column, view, key in zip(
+            st.columns(2, gap="large"), tuned_views(tuned), ("gains", "costs"), strict=True
+        ):
             with column:
                 views.show(view, key)
         st.space("xsmall")

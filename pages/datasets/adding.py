@@ -11,7 +11,16 @@ import streamlit as st
 from core.build import background, importing, planning
 from core.build.store import Store, dataset_names
 from core.data import sample
-from core.data.reading import AmbiguousDates, Kind, Preview, ReadOptions, Sources, preview, read, summarise
+from core.data.reading import (
+    AmbiguousDates,
+    Kind,
+    Preview,
+    ReadOptions,
+    Sources,
+    preview,
+    read,
+    summarise,
+)
 from core.data.split import Split
 from core.data.tables import Tables
 from core.errors import WundtError
@@ -26,8 +35,14 @@ from .uploads import Uploads
 
 KINDS: tuple[Kind, ...] = ("interactions", "items", "users")
 BOXES = {
-    "interactions": ("Interactions", "A row for each thing a user rated, bought or played, or a zip of a dataset."),
-    "items": ("Items (optional)", "Titles, and labels such as genres. Surprise is measured on labels."),
+    "interactions": (
+        "Interactions",
+        "A row for each thing a user rated, bought or played, or a zip of a dataset.",
+    ),
+    "items": (
+        "Items (optional)",
+        "Titles, and labels such as genres. Surprise is measured on labels.",
+    ),
     "users": ("Users (optional)", "Columns such as country or plan become segments."),
     "test": ("Test rows (optional)", "Interactions to judge on, if you have a split of your own."),
 }
@@ -104,7 +119,12 @@ def _summary(summary: dict[str, Any]) -> None:
         [
             *((f"{summary[name]:,}", name) for name in ("rows", "users", "items", "labels")),
             ("{rating_min:g} to {rating_max:g}".format(**summary) if rated else "None", "ratings"),
-            (" – ".join(f"{day.day} {day:%b %Y}" for day in _period(summary)) if timed else "None", "dates"),
+            (
+                " – ".join(f"{day.day} {day:%b %Y}" for day in _period(summary))
+                if timed
+                else "None",
+                "dates",
+            ),
         ]
     )
 
@@ -113,7 +133,9 @@ def _period(summary: dict[str, Any]) -> list[date]:
     return [datetime.fromisoformat(summary[end]).date() for end in ("first_time", "last_time")]
 
 
-def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any], key: str, notes: Any) -> None:
+def _plan(
+    visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any], key: str, notes: Any
+) -> None:
     naming, *splitting = st.columns([1.3, 1.5, 1, 1, 1])
     first = files.files["interactions"]
     name = naming.text_input("Name", _free_name(first.name), 64, f"name_{first.file_id}").strip()
@@ -124,11 +146,16 @@ def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any],
         text.notice(str(error), "error")
         return
     split = _split(
-        splitting, importing.carried_split(before.plan.split, tables) if before else Split(), tables, summary
+        splitting,
+        importing.carried_split(before.plan.split, tables) if before else Split(),
+        tables,
+        summary,
     )
     dataset = files.remember("split", (key, split), lambda: importing.split_data(tables, split))
     shape = dataset.training.shape
-    request = replace(models.choose(shape, before.plan if before else None), split=split.model_dump())
+    request = replace(
+        models.choose(shape, before.plan if before else None), split=split.model_dump()
+    )
     with notes:  # Merging, the minimums and inferred labels add to them.
         text.bullets(dataset.facts.notes)
     agreed = False
@@ -138,19 +165,25 @@ def _plan(visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any],
             "Its models are then trained again; its scenarios and own scores stay.",
             "warning",
         )
-        agreed = st.checkbox("Replace its data with these files", key=f"replace_{store.name}_{files.key}")
+        agreed = st.checkbox(
+            "Replace its data with these files", key=f"replace_{store.name}_{files.key}"
+        )
 
     def build() -> None:
         names = [uploads.safe_name(file.name) for file in files.files.values()]
         built = importing.import_data(store, tables, request, names, replace=agreed)
         background.halt(store)
-        background.halt(Store.named(sample.NAME))  # Its other models can wait until it is looked at again.
+        background.halt(
+            Store.named(sample.NAME)
+        )  # Its other models can wait until it is looked at again.
         background.resume(built)
         files.clear()
         visit.open_dataset(name)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        actions.button("Build", "build", build, type="primary", disabled=bool(before) and not agreed, width=120)
+        actions.button(
+            "Build", "build", build, type="primary", disabled=bool(before) and not agreed, width=120
+        )
         seconds = planning.estimate(request.apply(before or planning.BLANK, new=not before), shape)
         text.say(
             f"{shape.rows:,} rows of {shape.users:,} users to train on, and {len(dataset.test.items):,} held out. "
@@ -165,7 +198,9 @@ def _free_name(file: str) -> str:
         importing.name_after(uploads.safe_name(file)),
         {name.lower() for name in (*dataset_names(), sample.NAME)},
     )
-    return next(name for n in count(1) if (name := base if n == 1 else f"{base} {n}").lower() not in taken)
+    return next(
+        name for n in count(1) if (name := base if n == 1 else f"{base} {n}").lower() not in taken
+    )
 
 
 def _split(columns: list[Any], start: Split, tables: Tables, summary: dict[str, Any]) -> Split:
@@ -174,18 +209,30 @@ def _split(columns: list[Any], start: Split, tables: Tables, summary: dict[str, 
     kinds = ["file"] if supplied else [*(["last", "date"] if timed else []), "random", "none"]
     first = "date" if start.cutoff else start.kind if start.kind in kinds else kinds[0]
     hint = "Rows that no model sees, on which accuracy is measured."
-    kind = columns[0].selectbox("Hold out", kinds, kinds.index(first), format_func=SPLITS.get, help=hint)
+    kind = columns[0].selectbox(
+        "Hold out", kinds, kinds.index(first), format_func=SPLITS.get, help=hint
+    )
     values = start.model_dump() | {"kind": start.kind if kind == first else kind, "cutoff": None}
     if kind == "date":
         low, high = _period(summary)
-        day = min(max(start.cutoff.date(), low), high) if start.cutoff else low + (high - low) * 4 / 5
-        day = columns[1].date_input("From", day, low, high, format="YYYY-MM-DD", help="After 00:00 UTC on this day.")
+        day = (
+            min(max(start.cutoff.date(), low), high) if start.cutoff else low + (high - low) * 4 / 5
+        )
+        day = columns[1].date_input(
+            "From", day, low, high, format="YYYY-MM-DD", help="After 00:00 UTC on this day."
+        )
         values["cutoff"] = datetime.combine(day, time(), UTC)
     else:
         percent, unused = min(max(round(100 * start.share), 1), 99), kind in ("file", "none")
-        values["share"] = columns[1].number_input("Share, %", 1, 99, percent, 5, disabled=unused) / 100
+        values["share"] = (
+            columns[1].number_input("Share, %", 1, 99, percent, 5, disabled=unused) / 100
+        )
     for column, (field, label) in zip(
-        columns[2:], {"min_history": "Minimum history", "min_item_users": "Minimum audience"}.items(), strict=True
+        columns[2:],
+        {"min_history": "Minimum history", "min_item_users": "Minimum audience"}.items(),
+        strict=True,
     ):
-        values[field] = column.number_input(label, 1, None, values[field], help=Split.model_fields[field].description)
+        values[field] = column.number_input(
+            label, 1, None, values[field], help=Split.model_fields[field].description
+        )
     return validated(Split, values)

@@ -19,12 +19,21 @@ SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spa
 DAY_ORDERS = {True: "Day first: 01/02 is 1 February", False: "Month first: 01/02 is 2 January"}
 FILE_CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
     "separator": ("Separator", SEPARATORS | {"::": "Two colons"}),
-    "header_row": ("Column names", {0: "There are none"} | {row: f"In row {row}" for row in range(1, 31)}),
-    "encoding": ("Encoding", {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932")}),
+    "header_row": (
+        "Column names",
+        {0: "There are none"} | {row: f"In row {row}" for row in range(1, 31)},
+    ),
+    "encoding": (
+        "Encoding",
+        {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932")},
+    ),
 }
 VALUE_CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
     "day_first": ("Dates", DAY_ORDERS),
-    "time_unit": ("Numeric times", {"s": "Seconds", "ms": "Milliseconds", "us": "Microseconds", "ns": "Nanoseconds"}),
+    "time_unit": (
+        "Numeric times",
+        {"s": "Seconds", "ms": "Milliseconds", "us": "Microseconds", "ns": "Nanoseconds"},
+    ),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
     "label_separator": ("Between labels", SEPARATORS | {"": "Nothing: one label to a cell"}),
 }
@@ -44,7 +53,9 @@ class Choices:
 
     def options(self, **kinds: Kind) -> ReadOptions:
         """`kinds` says which kind of table each field of `ReadOptions` is about."""
-        return ReadOptions(**self.about(None), **{field: self.about(kind) for field, kind in kinds.items()})
+        return ReadOptions(
+            **self.about(None), **{field: self.about(kind) for field, kind in kinds.items()}
+        )
 
     def show(self, kinds: Iterable[Kind], previews: Callable[[], Mapping[Kind, Preview]]) -> None:
         """Each table's cards. If the files cannot be previewed, the choices that may help, before the error."""
@@ -61,12 +72,20 @@ class Choices:
     def _table(self, kind: Kind, preview: Preview | None) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say(f"{kind.capitalize()}: {preview.file}" if preview else kind.capitalize())
-            with st.popover("File options", icon=":material/tune:", size="small", key=f"file_options_{kind}"):
+            with st.popover(
+                "File options", icon=":material/tune:", size="small", key=f"file_options_{kind}"
+            ):
                 offered = dict(FILE_CHOICES)
                 if preview and len(preview.sheets) > 1:
                     offered["sheet"] = "Sheet", {sheet: sheet for sheet in preview.sheets}
-                about_values = {"interactions": list(VALUE_CHOICES), "items": ["label_separator"], "users": []}
-                offered |= {field: VALUE_CHOICES[field] for field in about_values.get(kind, ["decimal"])}
+                about_values = {
+                    "interactions": list(VALUE_CHOICES),
+                    "items": ["label_separator"],
+                    "users": [],
+                }
+                offered |= {
+                    field: VALUE_CHOICES[field] for field in about_values.get(kind, ["decimal"])
+                }
                 for field, (label, options) in offered.items():
                     self._choose(kind, field, label, options)
         if preview:
@@ -82,7 +101,13 @@ class Choices:
             keywords = {"format_func": DAY_ORDERS.get, "index": None, "horizontal": True}
             question = "Which comes first in these dates?"
             controls.bound(
-                st.radio, "day_order", values.get("day_first"), change, question, list(DAY_ORDERS), **keywords
+                st.radio,
+                "day_order",
+                values.get("day_first"),
+                change,
+                question,
+                list(DAY_ORDERS),
+                **keywords,
             )
 
     def _choose(self, kind: Kind, field: str, label: str, options: Mapping[Any, str]) -> None:
@@ -100,22 +125,41 @@ class Choices:
     def _cards(self, kind: Kind, preview: Preview) -> None:
         chosen = self.about(kind).setdefault("roles", {})
         used = [name for name, role in preview.roles.items() if role != "ignore"]
-        first = list(dict.fromkeys([*chosen, *sorted(used, key=lambda name: preview.roles[name] == "vector")]))
+        first = list(
+            dict.fromkeys(
+                [*chosen, *sorted(used, key=lambda name: preview.roles[name] == "vector")]
+            )
+        )
         wanted = list(dict.fromkeys([*first, *preview.roles]))
         room = USUAL_CARDS if kind == "vectors" else min(max(USUAL_CARDS, len(first)), MOST_CARDS)
         shown = set(wanted[: max(room, len(chosen))])
         with st.container(horizontal=True, gap="xsmall"):
             for number, (name, role) in enumerate(preview.roles.items(), 1):
                 if name in shown:
-                    _card(f"{kind}_{number}", name, role, preview, partial(chosen.__setitem__, name))
+                    _card(
+                        f"{kind}_{number}", name, role, preview, partial(chosen.__setitem__, name)
+                    )
         if hidden := [name for name in preview.roles if name not in shown]:
 
             def reveal(name: str | None) -> None:
                 chosen.update({name: preview.roles[name]} if name else {})
 
             words = f"{len(hidden):,} more columns, {sum(name in used for name in hidden) or 'none'} in use"
-            keywords = {"index": None, "placeholder": words, "label_visibility": "collapsed", "width": 320}
-            controls.bound(st.selectbox, f"more_{kind}", None, reveal, "Show another column", hidden, **keywords)
+            keywords = {
+                "index": None,
+                "placeholder": words,
+                "label_visibility": "collapsed",
+                "width": 320,
+            }
+            controls.bound(
+                st.selectbox,
+                f"more_{kind}",
+                None,
+                reveal,
+                "Show another column",
+                hidden,
+                **keywords,
+            )
 
 
 def _card(key: str, name: str, role: str, preview: Preview, change: Callable[[str], None]) -> None:
@@ -123,5 +167,13 @@ def _card(key: str, name: str, role: str, preview: Preview, change: Callable[[st
     with st.container(border=True, width=128, gap="xxsmall", key=f"column_{style}_{key}"):
         text.say(name)
         label = f"Role of column {key.rpartition('_')[2]} of the {key.partition('_')[0]}"
-        controls.bound(st.selectbox, f"role_{key}", role, change, label, preview.allowed, label_visibility="collapsed")
+        controls.bound(
+            st.selectbox,
+            f"role_{key}",
+            role,
+            change,
+            label,
+            preview.allowed,
+            label_visibility="collapsed",
+        )
         text.bullets(preview.rows[name][:SHOWN_ROWS].to_pylist())

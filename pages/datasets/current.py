@@ -23,7 +23,9 @@ def show(visit: Visit) -> None:
         built = visit.engine.built
     except WundtError as error:
         text.notice(str(error), "error")
-        text.say("Choose another dataset in the sidebar, or add your own data in the next tab.", "small")
+        text.say(
+            "Choose another dataset in the sidebar, or add your own data in the next tab.", "small"
+        )
         return
     _build(visit, built)
     try:
@@ -57,14 +59,22 @@ def _build(visit: Visit, built: Built) -> None:
     pending = bool(states & {"running", "waiting"})
     if not pending and "failed" not in states:
         return
-    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium", key="build_state"):
+    with st.container(
+        border=True, horizontal=True, vertical_alignment="center", gap="medium", key="build_state"
+    ):
         if pending and not (stopped := background.keep_building(built)):
             with st.container(gap="xxsmall"):
                 progress.follow(built, seconds=0.5)
             actions.button("Cancel the build", "cancel", partial(background.cancel, built.store))
         else:
-            text.say(f"{stopped} What it finished is kept." if pending else "Part of the build failed; see below.")
-            actions.button("Resume" if pending else "Try again", "resume", partial(background.resume, built))
+            text.say(
+                f"{stopped} What it finished is kept."
+                if pending
+                else "Part of the build failed; see below."
+            )
+            actions.button(
+                "Resume" if pending else "Try again", "resume", partial(background.resume, built)
+            )
     actions.outcome("cancel", "resume")
 
 
@@ -95,7 +105,9 @@ def _housekeeping(visit: Visit, store: Store) -> None:
         actions.button("Save the name", "rename", rename)
         actions.outcome("rename")
     with st.popover("Delete", icon=":material/delete:", key=f"ask_delete_{store.name}"):
-        text.say(f"Delete “{store.name}”, with its scenarios and own models? This cannot be undone.")
+        text.say(
+            f"Delete “{store.name}”, with its scenarios and own models? This cannot be undone."
+        )
         if store.name == sample.NAME:
             text.say("A fresh sample is made whenever it is next opened.", "small")
         # The key holds the name, so that a second click cannot fall on whichever dataset opens next.

@@ -39,8 +39,16 @@ HINTS = {
 
 def duration(seconds: float) -> str:
     if seconds < 55:
-        return f"about {max(1, round(seconds))} s" if seconds < 10 else f"about {5 * round(seconds / 5)} s"
-    return f"about {round(seconds / 60)} min" if seconds < 5400 else f"about {seconds / 3600:.0f} hours"
+        return (
+            f"about {max(1, round(seconds))} s"
+            if seconds < 10
+            else f"about {5 * round(seconds / 5)} s"
+        )
+    return (
+        f"about {round(seconds / 60)} min"
+        if seconds < 5400
+        else f"about {seconds / 3600:.0f} hours"
+    )
 
 
 def choose(shape: Shape, plan: Plan | None) -> planning.Request:
@@ -53,21 +61,46 @@ def choose(shape: Shape, plan: Plan | None) -> planning.Request:
     with right, st.container(horizontal=True, vertical_alignment="bottom"):
         embedders = _box("Embedders", EMBEDDERS, shape, ticked.embedders, planned)
         draw_map = bool(plan and plan.map) or st.checkbox("Draw the map", ticked.map)
-    reasons = {name: model.declines(shape) for name, model in planning.MODELS.items() if name not in planned}
-    if declined := {planning.MODELS[name].title: reason for name, reason in reasons.items() if reason}:
+    reasons = {
+        name: model.declines(shape)
+        for name, model in planning.MODELS.items()
+        if name not in planned
+    }
+    if declined := {
+        planning.MODELS[name].title: reason for name, reason in reasons.items() if reason
+    }:
         with st.expander(f"Not possible on this data: {', '.join(declined)}", type="compact"):
-            text.bullets(reason if title in reason else f"{title}: {reason}" for title, reason in declined.items())
+            text.bullets(
+                reason if title in reason else f"{title}: {reason}"
+                for title, reason in declined.items()
+            )
     return planning.Request(backbones, embedders, draw_map)
 
 
 def _box(
-    label: str, registry: Mapping[str, type[Model]], shape: Shape, ticked: Collection[str], planned: Collection[str]
+    label: str,
+    registry: Mapping[str, type[Model]],
+    shape: Shape,
+    ticked: Collection[str],
+    planned: Collection[str],
 ) -> tuple[str, ...]:
-    offered = [name for name, model in registry.items() if name not in planned and not model.declines(shape)]
+    offered = [
+        name
+        for name, model in registry.items()
+        if name not in planned and not model.declines(shape)
+    ]
     start, hint = [name for name in ticked if name in offered], HINTS[label]
     key = f"{label}_{'_'.join(offered)}_with_{'_'.join(start)}"
     return tuple(
-        st.multiselect(label, offered, start, lambda name: registry[name].title, key, hint, placeholder="Choose")
+        st.multiselect(
+            label,
+            offered,
+            start,
+            lambda name: registry[name].title,
+            key,
+            hint,
+            placeholder="Choose",
+        )
     )
 
 
@@ -91,13 +124,24 @@ def table(visit: Visit, built: Built) -> None:
     with st.container(gap=None):
         for number, (kind, name, title, stages) in enumerate(_rows(built)):
             status = _overall([built.status(stage) for stage in stages])
-            with st.container(key=f"model_{number}", horizontal=True, vertical_alignment="center", wrap=False):
+            with st.container(
+                key=f"model_{number}", horizontal=True, vertical_alignment="center", wrap=False
+            ):
                 with st.container(width=200):
                     text.say(title)
                 with st.container(width=80):
                     st.badge(BADGES[status.state][0], color=BADGES[status.state][1])
-                text.say(status.note if status.state in ("declined", "failed") else _about(built, kind, name), "small")
-                if kind and writable() and (name not in planning.MODELS or built.manifest.origin != sample.NAME):
+                text.say(
+                    status.note
+                    if status.state in ("declined", "failed")
+                    else _about(built, kind, name),
+                    "small",
+                )
+                if (
+                    kind
+                    and writable()
+                    and (name not in planning.MODELS or built.manifest.origin != sample.NAME)
+                ):
                     _removal(visit, built, kind, name)
 
 
@@ -109,11 +153,19 @@ def _rows(built: Built) -> Iterator[tuple[ModelKind | None, str, str, list[str]]
     for name in (*manifest.vectors, *manifest.plan.embedders):
         yield "embedder", name, embedder_title(name), [f"embedder:{name}"]
     if maps := [name for name, stage in built.stages.items() if stage.kind == "map"]:
-        yield None, "", "Map", [name for name in maps if built.status(name).state != "declined"] or maps
+        yield (
+            None,
+            "",
+            "Map",
+            [name for name in maps if built.status(name).state != "declined"] or maps,
+        )
 
 
 def _overall(statuses: list[Status]) -> Status:
-    return min(statuses, key=lambda status: ("failed", "declined", "running", "waiting", "done").index(status.state))
+    return min(
+        statuses,
+        key=lambda status: ("failed", "declined", "running", "waiting", "done").index(status.state),
+    )
 
 
 def _about(built: Built, kind: ModelKind | None, name: str) -> str:
@@ -141,6 +193,10 @@ def _removal(visit: Visit, built: Built, kind: ModelKind, name: str) -> None:
     key = f"remove_{kind}_{name}"
     with st.popover("Remove", type="tertiary", size="small", key=f"ask_{key}"):
         own = name not in planning.MODELS
-        text.say("Its imported table is deleted. This cannot be undone." if own else "You can add it again later.")
+        text.say(
+            "Its imported table is deleted. This cannot be undone."
+            if own
+            else "You can add it again later."
+        )
         actions.button("Yes, remove it", key, remove)
         actions.outcome(key)

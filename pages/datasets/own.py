@@ -34,7 +34,10 @@ def show(visit: Visit) -> None:
     built = visit.engine.built
     dataset = built.dataset
     st.subheader("1. Train on the same rows", anchor=False)
-    text.say("For a fair comparison, train your model on these rows. The held-out ones are not among them.", "small")
+    text.say(
+        "For a fair comparison, train your model on these rows. The held-out ones are not among them.",
+        "small",
+    )
     st.download_button(
         f"Download {len(dataset.train.items):,} training rows",
         lambda: csv_bytes(exports.interactions(dataset, dataset.train)),
@@ -52,7 +55,10 @@ def show(visit: Visit) -> None:
             "Scores",
             f"User, item, and score or rank: the top {built.manifest.plan.pool} or more for each user.",
         ),
-        "vectors": ("Item vectors", "An item and its vector to a row. Closures and the map can then use your space."),
+        "vectors": (
+            "Item vectors",
+            "An item and its vector to a row. Closures and the map can then use your space.",
+        ),
     }
     found = {}
     for column, (kind, (label, hint)) in zip(st.columns(2), boxes.items(), strict=True):
@@ -71,7 +77,9 @@ def _offer(visit: Visit, built: Built, kind: Own, files: Uploads) -> None:
     text.bullets([f"{len(table):,} rows were read.", *notes])
     file, taken = files.files[kind], getattr(built.manifest, kind)
     suggested = importing.name_after(uploads.safe_name(file.name))
-    name = st.text_input("Name of the model", suggested, 64, f"name_{file.file_id}", width=320).strip()
+    name = st.text_input(
+        "Name of the model", suggested, 64, f"name_{file.file_id}", width=320
+    ).strip()
     training = _training(built, file.file_id) if kind == "scores" else ()
     agreed = _may_take(name, taken, file.file_id)
 
@@ -125,9 +133,19 @@ def _training(built: Built, key: str) -> tuple[Any, date | None] | None:
     if answer != "until" or not span:
         return (answer, None) if answer else None
     first, last = (datetime.fromtimestamp(moment / 1e6, UTC).date() for moment in span)
-    day = st.date_input("Its last day of data (UTC)", None, first, last, f"until_{key}", format="YYYY-MM-DD", width=320)
+    day = st.date_input(
+        "Its last day of data (UTC)",
+        None,
+        first,
+        last,
+        f"until_{key}",
+        format="YYYY-MM-DD",
+        width=320,
+    )
     return (answer, day) if day else None
 
 
 def _may_take(name: str, taken: Collection[str], key: str) -> bool:
-    return name not in taken or st.checkbox("Replace the earlier import of that name", key=f"replace_{name}_{key}")
+    return name not in taken or st.checkbox(
+        "Replace the earlier import of that name", key=f"replace_{name}_{key}"
+    )

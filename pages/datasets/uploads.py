@@ -31,7 +31,10 @@ class Uploads:
 
         def work() -> T:
             with tempfile.TemporaryDirectory(prefix="wundt-upload-") as folder:
-                paths = {kind: Path(folder, kind, safe_name(file.name)) for kind, file in self.files.items()}
+                paths = {
+                    kind: Path(folder, kind, safe_name(file.name))
+                    for kind, file in self.files.items()
+                }
                 for kind, path in paths.items():
                     path.parent.mkdir()
                     path.write_bytes(self.files[kind].getbuffer())
@@ -48,7 +51,10 @@ class Uploads:
                 try:
                     slots[slot] = key, work()
                 except WundtError as error:
-                    slots[slot] = key, type(error)(str(error))  # A copy: the traceback holds the file's contents.
+                    slots[slot] = (
+                        key,
+                        type(error)(str(error)),
+                    )  # A copy: the traceback holds the file's contents.
         if isinstance(result := slots[slot][1], WundtError):
             raise result.with_traceback(None)
         return result

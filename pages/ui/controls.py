@@ -23,7 +23,12 @@ _TITLES: dict[str, Callable[[Any], str]] = {
 
 
 def bound(
-    widget: Callable[..., Any], key: str, value: Any, change: Callable[[Any], None], *args: Any, **kw: Any
+    widget: Callable[..., Any],
+    key: str,
+    value: Any,
+    change: Callable[[Any], None],
+    *args: Any,
+    **kw: Any,
 ) -> Any:
     """Draw a Streamlit widget that shows `value`, and hands a new one to `change`."""
     if key not in st.session_state or st.session_state[key] != value:
@@ -31,11 +36,23 @@ def bound(
     return widget(*args, key=key, on_change=lambda: change(st.session_state[key]), **kw)
 
 
-def pick(visit: Visit, param: str, label: str, options: Sequence[Any], value: Any = None, **keywords: Any) -> Any:
+def pick(
+    visit: Visit, param: str, label: str, options: Sequence[Any], value: Any = None, **keywords: Any
+) -> Any:
     """A select box for a URL parameter. Unless `value` is given, the URL's is shown, or else the first option."""
     if value is None:
-        value = next((option for option in options if str(option) == visit.params.get(param)), options[0])
-    bound(st.selectbox, f"pick_{param}", value, lambda new: visit.set(**{param: new}), label, options, **keywords)
+        value = next(
+            (option for option in options if str(option) == visit.params.get(param)), options[0]
+        )
+    bound(
+        st.selectbox,
+        f"pick_{param}",
+        value,
+        lambda new: visit.set(**{param: new}),
+        label,
+        options,
+        **keywords,
+    )
     return value
 
 
@@ -45,7 +62,16 @@ def dial(visit: Visit, name: str, **keywords: Any) -> None:
     options = _options(visit, name)
     options = options if value in options else [*options, value]
     title = _TITLES.get(name, str)
-    pick(visit, name, str(field.title), options, value, format_func=title, help=field.description, **keywords)
+    pick(
+        visit,
+        name,
+        str(field.title),
+        options,
+        value,
+        format_func=title,
+        help=field.description,
+        **keywords,
+    )
 
 
 def _options(visit: Visit, name: str) -> Sequence[Any]:

@@ -23,14 +23,30 @@ _sliders, _play = views.component("sliders"), views.component("play")
 def sliders(visit: Visit, place: DeltaGenerator, drawings: Drawings) -> None:
     """Put the rule's sliders in `place`. Call this last: the views are on screen while the frames are drawn."""
     settings, rule = visit.settings, RULES[visit.settings.rule]
-    dials = list(dict.fromkeys([*(("decay",) if rule.kind == "baseline" else RULES["blend"].dials), *rule.dials]))
+    dials = list(
+        dict.fromkeys(
+            [*(("decay",) if rule.kind == "baseline" else RULES["blend"].dials), *rule.dials]
+        )
+    )
     bases = {key: vars(draw(settings)) for key, draw in drawings.items()}
     described = [_slider(visit, dial, drawings, bases) for dial in dials]
 
-    _mount(visit, place, described, bases, [visit.dataset, visit.user, settings.model_dump(exclude=set(dials))])
+    _mount(
+        visit,
+        place,
+        described,
+        bases,
+        [visit.dataset, visit.user, settings.model_dump(exclude=set(dials))],
+    )
 
 
-def player(visit: Visit, place: DeltaGenerator, frames: Sequence[Mapping[str, View]], shown: int, story: Any) -> None:
+def player(
+    visit: Visit,
+    place: DeltaGenerator,
+    frames: Sequence[Mapping[str, View]],
+    shown: int,
+    story: Any,
+) -> None:
     """A slider, with a button that plays it, through frames of views by key. `story` is whatever they depend on.
 
     The frame's number is the URL's `step`.
@@ -44,7 +60,10 @@ def player(visit: Visit, place: DeltaGenerator, frames: Sequence[Mapping[str, Vi
         "stops": list(range(len(frames))),
         "labels": [f"{step} of {len(frames) - 1}" for step in range(len(frames))],
         "index": shown,
-        "frames": [{key: _difference(bases[key], vars(view)) for key, view in frame.items()} for frame in frames],
+        "frames": [
+            {key: _difference(bases[key], vars(view)) for key, view in frame.items()}
+            for frame in frames
+        ],
     }
     button, track = place.columns([1, 6], vertical_alignment="center")
     _mount(visit, track, [slider], bases, [visit.dataset, visit.user, story])
@@ -52,12 +71,16 @@ def player(visit: Visit, place: DeltaGenerator, frames: Sequence[Mapping[str, Vi
         _play(key="play", data=views.as_json(story))
 
 
-def _mount(visit: Visit, place: DeltaGenerator, described: list[dict[str, Any]], bases: Any, context: Any) -> None:
+def _mount(
+    visit: Visit, place: DeltaGenerator, described: list[dict[str, Any]], bases: Any, context: Any
+) -> None:
     """A change of `context` discards whatever was dragged but not yet confirmed."""
 
     def commit() -> None:
         moved = st.session_state["sliders"]["commit"] or {}
-        visit.set(**{each["name"]: moved[each["name"]] for each in described if each["name"] in moved})
+        visit.set(
+            **{each["name"]: moved[each["name"]] for each in described if each["name"] in moved}
+        )
 
     data = {
         "frames": views.as_json({"sliders": described, "bases": bases}),
@@ -68,11 +91,16 @@ def _mount(visit: Visit, place: DeltaGenerator, described: list[dict[str, Any]],
         _sliders(key="sliders", data=data, on_commit_change=commit, height=62)
 
 
-def _slider(visit: Visit, dial: str, drawings: Drawings, bases: Mapping[str, Any]) -> dict[str, Any]:
+def _slider(
+    visit: Visit, dial: str, drawings: Drawings, bases: Mapping[str, Any]
+) -> dict[str, Any]:
     settings, field = visit.settings, Settings.model_fields[dial]
     stops, idle = visit.engine.stops(dial, settings), _idle(visit, dial)
     frames = [
-        {key: _difference(bases[key], vars(draw(settings.but(**{dial: stop})))) for key, draw in drawings.items()}
+        {
+            key: _difference(bases[key], vars(draw(settings.but(**{dial: stop}))))
+            for key, draw in drawings.items()
+        }
         for stop in ([] if idle else stops)
     ]
     return {
@@ -103,7 +131,9 @@ def _difference(base: Any, frame: Any) -> dict[str, Any] | None:
         return None
     if isinstance(base, dict) and isinstance(frame, dict) and base.keys() == frame.keys():
         pairs = [(key, base[key], frame[key]) for key in base]
-    elif isinstance(frame, list) and frame and isinstance(frame[0], dict) and len(base) == len(frame):
+    elif (
+        isinstance(frame, list) and frame and isinstance(frame[0], dict) and len(base) == len(frame)
+    ):
         pairs = [(str(place), *pair) for place, pair in enumerate(zip(base, frame, strict=True))]
     else:
         return {"set": frame}

@@ -44,7 +44,12 @@ def page(name: str) -> st.Page:
 
 
 def link(visit: Visit, name: str, label: str | None = None, **changes: Any) -> None:
-    st.page_link(page(name), label=label, icon=f":material/{SCREENS[name].icon}:", query_params=visit.link(**changes))
+    st.page_link(
+        page(name),
+        label=label,
+        icon=f":material/{SCREENS[name].icon}:",
+        query_params=visit.link(**changes),
+    )
 
 
 def go(visit: Visit, name: str, **changes: Any) -> None:

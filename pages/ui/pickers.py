@@ -12,7 +12,12 @@ from .controls import bound
 from .visit import Visit
 
 MATCHES = 30
-EXAMPLES = {"curious": "Most curious", "conservative": "Most conservative", "typical": "Typical", "random": "Random"}
+EXAMPLES = {
+    "curious": "Most curious",
+    "conservative": "Most conservative",
+    "typical": "Typical",
+    "random": "Random",
+}
 
 
 def user_picker(visit: Visit) -> None:
@@ -20,7 +25,13 @@ def user_picker(visit: Visit) -> None:
     user_search(visit, "user", "User", visit.user_id, help=hint)
     with st.container(horizontal=True, gap="xxsmall", key="examples"):
         for kind, label in EXAMPLES.items():
-            st.button(label, on_click=_open_example, args=(visit, kind), size="small", key=f"example_{kind}")
+            st.button(
+                label,
+                on_click=_open_example,
+                args=(visit, kind),
+                size="small",
+                key=f"example_{kind}",
+            )
 
 
 def user_search(visit: Visit, param: str, label: str, shown: str, **keywords: str) -> None:
@@ -30,7 +41,13 @@ def user_search(visit: Visit, param: str, label: str, shown: str, **keywords: st
     def typed(query: str) -> None:
         for user_id in (query, query.strip()):
             try:
-                visit.set(**{param: dataset.user_ids([dataset.user_index(user_id)])[0] if user_id else None})
+                visit.set(
+                    **{
+                        param: dataset.user_ids([dataset.user_index(user_id)])[0]
+                        if user_id
+                        else None
+                    }
+                )
                 return
             except WundtError:
                 continue
@@ -44,7 +61,15 @@ def user_search(visit: Visit, param: str, label: str, shown: str, **keywords: st
     if asked_at != shown:
         query = ""
         st.session_state.pop(unmatched, None)
-    bound(st.text_input, f"search_{param}", query or shown, typed, label, icon=":material/search:", **keywords)
+    bound(
+        st.text_input,
+        f"search_{param}",
+        query or shown,
+        typed,
+        label,
+        icon=":material/search:",
+        **keywords,
+    )
     if query:
         found = dataset.user_ids(dataset.find_users(query, MATCHES))
         _matches(f"matches_{param}", query, found, picked, str)
@@ -64,7 +89,9 @@ def item_search(visit: Visit, key: str, label: str, picked: Callable[[int], None
             choose(int(found[0]))
 
     hint = "Title or id, then Enter"
-    query = st.text_input(label, key=key, on_change=typed, placeholder=hint, icon=":material/search:").strip()
+    query = st.text_input(
+        label, key=key, on_change=typed, placeholder=hint, icon=":material/search:"
+    ).strip()
     if query:
         found = dataset.find_items(query, MATCHES)
         titles = dict(zip(found.tolist(), dataset.titles(found), strict=True))
@@ -76,11 +103,20 @@ def _matches(key: str, query: str, found: list, picked: Callable, title: Callabl
         text.say(f"Nothing matches “{query}”.", "small")
         return
     count = f"{len(found)} matches" if len(found) < MATCHES else f"The first {MATCHES} matches"
-    options = {"format_func": title, "placeholder": count, "label_visibility": "collapsed", "index": None}
+    options = {
+        "format_func": title,
+        "placeholder": count,
+        "label_visibility": "collapsed",
+        "index": None,
+    }
     bound(st.selectbox, key, None, picked, "Matches", found, **options)
 
 
 def _open_example(visit: Visit, kind: str) -> None:
     engine = visit.engine
-    user = secrets.randbelow(len(engine.dataset.users)) if kind == "random" else engine.examples(visit.settings)[kind]
+    user = (
+        secrets.randbelow(len(engine.dataset.users))
+        if kind == "random"
+        else engine.examples(visit.settings)[kind]
+    )
     visit.set(user=engine.dataset.user_ids([user])[0])

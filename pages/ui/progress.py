@@ -36,7 +36,9 @@ def follow(built: Built, wanted: Sequence[str] | None = None, seconds: float = 1
         landed = [name for name, status in statuses.items() if not status.pending]
         if replaced or stopped or len(landed) == len(pending) or any(map(_shows, landed)):
             st.rerun()
-        running = next((name for name, status in statuses.items() if status.state == "running"), None)
+        running = next(
+            (name for name, status in statuses.items() if status.state == "running"), None
+        )
         share, step = (statuses[running].share, statuses[running].note) if running else (0, "")
         done = len(names) - len(pending) + len(landed)
         title = built.stages[running].title if running else "Starting the build"

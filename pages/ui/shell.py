@@ -21,7 +21,9 @@ LOGO = (HERE / "logo.svg").read_text(encoding="utf-8")
 
 
 def run() -> None:
-    current = st.navigation([navigation.page(name) for name in navigation.SCREENS], position="hidden")
+    current = st.navigation(
+        [navigation.page(name) for name in navigation.SCREENS], position="hidden"
+    )
     screen = navigation.SCREENS[current.url_path or "home"]
     st.set_page_config(f"{screen.title} · Wundt", LOGO, layout="wide", initial_sidebar_state=270)
     st.html(STYLE)
@@ -30,7 +32,10 @@ def run() -> None:
 
     with st.sidebar:
         st.html('<div class="w-brand">Wundt</div>')
-        menu, choices, building = st.container(gap=None, key="menu"), *(st.container(gap="xsmall") for _ in range(2))
+        menu, choices, building = (
+            st.container(gap=None, key="menu"),
+            *(st.container(gap="xsmall") for _ in range(2)),
+        )
     with choices:
         _choices(visit)
     with menu:
@@ -55,7 +60,9 @@ def explaining(visit: Visit) -> Iterator[None]:
     except NotBuilt as error:
         visit.awaited = error.stage
         title = visit.engine.built.stages[error.stage].title
-        text.notice(f"This fills in by itself after the step “{title}”. The build's progress is in the sidebar.")
+        text.notice(
+            f"This fills in by itself after the step “{title}”. The build's progress is in the sidebar."
+        )
         st.skeleton(height=420)
     except Unavailable as error:
         text.notice(str(error))
@@ -63,7 +70,10 @@ def explaining(visit: Visit) -> Iterator[None]:
         text.notice(describe(error), "error")
     except Exception:
         logging.getLogger(__name__).exception("A page could not be drawn")
-        text.notice("Wundt could not draw this. The server's log has the details; your data is untouched.", "error")
+        text.notice(
+            "Wundt could not draw this. The server's log has the details; your data is untouched.",
+            "error",
+        )
 
 
 def _choices(visit: Visit) -> None:

@@ -19,12 +19,16 @@ def notice(text: str, tone: Literal["info", "warning", "error"] = "info") -> Non
 
 
 def heading(title: str, subject: str = "") -> None:
-    st.html(f'<header class="w-heading"><h1>{escape(title)}</h1><span>{escape(subject)}</span></header>')
+    st.html(
+        f'<header class="w-heading"><h1>{escape(title)}</h1><span>{escape(subject)}</span></header>'
+    )
 
 
 def facts(pairs: Iterable[tuple[str, str]]) -> None:
     """A row of (value, what it is)."""
-    cells = "".join(f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>" for value, label in pairs)
+    cells = "".join(
+        f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>" for value, label in pairs
+    )
     st.html(f'<dl class="w-facts">{cells}</dl>')
 
 

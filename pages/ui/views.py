@@ -41,5 +41,9 @@ def show(
     _view(
         key=key,
         data=data | {event: bool(callback) for event, callback in events.items()},
-        **{f"on_{event}_change": relay(event, callback) for event, callback in events.items() if callback},
+        **{
+            f"on_{event}_change": relay(event, callback)
+            for event, callback in events.items()
+            if callback
+        },
     )

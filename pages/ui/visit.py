@@ -88,8 +88,13 @@ class Visit:
 
 def _changed(params: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, str]:
     rescaled = {}
-    if "rule" in changes:  # As in `ranking.under`: a dial that has another scale there goes back to its default.
+    if (
+        "rule" in changes
+    ):  # As in `ranking.under`: a dial that has another scale there goes back to its default.
         involved = (RULES[name] for name in (params.get("rule"), changes["rule"]) if name in RULES)
         rescaled = {dial: None for rule in involved for dial in rule.defaults}
-    merged = {**params, **{PUBLIC.get(name, name): value for name, value in {**rescaled, **changes}.items()}}
+    merged = {
+        **params,
+        **{PUBLIC.get(name, name): value for name, value in {**rescaled, **changes}.items()},
+    }
     return {name: str(value) for name, value in merged.items() if value is not None}

@@ -36,7 +36,8 @@ def brief(backbone):
 def fitted(backbone):
     reports = []
     return backbone.train(
-        dataset(backbone.predicts_ratings).training, progress=lambda share, step: reports.append(share)
+        dataset(backbone.predicts_ratings).training,
+        progress=lambda share, step: reports.append(share),
     ), reports
 
 
@@ -44,7 +45,9 @@ def pools(model, data, pool=10):
     def score(users):
         return model.score(users, data.train.take(users))
 
-    return tabulate(score, data, data.train, data.test, predicts_ratings=model.predicts_ratings, pool=pool)
+    return tabulate(
+        score, data, data.train, data.test, predicts_ratings=model.predicts_ratings, pool=pool
+    )
 
 
 def clusters(table, column):
@@ -55,7 +58,10 @@ def clusters(table, column):
 def test_recovers_planted_clusters(backbone):
     data = dataset(backbone.predicts_ratings)
     table = pools(backbone(fitted(backbone)[0].arrays), data)
-    own = clusters(data.items, "item")[table.items] == clusters(data.users, "user")[arrays.owners(table.indptr)]
+    own = (
+        clusters(data.items, "item")[table.items]
+        == clusters(data.users, "user")[arrays.owners(table.indptr)]
+    )
     assert own[arrays.places(table.indptr) < 5].mean() > 0.7
 
 
@@ -74,7 +80,11 @@ def test_recommends_no_training_item(backbone):
     data = dataset(backbone.predicts_ratings)
     table = pools(backbone(fitted(backbone)[0].arrays), data, pool=150)
     assert np.array_equal(np.diff(table.indptr), data.facts.n_trained - data.train.lengths)
-    assert not data.train.matrix(len(data.items)).toarray()[arrays.owners(table.indptr), table.items].any()
+    assert (
+        not data.train.matrix(len(data.items))
+        .toarray()[arrays.owners(table.indptr), table.items]
+        .any()
+    )
 
 
 @backbones()
@@ -83,18 +93,24 @@ def test_the_seed_alone_decides_and_held_out_rows_do_not(backbone):
     rows = tables.interactions.to_pandas()
     held = rows.groupby("user").cumcount(ascending=False) < 3
     first = prepare(
-        replace(tables, interactions=tables.interactions.append_column("held_out", pa.array(held))), Split()
+        replace(tables, interactions=tables.interactions.append_column("held_out", pa.array(held))),
+        Split(),
     )
     rows.loc[held, "item"] = [f"new{row % 7}" for row in range(held.sum())]
     rows.loc[held, "rating"] = 10.0
     altered = pa.table(rows.assign(held_out=held).to_dict("list"))
     second = prepare(replace(tables, interactions=altered), Split())
 
-    one, other = (pools(trained(backbone, data.training, seed=7, **brief(backbone)), data) for data in (first, second))
+    one, other = (
+        pools(trained(backbone, data.training, seed=7, **brief(backbone)), data)
+        for data in (first, second)
+    )
     assert np.array_equal(one.items, other.items)
     assert np.array_equal(one.scores, other.scores)
     if issubclass(backbone, Iterative):
-        assert not np.array_equal(one.scores, pools(trained(backbone, first.training, seed=8, epochs=2), first).scores)
+        assert not np.array_equal(
+            one.scores, pools(trained(backbone, first.training, seed=8, epochs=2), first).scores
+        )
 
 
 @backbones()
@@ -102,34 +118,51 @@ def test_a_batch_equals_single_users_from_memory_mapped_arrays(backbone, tmp_pat
     data, fit = dataset(backbone.predicts_ratings).training, fitted(backbone)[0]
     for name, array in fit.arrays.items():
         np.save(tmp_path / f"{name}.npy", array, allow_pickle=False)
-    stored = backbone({name: np.load(tmp_path / f"{name}.npy", mmap_mode="r") for name in fit.arrays})
+    stored = backbone(
+        {name: np.load(tmp_path / f"{name}.npy", mmap_mode="r") for name in fit.arrays}
+    )
     scores = all_scores(backbone(fit.arrays), data)
     assert (scores.dtype, scores.shape) == (np.float32, (len(data.histories), data.n_items))
     for user in np.array([[0], [41], [89]]):
-        np.testing.assert_allclose(stored.score(user, data.histories.take(user)), scores[user], atol=1e-4)
+        np.testing.assert_allclose(
+            stored.score(user, data.histories.take(user)), scores[user], atol=1e-4
+        )
         if backbone.folds_in:
             together = stored.fold_in(data.histories.take(np.r_[3, user, 5]))
-            np.testing.assert_allclose(stored.fold_in(data.histories.take(user))[0], together[1], atol=1e-3)
+            np.testing.assert_allclose(
+                stored.fold_in(data.histories.take(user))[0], together[1], atol=1e-3
+            )
 
 
 @backbones(lambda backbone: backbone.predicts_ratings)
 def test_pairs_are_predicted_as_they_are_scored_and_beat_the_mean(backbone):
     data, model = dataset(backbone.predicts_ratings), backbone(fitted(backbone)[0].arrays)
     users, items = data.test.owners, data.test.items
-    np.testing.assert_allclose(model.predict(users, items), all_scores(model, data.training)[users, items], atol=1e-4)
-    assert np.mean((model.predict(users, items) - data.test.ratings) ** 2) < 0.7 * data.test.ratings.var()
+    np.testing.assert_allclose(
+        model.predict(users, items), all_scores(model, data.training)[users, items], atol=1e-4
+    )
+    assert (
+        np.mean((model.predict(users, items) - data.test.ratings) ** 2)
+        < 0.7 * data.test.ratings.var()
+    )
 
 
 @backbones(lambda backbone: backbone.predicts_ratings)
 def test_the_rating_scale_does_not_matter(backbone):
     stars = dataset(backbone.predicts_ratings).training
-    percent = replace(stars, histories=replace(stars.histories, ratings=32 * stars.histories.ratings - 64))
-    one, other = (all_scores(trained(backbone, data, **brief(backbone)), data) for data in (stars, percent))
+    percent = replace(
+        stars, histories=replace(stars.histories, ratings=32 * stars.histories.ratings - 64)
+    )
+    one, other = (
+        all_scores(trained(backbone, data, **brief(backbone)), data) for data in (stars, percent)
+    )
     np.testing.assert_allclose((other + 64) / 32, one, atol=1e-3)
 
 
 @backbones()
-@pytest.mark.parametrize("rows", [[[0, 1]], [[0], [1]], [[0, 1, 2], [], [2]], [[0, 1, 2, 3, 4], [4, 3, 2, 1, 0], []]])
+@pytest.mark.parametrize(
+    "rows", [[[0, 1]], [[0], [1]], [[0, 1, 2], [], [2]], [[0, 1, 2, 3, 4], [4, 3, 2, 1, 0], []]]
+)
 def test_tiny_data_and_empty_histories(backbone, rows):
     data = training(rows, np.arange(sum(map(len, rows))) % 2 + 3)
     model = trained(backbone, data, **brief(backbone))
@@ -153,7 +186,8 @@ def test_reports_progress_and_a_validation_curve(backbone):
 def test_declines_with_reasons():
     def declined(**changes):
         shape = Shape(
-            **{"users": 900, "items": 1_500, "rows": 80_000, "has_ratings": True, "has_times": True} | changes
+            **{"users": 900, "items": 1_500, "rows": 80_000, "has_ratings": True, "has_times": True}
+            | changes
         )
         assert all(backbone.seconds(shape) > 0 for backbone in BACKBONES.values())
         return {name for name, backbone in BACKBONES.items() if backbone.declines(shape)}
@@ -161,7 +195,12 @@ def test_declines_with_reasons():
     assert declined() == set()
     assert declined(has_ratings=False) == {"ncf", "fm", "coclustering", "svd", "nmf", "knn"}
     assert declined(has_times=False) == {"ssept", "bert4rec"}
-    assert declined(users=130_000, items=490_000, rows=4_000_000) == {"multivae", "diffrec", "bert4rec", "auralist"}
+    assert declined(users=130_000, items=490_000, rows=4_000_000) == {
+        "multivae",
+        "diffrec",
+        "bert4rec",
+        "auralist",
+    }
     assert "only one value" in BACKBONES["svd"].declines(training([[0, 1]], [5, 5]).shape)
 
 
@@ -187,4 +226,9 @@ for path in pathlib.Path(sys.argv[1]).glob("*.npz"):
 print(sorted({"torch", "optuna"} & set(sys.modules)))
 """
     root = Path(__file__).parents[2]
-    assert subprocess.check_output([sys.executable, "-c", script, tmp_path], cwd=root, text=True).strip() == "[]"
+    assert (
+        subprocess.check_output(
+            [sys.executable, "-c", script, tmp_path], cwd=root, text=True
+        ).strip()
+        == "[]"
+    )

@@ -55,14 +55,18 @@ def test_ease_keeps_the_most_popular_items_when_both_sides_are_too_large():
 def test_unseen_items_are_drawn_evenly():
     unseen = Unseen(Histories.of([[4, 0, 2], [], [5, 4, 3, 2, 1]]), 6)
     for user, expected in enumerate([[0, 1, 0, 1, 0, 1], [1] * 6, [1, 0, 0, 0, 0, 0]]):
-        counts = np.bincount(unseen.draw(np.full(6_000, user), np.random.default_rng(0)), minlength=6)
+        counts = np.bincount(
+            unseen.draw(np.full(6_000, user), np.random.default_rng(0)), minlength=6
+        )
         np.testing.assert_allclose(counts, 6_000 * np.array(expected) / sum(expected), rtol=0.1)
 
 
 def test_the_adversary_moves_touched_rows_by_epsilon_and_hurts_more_than_noise():
     rng = np.random.default_rng(0)
     w = torch.tensor(rng.normal(size=(21, 8)), requires_grad=True)
-    batch = torch.tensor(np.stack([rng.integers(5, size=60), rng.integers(5, 12, 60), rng.integers(12, 20, 60)]))
+    batch = torch.tensor(
+        np.stack([rng.integers(5, size=60), rng.integers(5, 12, 60), rng.integers(12, 20, 60)])
+    )
     weights = torch.tensor(rng.random(60))
 
     def loss(table):
@@ -81,7 +85,9 @@ def test_apr_keeps_only_a_state_that_has_met_the_adversary():
     data = dataset().training
     fit = Apr.train(data, {"epochs": 8, "plain_share": 0.5})
     assert fit.curve[0][0] > 4
-    assert not np.allclose(fit.arrays["q"], trained(Apr, data, epochs=8, plain_share=0.5, epsilon=0.01).arrays["q"])
+    assert not np.allclose(
+        fit.arrays["q"], trained(Apr, data, epochs=8, plain_share=0.5, epsilon=0.01).arrays["q"]
+    )
 
 
 def test_spr_recommends_less_popular_items_as_alpha_rises():
@@ -106,7 +112,9 @@ def test_dropout_varies_in_training_and_keeps_the_mean():
     rng, ones = np.random.default_rng(0), torch.ones(100, 101)
     first, second = (neural.dropout(ones, 0.25, rng) for _ in range(2))
     assert not torch.equal(first, second)
-    assert (first.mean().item(), (first == 0).float().mean().item()) == pytest.approx((1, 0.25), abs=0.02)
+    assert (first.mean().item(), (first == 0).float().mean().item()) == pytest.approx(
+        (1, 0.25), abs=0.02
+    )
     assert neural.dropout(ones, 0.25, None) is ones
 
 
@@ -143,7 +151,9 @@ def test_an_epoch_of_windows_holds_every_row_once_and_reorders_only_equal_times(
 @pytest.mark.parametrize("backbone", [SsePt, Bert4Rec])
 def test_sequence_models_learn_what_comes_next(backbone):
     data = training([(start + np.arange(8)) % 20 for start in range(100)])
-    scores = trained(backbone, data, epochs=16, patience=8).fold_in(Histories.of([[2, 3, 4, 5], [11, 12, 13, 14]]))
+    scores = trained(backbone, data, epochs=16, patience=8).fold_in(
+        Histories.of([[2, 3, 4, 5], [11, 12, 13, 14]])
+    )
     scores[0, 2:6] = scores[1, 11:15] = -np.inf
     assert set(scores.argmax(axis=1) - [5, 14]) <= {1, 2}
 
@@ -153,7 +163,9 @@ def test_ssept_is_personal_and_never_looks_ahead():
     first, second = np.argsort(model.score(np.array([0, 1]), Histories.of([[1, 2, 3]] * 2)))
     assert not np.array_equal(first, second)
     person = model.weights["users"][:1]
-    one, other = (ssept.states(model.weights, person, window(1, 2, last))[0].cpu() for last in (3, 4))
+    one, other = (
+        ssept.states(model.weights, person, window(1, 2, last))[0].cpu() for last in (3, 4)
+    )
     np.testing.assert_allclose(one[:2], other[:2], atol=1e-6)
     assert not np.allclose(one[2], other[2], atol=1e-3)
     swapped = ssept.swap(np.zeros(10_000, int), 1_000, 0.9, np.random.default_rng(0))
@@ -161,9 +173,13 @@ def test_ssept_is_personal_and_never_looks_ahead():
 
 
 def test_bert4rec_looks_right_but_not_under_the_mask():
-    w, masked = trained(Bert4Rec, dataset().training, epochs=2).weights, np.array([[False, True, False]])
+    w, masked = (
+        trained(Bert4Rec, dataset().training, epochs=2).weights,
+        np.array([[False, True, False]]),
+    )
     plain, right, under = (
-        bert4rec.logits(w, window(*items), masked).cpu() for items in ((1, 2, 3), (1, 2, 4), (1, 9, 3))
+        bert4rec.logits(w, window(*items), masked).cpu()
+        for items in ((1, 2, 3), (1, 2, 4), (1, 9, 3))
     )
     assert not np.allclose(plain, right, atol=1e-3)
     assert torch.equal(plain, under)
@@ -179,7 +195,9 @@ def test_auralist_blends_ranks_not_scores():
 
 def test_a_bridge_between_two_clusters_is_less_clustered_than_an_insider():
     own = np.repeat(np.eye(3)[:2], 3, axis=0)
-    bridge, insider, stranger = auralist.clustering(np.array([[0.7, 0.7, 0], [1, 0, 0], [0, 0, 1]]), own)
+    bridge, insider, stranger = auralist.clustering(
+        np.array([[0.7, 0.7, 0], [1, 0, 0], [0, 0, 1]]), own
+    )
     assert (bridge, insider, stranger) == pytest.approx((6 / 15, 1, 1))
 
 

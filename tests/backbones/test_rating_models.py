@@ -29,7 +29,10 @@ def test_svd_gives_an_unknown_user_the_mean_plus_the_item_bias():
 def test_svd_folds_a_known_user_in_near_their_trained_scores():
     data = dataset(True).training
     model = trained(Svd, data)
-    assert np.corrcoef(model.fold_in(data.histories).ravel(), all_scores(model, data).ravel())[0, 1] > 0.97
+    assert (
+        np.corrcoef(model.fold_in(data.histories).ravel(), all_scores(model, data).ravel())[0, 1]
+        > 0.97
+    )
 
 
 def test_nmf_stays_non_negative_and_does_not_fit_missing_cells():
@@ -41,7 +44,12 @@ def test_nmf_stays_non_negative_and_does_not_fit_missing_cells():
 def test_coclustering_reproduces_user_item_and_block_effects_with_half_stars():
     rng = np.random.default_rng(0)
     g, h = np.arange(12) % 2, np.arange(10) % 2
-    ratings = 1 + rng.integers(3, size=(12, 1)) / 2 + rng.integers(3, size=10) / 2 + 1.5 * (g[:, None] == h)
+    ratings = (
+        1
+        + rng.integers(3, size=(12, 1)) / 2
+        + rng.integers(3, size=10) / 2
+        + 1.5 * (g[:, None] == h)
+    )
     data = from_matrix(ratings)
     model = trained(CoClustering, data, clusters=2, shrink=0)
     np.testing.assert_allclose(all_scores(model, data), ratings, atol=1e-5)
@@ -65,7 +73,9 @@ def test_knn_equals_its_formula():
     ratings = np.where(rng.random((15, 12)) < 0.5, rng.uniform(1, 5, (15, 12)), NAN)
     data = from_matrix(ratings)
     model = trained(Knn, data, k=3, shrink=2, damping=0.5)
-    baseline = np.nanmean(ratings) + np.nanstd(ratings) * (model.arrays["b_u"][:, None] + model.arrays["b_i"])
+    baseline = np.nanmean(ratings) + np.nanstd(ratings) * (
+        model.arrays["b_u"][:, None] + model.arrays["b_i"]
+    )
     e, scores = (ratings - baseline) / np.nanstd(ratings), all_scores(model, data)
     for user, item in np.argwhere(np.isnan(ratings)):
         votes = []
@@ -75,7 +85,9 @@ def test_knn_equals_its_formula():
                 votes.append((n / (n + 2) / (1 + np.nanmean(gaps**2)), e[other, item]))
         nearest = sorted(votes, reverse=True)[:3]
         shift = sum(s * vote for s, vote in nearest) / (0.5 + sum(s for s, _ in nearest))
-        assert scores[user, item] == pytest.approx(baseline[user, item] + np.nanstd(ratings) * shift, abs=1e-4)
+        assert scores[user, item] == pytest.approx(
+            baseline[user, item] + np.nanstd(ratings) * shift, abs=1e-4
+        )
 
 
 def explicit_fm(x, v, w):
@@ -98,7 +110,17 @@ def test_fm_equals_the_explicit_sum_over_pairs_and_descends_its_gradient():
     row, zero = np.zeros(1, np.int32), np.float32(0)
     layout = features.indptr, features.indices, features.data
     fm._epoch(
-        row, row, np.float32([2]), *layout, v[:1], w[:1], v[1:], w[1:], np.float32(0.1), zero, np.zeros(4, np.float32)
+        row,
+        row,
+        np.float32([2]),
+        *layout,
+        v[:1],
+        w[:1],
+        v[1:],
+        w[1:],
+        np.float32(0.1),
+        zero,
+        np.zeros(4, np.float32),
     )
     np.testing.assert_allclose(v, expected, atol=1e-5)
 
@@ -107,7 +129,9 @@ def test_fm_learns_from_labels():
     data = dataset()
 
     def error(rows):
-        return np.mean((trained(Fm, rows).predict(data.test.owners, data.test.items) - data.test.ratings) ** 2)
+        return np.mean(
+            (trained(Fm, rows).predict(data.test.owners, data.test.items) - data.test.ratings) ** 2
+        )
 
     assert error(data.training) < 0.9 * error(replace(data.training, labels=data.labels[:, :0]))
 
@@ -118,4 +142,7 @@ def test_ncf_uses_both_branches():
     for branch in (slice(None, -8), slice(-8, None)):
         out = model.arrays["out"].copy()
         out[branch] = 0
-        assert np.std(all_scores(Ncf({**model.arrays, "out": out}), data) - all_scores(model, data)) > 1e-3
+        assert (
+            np.std(all_scores(Ncf({**model.arrays, "out": out}), data) - all_scores(model, data))
+            > 1e-3
+        )

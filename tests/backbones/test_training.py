@@ -30,11 +30,15 @@ def test_the_slice_is_the_last_tenth_or_without_times_a_random_one():
 
 def test_validation_ndcg_by_hand():
     validation = Validation(training([[0], [1, 2, 3]]), Histories.of([[2], []]), False)
-    assert validation.judge(Popular({"popularity": np.float32([9, 8, 7, 6])})) == pytest.approx(1 / np.log2(3))
+    assert validation.judge(Popular({"popularity": np.float32([9, 8, 7, 6])})) == pytest.approx(
+        1 / np.log2(3)
+    )
 
 
 @pytest.mark.parametrize(("resumes", "expected"), [(None, [4, 20]), (0.5, [6, 20])])
-def test_training_stops_after_the_best_epoch_and_then_sees_every_row(monkeypatch, resumes, expected):
+def test_training_stops_after_the_best_epoch_and_then_sees_every_row(
+    monkeypatch, resumes, expected
+):
     class Counter(Iterative):
         options, score, seconds = EpochOptions, None, None
 
@@ -62,7 +66,9 @@ def test_defaults_lie_inside_the_search_space_and_its_ends_are_valid(backbone):
     space = search_space(backbone)
     assert bool(space) == (backbone is not Popular)
     for name, span in space.items():
-        low, high = (getattr(backbone.options(**{name: end}), name) for end in (span.low, span.high))
+        low, high = (
+            getattr(backbone.options(**{name: end}), name) for end in (span.low, span.high)
+        )
         assert low <= getattr(defaults, name) <= high
 
 
@@ -74,7 +80,9 @@ def test_tuning_improves_on_the_defaults_and_repeats(backbone, monkeypatch):
     assert found == tune(backbone, data, 5, 0)
     assert reports == sorted(reports) and reports[-1] <= 1
     validation = Validation.of(data, backbone.predicts_ratings, 0)
-    tuned, plain = (validation.judge(trained(backbone, validation.rest, **options)) for options in (found, {}))
+    tuned, plain = (
+        validation.judge(trained(backbone, validation.rest, **options)) for options in (found, {})
+    )
     assert validation.sign * (tuned - plain) > 0
 
 

@@ -15,7 +15,9 @@ def with_flat_map(store):
     built = Built(store, store.update(lambda manifest: manifest.planning(map=True)))
     vectors = built.vectors("hine")
     axes = np.linalg.svd(vectors - vectors.mean(0), full_matrices=False)[0][:, :2]
-    artifacts.write(built.path("map:hine"), artifacts.Artifact({"coordinates": (50 * axes).astype(np.float32)}))
+    artifacts.write(
+        built.path("map:hine"), artifacts.Artifact({"coordinates": (50 * axes).astype(np.float32)})
+    )
 
 
 @pytest.fixture(scope="session")
@@ -51,11 +53,18 @@ def page(browser):
     tab, faults = browser.new_page(), []
     tab.set_default_timeout(60_000)
     tab.on("pageerror", lambda error: faults.append(error.message))
-    tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+    tab.on(
+        "console",
+        lambda message: "Content Security Policy" in message.text and faults.append(message.text),
+    )
     local = ("http://127.0.0.1:", "data:", "blob:")
     tab.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
     yield tab
-    faults += tab.locator('[data-testid="stException"]').or_(tab.get_by_text("Wundt could not draw")).all_inner_texts()
+    faults += (
+        tab.locator('[data-testid="stException"]')
+        .or_(tab.get_by_text("Wundt could not draw"))
+        .all_inner_texts()
+    )
     for opened in browser.pages[1:]:
         opened.close()
     assert faults == []

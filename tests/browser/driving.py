@@ -11,7 +11,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 def chromium():
@@ -25,7 +30,9 @@ def launch(playwright, profile=None):
     options = {"executable_path": chromium(), "args": [*QUIET, "--enable-unsafe-swiftshader"]}
     if profile is None:
         return playwright.chromium.launch(**options)
-    return playwright.chromium.launch_persistent_context(profile, viewport={"width": 1440, "height": 900}, **options)
+    return playwright.chromium.launch_persistent_context(
+        profile, viewport={"width": 1440, "height": 900}, **options
+    )
 
 
 @contextmanager
@@ -34,11 +41,21 @@ def serving(cache, *flags, script=ROOT / "app.py", command=None, cwd=ROOT):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    run = [sys.executable, "-m", "streamlit", "run", script, "--server.headless=true", f"--server.port={port}"]
+    run = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        script,
+        "--server.headless=true",
+        f"--server.port={port}",
+    ]
     arguments = [*command, "--no-browser", f"--port={port}"] if command else run
     environment = {**os.environ, "WUNDT_CACHE": str(cache)}
     address = f"http://127.0.0.1:{port}"
-    with subprocess.Popen([*arguments, *flags], cwd=cwd, env=environment, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [*arguments, *flags], cwd=cwd, env=environment, stdout=subprocess.DEVNULL
+    ) as process:
         try:
             for _ in range(3000):
                 assert process.poll() is None, "the server ended"

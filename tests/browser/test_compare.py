@@ -34,7 +34,9 @@ def test_the_tables_show_the_engines_figures_at_any_k(page, site, engine):
     page.goto(f"{site}/compare?k=7")
     settle(page)
     ndcg = judged(engine.panel, engine.settings({"k": 7})).value("ndcg")
-    expect(view(page, "methods_table").locator("tr.w-chosen td").first).to_contain_text(f"{ndcg:.3f}")
+    expect(view(page, "methods_table").locator("tr.w-chosen td").first).to_contain_text(
+        f"{ndcg:.3f}"
+    )
     expect(view(page, "methods_table")).to_contain_text("cut at K = 7")
     assert {"Placebo", "Shuffle"} < set(traces(page, "methods"))
     box = view(page, "methods").bounding_box()
@@ -42,7 +44,9 @@ def test_the_tables_show_the_engines_figures_at_any_k(page, site, engine):
 
     tab(page, "Backbones", "backbones")
     assert len(traces(page, "backbones")["Backbone"]["x"]) == 3
-    table = pd.read_csv(download(page, "Download the table")).set_index(["backbone", "method", "metric"])
+    table = pd.read_csv(download(page, "Download the table")).set_index(
+        ["backbone", "method", "metric"]
+    )
     assert round(table.loc[("ease", "blend", "ndcg"), "value"], 9) == round(ndcg, 9)
     tab(page, "Model check", "checks")
     expect(view(page, "checks").locator(".w-answer")).to_have_count(6)
@@ -89,6 +93,11 @@ def test_a_preset_and_the_hand_off_build_in_the_background(page, site):
     assert pd.read_csv(download(page, "Download them all"))["exhibit"].nunique() == 8
 
     tab(page, "Hand-off")
-    assert json.loads(download(page, "Download the setting").read_text(encoding="utf-8"))["alpha"] == 1
+    assert (
+        json.loads(download(page, "Download the setting").read_text(encoding="utf-8"))["alpha"] == 1
+    )
     page.get_by_role("button", name="Train on all rows").click()
-    assert pd.read_csv(download(page, "Download the lists")).groupby("user").size().tolist() == [10] * 90
+    assert (
+        pd.read_csv(download(page, "Download the lists")).groupby("user").size().tolist()
+        == [10] * 90
+    )

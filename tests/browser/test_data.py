@@ -35,7 +35,12 @@ def test_from_an_upload_to_the_first_curve(page, site, site_cache, tmp_path):
     page.goto(f"{site}/data?tab=add")
     upload(page, "interactions", "empty.csv", "")
     expect(page.get_by_role("alert")).to_contain_text("empty.csv")
-    upload(page, "interactions", "log.csv", "\n".join([f"{MARKUP};item;date", *lines, ";i1;03/02/2024"]))
+    upload(
+        page,
+        "interactions",
+        "log.csv",
+        "\n".join([f"{MARKUP};item;date", *lines, ";i1;03/02/2024"]),
+    )
     expect(page.get_by_role("alert")).to_contain_text("cannot tell which column holds the user")
     expect(page.get_by_text(MARKUP, exact=True)).to_be_visible()
     choose(page, "Role of column 1 of the interactions", "user")
@@ -80,7 +85,12 @@ def test_own_scores_go_in_and_come_out_again(page, site, site_cache):
         page.get_by_role("button", name="training rows").click()
     header, seen = Path(download.value.path()).read_text().splitlines()[:2]
     assert header == '"user","item","rating","timestamp"'
-    lines = ["user,item,score", seen.rsplit(",", 1)[0], "ghost,i1,1", *(f"u1,i{n},{n}" for n in range(40))]
+    lines = [
+        "user,item,score",
+        seen.rsplit(",", 1)[0],
+        "ghost,i1,1",
+        *(f"u1,i{n},{n}" for n in range(40)),
+    ]
     upload(page, "scores", "mine.csv", "\n".join(lines))
     expect(page.get_by_text("Unknown user ids, left out: 1, such as 'ghost'")).to_be_visible()
     expect(page.get_by_text("Training items found in the lists")).to_be_visible()
@@ -112,9 +122,15 @@ def test_a_damaged_dataset_still_lets_one_add_data(page, site, site_cache):
 
 def test_a_shared_server_offers_nothing_that_writes(page, store, cache):
     before = contents(cache)
-    with serving(cache, "--server.allowedHosts=127.0.0.1", "--server.allowedHosts=wundt.example") as (address, _):
+    with serving(
+        cache, "--server.allowedHosts=127.0.0.1", "--server.allowedHosts=wundt.example"
+    ) as (address, _):
         page.goto(f"{address}/data")
-        for tab, panel in (("This dataset", "Models"), ("Add your data", "read-only"), ("Add your model", "Download")):
+        for tab, panel in (
+            ("This dataset", "Models"),
+            ("Add your data", "read-only"),
+            ("Add your model", "Download"),
+        ):
             page.get_by_role("tab", name=tab).click()
             expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(panel)
             expect(page.get_by_role("tabpanel", name=tab)).to_contain_text("so it is read-only")
@@ -131,14 +147,18 @@ def test_an_action_is_refused_on_a_read_only_server(monkeypatch, store):
     assert store.exists and "read-only" in str(state)
 
 
-@pytest.mark.parametrize("name", ["../../up.csv", r"C:\..\up.csv", "/tmp/up.csv", "..", "a\0b:c", "é" * 300])
+@pytest.mark.parametrize(
+    "name", ["../../up.csv", r"C:\..\up.csv", "/tmp/up.csv", "..", "a\0b:c", "é" * 300]
+)
 def test_an_upload_lies_in_its_own_folder_only_while_it_is_read(name, tmp_path, monkeypatch):
     class File:
         file_id = "1"
         getbuffer = b"text".__bytes__
 
     def reader(paths, options):
-        assert [path for path in tmp_path.rglob("*") if path.is_file()] == [paths["items"].resolve()]
+        assert [path for path in tmp_path.rglob("*") if path.is_file()] == [
+            paths["items"].resolve()
+        ]
         assert paths["items"].parent.name == "items" and paths["items"].read_bytes() == b"text"
         raise WundtError("unreadable")
 

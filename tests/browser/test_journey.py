@@ -6,12 +6,19 @@ from tests.browser.driving import settle, traces, view
 
 
 def test_a_journey_plays_on_the_map_and_the_curve_and_lives_in_the_url(page, site, engine):
-    targets = [label_target(engine.dataset, engine.built.vectors("hine"), user, "cluster 1") for user in range(10)]
-    journeys = [find_journey(engine, user, target, engine.settings()) for user, target in enumerate(targets)]
+    targets = [
+        label_target(engine.dataset, engine.built.vectors("hine"), user, "cluster 1")
+        for user in range(10)
+    ]
+    journeys = [
+        find_journey(engine, user, target, engine.settings()) for user, target in enumerate(targets)
+    ]
     user, journey = max(enumerate(journeys), key=lambda pair: len(pair[1].items))
     steps, cards = len(journey.items), view(page, "steps").locator(".w-card b")
     assert steps > 1
-    page.goto(f"{site}/journey?user={engine.dataset.user_ids([user])[0]}&towards=cluster 1&step={steps - 2}")
+    page.goto(
+        f"{site}/journey?user={engine.dataset.user_ids([user])[0]}&towards=cluster 1&step={steps - 2}"
+    )
     expect(cards).to_have_text(engine.dataset.titles(journey.items))
     expect(page.get_by_text("This is a simulation")).to_be_visible()
     settle(page)
@@ -19,10 +26,19 @@ def test_a_journey_plays_on_the_map_and_the_curve_and_lives_in_the_url(page, sit
     page.get_by_role("button", name="Play").click()
     page.wait_for_url(f"**/*step={steps}*")
     expect(view(page, "journey_curve")).to_contain_text("The target is")
-    expect(view(page, "journey_map")).to_contain_text(f"The target lies {journey.jumps[-1]:.2f} outside")
-    assert len(traces(page, "journey_map")["History"]["x"]) == engine.dataset.train.lengths[user] + steps - 1
+    expect(view(page, "journey_map")).to_contain_text(
+        f"The target lies {journey.jumps[-1]:.2f} outside"
+    )
+    assert (
+        len(traces(page, "journey_map")["History"]["x"])
+        == engine.dataset.train.lengths[user] + steps - 1
+    )
 
-    other = next(item for item in range(len(engine.dataset.items)) if item not in journey.before.row(steps - 1))
+    other = next(
+        item
+        for item in range(len(engine.dataset.items))
+        if item not in journey.before.row(steps - 1)
+    )
     page.get_by_label("Or to an item").fill(item_id := engine.dataset.item_ids([other])[0])
     page.keyboard.press("Enter")
     expect(cards.last).to_have_text(engine.dataset.titles([other])[0])

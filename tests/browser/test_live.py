@@ -47,12 +47,18 @@ def test_the_curve_follows_the_thumb_and_release_commits(page, site, engine):
     shown = traces(page, "curve")
     for trace in expected.figure["data"]:
         if "name" in trace:
-            assert (shown[trace["name"]]["x"], shown[trace["name"]]["y"]) == (trace["x"], trace["y"])
+            assert (shown[trace["name"]]["x"], shown[trace["name"]]["y"]) == (
+                trace["x"],
+                trace["y"],
+            )
     assert "lambda" not in page.url and ranges(page) == zoomed
     page.mouse.up()
     expect(page).to_have_url(re.compile(f"lambda={decay}"))
     settle(page)
-    assert traces(page, "curve")["Candidates"]["x"] == shown["Candidates"]["x"] and ranges(page) == zoomed
+    assert (
+        traces(page, "curve")["Candidates"]["x"] == shown["Candidates"]["x"]
+        and ranges(page) == zoomed
+    )
 
 
 def test_quick_moves_of_two_sliders_by_mouse_and_keyboard_both_count(page, site, engine):
@@ -62,17 +68,23 @@ def test_quick_moves_of_two_sliders_by_mouse_and_keyboard_both_count(page, site,
     titles = page.locator(".w-entry div .w-title")
 
     alpha = engine.stops("alpha", settings)[drag(page, "alpha", 0.95)]
-    expect(titles).to_have_text(engine.dataset.titles(person.lists(settings.but(alpha=alpha)).items[0]))
+    expect(titles).to_have_text(
+        engine.dataset.titles(person.lists(settings.but(alpha=alpha)).items[0])
+    )
     page.mouse.up()
     for key in ("End", "ArrowLeft"):
         slider(page, "theta").press(key)
     expect(page).to_have_url(re.compile(rf"(?=.*alpha={alpha})(?=.*theta=3\.75)"))
-    expect(titles).to_have_text(engine.dataset.titles(person.lists(settings.but(alpha=alpha, theta=3.75)).items[0]))
+    expect(titles).to_have_text(
+        engine.dataset.titles(person.lists(settings.but(alpha=alpha, theta=3.75)).items[0])
+    )
 
     settle(page)
     page.get_by_role("textbox", name="User", exact=True).fill("u5")
     page.keyboard.press("Enter")
-    other = engine.user(engine.dataset.user_index("u5")).lists(settings.but(alpha=alpha, theta=3.75))
+    other = engine.user(engine.dataset.user_index("u5")).lists(
+        settings.but(alpha=alpha, theta=3.75)
+    )
     expect(titles).to_have_text(engine.dataset.titles(other.items[0]))
 
 

@@ -25,14 +25,20 @@ def test_a_click_on_home_opens_that_user(page, site, engine):
     curves = engine.panel.appetite(engine.settings()).curves
     user = int(curves.middle.argmax())
     click_point(page, "users", curves.middle[user], curves.width[user])
-    expect(page).to_have_url(re.compile(rf"/curiosity\?.*user={engine.dataset.user_ids([user])[0]}\b"))
-    expect(view(page, "curve")).to_contain_text(f"between {curves.lower[user]:.2f} and {curves.upper[user]:.2f}")
+    expect(page).to_have_url(
+        re.compile(rf"/curiosity\?.*user={engine.dataset.user_ids([user])[0]}\b")
+    )
+    expect(view(page, "curve")).to_contain_text(
+        f"between {curves.lower[user]:.2f} and {curves.upper[user]:.2f}"
+    )
 
 
 def test_user_and_dials_follow_the_visitor_and_the_back_button(page, site):
     visit(page, f"{site}/rerank?user=u7&alpha=1.5")
     choose(page, "Backbone", "SVD")
-    expect(page.get_by_role("link", name="Curiosity")).to_have_attribute("href", re.compile("backbone=svd"))
+    expect(page.get_by_role("link", name="Curiosity")).to_have_attribute(
+        "href", re.compile("backbone=svd")
+    )
     page.get_by_role("link", name="Curiosity").click()
     expect(view(page, "curve")).to_contain_text("User u7")
     expect(page.locator('[data-dial="alpha"] output')).to_have_text("1.5")
@@ -47,7 +53,9 @@ def test_the_picker_searches_and_offers_examples(page, site, engine):
     visit(page, f"{site}/curiosity?overlay=user&other=u3")
     assert "User u3" in traces(page, "curve")
     page.get_by_role("button", name="Most curious").click()
-    expect(user_box(page)).to_have_value(engine.dataset.user_ids([engine.examples(engine.settings())["curious"]])[0])
+    expect(user_box(page)).to_have_value(
+        engine.dataset.user_ids([engine.examples(engine.settings())["curious"]])[0]
+    )
     user_box(page).fill("nobody")
     user_box(page).press("Enter")
     expect(page.get_by_text("Nothing matches “nobody”")).to_be_visible()
@@ -60,32 +68,44 @@ def test_the_picker_searches_and_offers_examples(page, site, engine):
 
 def test_rerank_shows_and_downloads_the_engines_list(page, site, engine):
     visit(page, f"{site}/rerank?user=u4&theta=3&k=20")
-    lists = engine.user(engine.dataset.user_index("u4")).lists(engine.settings({"theta": 3, "k": 20}))
+    lists = engine.user(engine.dataset.user_index("u4")).lists(
+        engine.settings({"theta": 3, "k": 20})
+    )
     titles = engine.dataset.titles(lists.items[0])
     expect(page.locator(".w-entry div .w-title")).to_have_text(titles)
     assert page.locator(".w-entry .w-liked").count() == lists.hits.sum() > 0
     expect(view(page, "effects")).to_contain_text("Over all 90 users")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download this list").click()
-    assert [row["title"] for row in csv.DictReader(download.value.path().read_text().splitlines())] == titles
+    assert [
+        row["title"] for row in csv.DictReader(download.value.path().read_text().splitlines())
+    ] == titles
     choose(page, "Rule", "Li & Tuzhilin")
     expect(page.get_by_text("needs a rating backbone")).to_be_visible()
 
 
 def test_closures_measures_searched_clicked_and_lassoed_items(page, site, engine):
     visit(page, f"{site}/closures?user=u4&closure=sphere")
-    pools = engine.user(engine.dataset.user_index("u4")).pools(engine.settings({"closure": "sphere"}))
+    pools = engine.user(engine.dataset.user_index("u4")).pools(
+        engine.settings({"closure": "sphere"})
+    )
     shown = traces(page, "map")
     assert shown["Candidates"]["marker"]["color"] == pytest.approx(pools.distance, abs=1e-4)
 
     far = int(pools.distance.argmax())
-    page.get_by_role("textbox", name="Find an item").fill(engine.dataset.item_ids([pools.items[far]])[0])
+    page.get_by_role("textbox", name="Find an item").fill(
+        engine.dataset.item_ids([pools.items[far]])[0]
+    )
     page.keyboard.press("Enter")
     expect(view(page, "inspector")).to_contain_text(f"{abs(pools.distance[far]):.2f}")
 
     own = shown["History"]
-    everything = np.array([xy for trace in shown.values() for xy in zip(trace["x"], trace["y"], strict=True)])
-    gaps = [np.sort(np.hypot(*(everything - xy).T))[4] for xy in zip(own["x"], own["y"], strict=True)]
+    everything = np.array(
+        [xy for trace in shown.values() for xy in zip(trace["x"], trace["y"], strict=True)]
+    )
+    gaps = [
+        np.sort(np.hypot(*(everything - xy).T))[4] for xy in zip(own["x"], own["y"], strict=True)
+    ]
     lone = int(np.argmax(gaps))
     click_point(page, "map", own["x"][lone], own["y"][lone])
     title = engine.dataset.titles([own["customdata"][lone]])[0]
@@ -98,11 +118,16 @@ def test_closures_measures_searched_clicked_and_lassoed_items(page, site, engine
     for corner in ((left, top), (right, top), (right, bottom), (left, bottom)):
         page.mouse.move(*point(page, "map", *corner), steps=2)
     page.mouse.up()
-    expect(view(page, "inspector")).to_contain_text(f"This region holds {len(engine.dataset.items)} items")
+    expect(view(page, "inspector")).to_contain_text(
+        f"This region holds {len(engine.dataset.items)} items"
+    )
 
 
 def test_nonsense_in_the_url_is_named_and_ignored(page, site):
-    visit(page, f"{site}/rerank?user=<i>x&alpha=nan&lambda=-1&k=1e9&rule=best&backbone=../x&theta=2&junk=1")
+    visit(
+        page,
+        f"{site}/rerank?user=<i>x&alpha=nan&lambda=-1&k=1e9&rule=best&backbone=../x&theta=2&junk=1",
+    )
     expect(page.locator(".w-warning")).to_have_count(6)
     expect(page.get_by_text("There is no user with the id '<i>x'")).to_be_visible()
     expect(page.locator(".w-entry")).to_have_count(10)

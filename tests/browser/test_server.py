@@ -27,11 +27,17 @@ def test_a_deep_link_on_an_empty_cache_builds_once_and_fills_in(page, cache):
         expect(second.get_by_text("This fills in by itself")).to_be_visible()
         assert len(workers) == 1 and psutil.Process(server.pid).children() == workers
 
-        listening = [link.laddr.ip for link in psutil.Process(server.pid).net_connections() if link.status == "LISTEN"]
+        listening = [
+            link.laddr.ip
+            for link in psutil.Process(server.pid).net_connections()
+            if link.status == "LISTEN"
+        ]
         assert listening == ["127.0.0.1"]
         if psutil.LINUX:
             mapped = " ".join(each.path for each in psutil.Process(server.pid).memory_maps())
-            assert "numba" in mapped and not any(f"/{heavy}/" in mapped for heavy in ("torch", "sklearn"))
+            assert "numba" in mapped and not any(
+                f"/{heavy}/" in mapped for heavy in ("torch", "sklearn")
+            )
     assert not psutil.wait_procs(workers, 20)[1] or workers[0].status() == psutil.STATUS_ZOMBIE
 
 
@@ -66,7 +72,9 @@ def test_a_dataset_rebuilt_and_deleted_under_an_open_tab(page, site, site_cache)
     store = Store(shutil.copytree(site_cache / "planted", site_cache / "shifting"))
     page.goto(f"{site}/rerank?dataset=shifting&user=u1")
     expect(view(page, "effects")).to_contain_text("all 90 users")
-    store.import_tables(planted(users=40), lambda manifest: manifest.planning(backbones=("ease",), embedders=()))
+    store.import_tables(
+        planted(users=40), lambda manifest: manifest.planning(backbones=("ease",), embedders=())
+    )
     page.get_by_role("button", name="Typical").click()
     expect(view(page, "effects")).to_contain_text("all 40 users")
     settle(page)

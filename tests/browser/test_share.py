@@ -19,7 +19,10 @@ def test_scenarios_are_saved_compared_reopened_and_deleted(page, site, site_cach
         user, settings = scenario.resolve(engine)
         titles = engine.dataset.titles(engine.user(user).lists(settings).items[0])
         expect(view(page, f"{side}_top").locator(".w-title")).to_have_text(titles)
-    assert [(each.user, each.dials["theta"]) for each in shelf.read()[0]] == [("u2", 3), ("u1", 0.25)]
+    assert [(each.user, each.dials["theta"]) for each in shelf.read()[0]] == [
+        ("u2", 3),
+        ("u1", 0.25),
+    ]
     expect(view(page, "duel")).to_contain_text("Right against left")
 
     page.get_by_role("button", name="Delete").last.click()

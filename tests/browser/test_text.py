@@ -39,7 +39,9 @@ def marked(site_cache):
     built = Built(store, store.import_tables(tables, lambda manifest: manifest.planning(map=False)))
     run_all(built, built.stages)
     with_flat_map(store)
-    return urlencode({"dataset": "text", "user": f"{MARKUP}u1", "item": f"{MARKUP}i2", "overlay": "curious"})
+    return urlencode(
+        {"dataset": "text", "user": f"{MARKUP}u1", "item": f"{MARKUP}i2", "overlay": "curious"}
+    )
 
 
 def assert_no_markup(page):

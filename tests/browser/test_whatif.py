@@ -5,7 +5,9 @@ from tests.browser.driving import choose, click_point, settle, traces, view
 
 
 def expected(engine, history, rule="blend"):
-    return engine.dataset.titles(engine.imagine(history).lists(engine.settings({"rule": rule})).items[0])
+    return engine.dataset.titles(
+        engine.imagine(history).lists(engine.settings({"rule": rule})).items[0]
+    )
 
 
 def margin(page):
@@ -15,7 +17,10 @@ def margin(page):
 def test_picks_give_a_curve_a_closure_and_a_list_and_store_nothing(page, site, site_cache, engine):
     dataset, given = engine.dataset, site_cache / "planted" / "given"
     before = {path: path.stat().st_mtime_ns for path in given.glob("*.*")}
-    picks, top = [dataset.item_index(f"i{n}") for n in (3, 6, 9, 12, 15)], view(page, "top").locator(".w-title")
+    picks, top = (
+        [dataset.item_index(f"i{n}") for n in (3, 6, 9, 12, 15)],
+        view(page, "top").locator(".w-title"),
+    )
     page.goto(f'{site}/whatif?add=["i3","i6","i9","i12","gone"]')
     expect(page.get_by_text("no item with the id 'gone'")).to_be_visible()
     expect(top).to_have_text(expected(engine, edited(dataset, None, picks[:4]), "base"))

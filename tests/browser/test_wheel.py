@@ -43,7 +43,9 @@ def test_installed_the_cache_is_in_the_users_data_folder(installed, monkeypatch,
     assert run(installed[1] / "python", "-c", code, cwd=tmp_path).strip() == "True"
 
 
-def test_the_installed_command_builds_and_serves_with_the_theme(installed, page, store, cache, tmp_path):
+def test_the_installed_command_builds_and_serves_with_the_theme(
+    installed, page, store, cache, tmp_path
+):
     command = installed[1] / "wundt"
     store.update(lambda manifest: manifest.planning(options={"popular": {"seed": 1}}))
     with serving(cache, command=[command, "serve"], cwd=tmp_path) as (address, _):
@@ -51,5 +53,9 @@ def test_the_installed_command_builds_and_serves_with_the_theme(installed, page,
         expect(view(page, "effects")).to_contain_text("inside the hull", timeout=120_000)
         settle(page)
         expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(252, 251, 248)")
-        ranked = json.loads(run(command, "user", "planted", "u1", "--backbone", "popular", "--json", cwd=tmp_path))
-        expect(page.locator(".w-entry div .w-title")).to_have_text([row["title"] for row in ranked["candidates"][:10]])
+        ranked = json.loads(
+            run(command, "user", "planted", "u1", "--backbone", "popular", "--json", cwd=tmp_path)
+        )
+        expect(page.locator(".w-entry div .w-title")).to_have_text(
+            [row["title"] for row in ranked["candidates"][:10]]
+        )

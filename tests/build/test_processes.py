@@ -32,7 +32,11 @@ def unbuilt(store, **plan):
 
 
 def results(built):
-    return {(name, path.name): path.read_bytes() for name in built.stages for path in built.path(name).glob("*.npy")}
+    return {
+        (name, path.name): path.read_bytes()
+        for name in built.stages
+        for path in built.path(name).glob("*.npy")
+    }
 
 
 def until(condition, seconds=90):
@@ -47,7 +51,9 @@ def build_and_die(store, calls):
 
     def count(event, arguments):
         nonlocal calls
-        if event in ("open", "os.rename", "os.mkdir", "os.remove") and str(store.folder) in str(arguments[0]):
+        if event in ("open", "os.rename", "os.mkdir", "os.remove") and str(store.folder) in str(
+            arguments[0]
+        ):
             calls -= 1
             if not calls:
                 psutil.Process().kill()
@@ -88,7 +94,9 @@ def test_a_build_killed_at_twenty_random_moments_resumes_to_the_same_result(stor
 def test_two_builds_at_once_share_the_work(store, engine, monkeypatch):
     unbuilt(store, embedders=())
     computed, original = [], runner.Job.compute
-    monkeypatch.setattr(runner.Job, "compute", lambda job: computed.append(job.stage.name) or original(job))
+    monkeypatch.setattr(
+        runner.Job, "compute", lambda job: computed.append(job.stage.name) or original(job)
+    )
     builds = [Built(store, store.manifest()) for _ in range(2)]
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda built: runner.run_all(built, built.stages), builds))
@@ -113,10 +121,14 @@ def test_one_worker_serves_every_tab_and_can_be_cancelled_and_resumed(store):
 
 
 def test_a_stage_that_kills_its_worker_twice_fails_alone(store, monkeypatch):
-    built = Built(store, store.update(lambda manifest: manifest.planning(options={"svd": {"seed": 9}})))
+    built = Built(
+        store, store.update(lambda manifest: manifest.planning(options={"svd": {"seed": 9}}))
+    )
     marker = built.path("backbone:svd", ".progress")
     dying = f"import os, pathlib; pathlib.Path({str(marker)!r}).write_text(f'[{{os.getpid()}}, 0, \"\"]'); os._exit(9)"
-    monkeypatch.setattr(background, "_spawn", lambda **_: subprocess.Popen([sys.executable, "-c", dying], stdout=-1))
+    monkeypatch.setattr(
+        background, "_spawn", lambda **_: subprocess.Popen([sys.executable, "-c", dying], stdout=-1)
+    )
     until(lambda: background.keep_building(built) or not built.status("scores:svd").pending)
     assert "killed twice" in built.status("scores:svd").note
     assert background.keep_building(built) is None and built.status("scores:ease").state == "done"
@@ -128,7 +140,9 @@ def test_no_worker_outlives_a_killed_server(store):
         "import time; from core.build import background, built, store; s = store.Store.named('planted');"
         "background.keep_building(built.Built(s, s.manifest())); print(flush=True); time.sleep(99)"
     )
-    with subprocess.Popen([sys.executable, "-c", server], cwd=ROOT, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", server], cwd=ROOT, stdout=subprocess.PIPE
+    ) as process:
         process.stdout.readline()
         (worker,) = psutil.Process(process.pid).children()
         until((store.folder / "built").exists)
@@ -165,18 +179,33 @@ def test_a_cluster_gives_identical_output_although_a_worker_is_killed(store, eng
         shutil.rmtree(local.path(name))
     built = Built(store, store.manifest())
 
-    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, scheduler_port=0) as cluster:
+    with LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address=None, scheduler_port=0
+    ) as cluster:
         address = cluster.scheduler_address
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--host=127.0.0.1", "--nthreads=1"]
+        command = [
+            sys.executable,
+            "-m",
+            "distributed.cli.dask_worker",
+            address,
+            "--host=127.0.0.1",
+            "--nthreads=1",
+        ]
         quiet = ["--no-nanny", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-        doomed, survivor = (subprocess.Popen([*command, *quiet], stderr=subprocess.DEVNULL) for _ in range(2))
+        doomed, survivor = (
+            subprocess.Popen([*command, *quiet], stderr=subprocess.DEVNULL) for _ in range(2)
+        )
         try:
             cluster.wait_for_workers(2)
             runner.run_all(built, built.stages, scheduler=address)
             assert results(built) == expected
 
             def midway():
-                until(lambda: any(worker.processing for worker in list(cluster.scheduler.workers.values())))
+                until(
+                    lambda: any(
+                        worker.processing for worker in list(cluster.scheduler.workers.values())
+                    )
+                )
                 doomed.kill()
 
             killer = threading.Thread(target=midway)
@@ -184,7 +213,9 @@ def test_a_cluster_gives_identical_output_although_a_worker_is_killed(store, eng
             assert exports.all_lists(built, settings, address) == exports.all_lists(built, settings)
             killer.join()
             assert doomed.wait() != 0
-            assert set(over_shards(lambda _: os.getpid(), np.arange(12), scheduler=address)) == {survivor.pid}
+            assert set(over_shards(lambda _: os.getpid(), np.arange(12), scheduler=address)) == {
+                survivor.pid
+            }
         finally:
             for worker in (doomed, survivor):
                 worker.kill()
@@ -194,5 +225,9 @@ def test_a_cluster_gives_identical_output_although_a_worker_is_killed(store, eng
 def test_commands_leave_a_core_free(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS")
     code = "from core.build.processes import *; leave_a_core(); import torch; print(torch.get_num_threads())"
-    threads = int(subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=True).stdout)
+    threads = int(
+        subprocess.run(
+            [sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=True
+        ).stdout
+    )
     assert threads <= max(1, os.cpu_count() - 1)

@@ -30,14 +30,20 @@ def ran(built, wanted=None):
 
 
 def given_files(store):
-    return {path.name: path.read_bytes() for path in store.given.rglob("*") if path.is_file() and path.name != ".lock"}
+    return {
+        path.name: path.read_bytes()
+        for path in store.given.rglob("*")
+        if path.is_file() and path.name != ".lock"
+    }
 
 
 def test_a_change_gives_new_keys_only_downstream(store):
     before = store.manifest()
 
     def changed(after):
-        return {name for name, stage in graph(after).items() if stage.key != graph(before)[name].key}
+        return {
+            name for name, stage in graph(after).items() if stage.key != graph(before)[name].key
+        }
 
     assert changed(before.planning(options={"svd": {"seed": 1}})) == {
         "backbone:svd",
@@ -45,17 +51,24 @@ def test_a_change_gives_new_keys_only_downstream(store):
         "distances:svd:hine",
     }
     assert changed(before.planning(split=Split(share=0.3))) == set(graph(before))
-    assert {name.split(":")[0] for name in changed(before.planning(pool=50))} == {"scores", "distances"}
+    assert {name.split(":")[0] for name in changed(before.planning(pool=50))} == {
+        "scores",
+        "distances",
+    }
 
 
 def test_first_pages_come_first_then_the_cheapest_models(store):
     built = Built(store, store.manifest().planning(backbones=tuple(BACKBONES), map=True))
     order = schedule(built)
     assert order[:4] == ["dataset", "curiosity", "backbone:ease", "scores:ease"]
-    later = [built.stages[name].model for name in order[order.index("map:hine") :] if "@" not in name]
+    later = [
+        built.stages[name].model for name in order[order.index("map:hine") :] if "@" not in name
+    ]
     costs = [model.seconds(built.dataset.training.shape) for model in later if model]
     assert len(costs) == len(BACKBONES) - 3 and costs == sorted(costs)
-    assert all(order.index(need) < order.index(name) for name in order for need in built.stages[name].needs)
+    assert all(
+        order.index(need) < order.index(name) for name in order for need in built.stages[name].needs
+    )
 
 
 def test_nothing_is_built_twice(store):
@@ -73,11 +86,15 @@ def test_a_damaged_result_is_rebuilt_and_the_analysts_files_stay(store, engine, 
     elif damage == "empty the checksums":
         path.with_name("checksums.json").write_text("")
     else:
-        path.write_bytes(content[:200] if damage == "truncate" else content[:-1] + bytes([content[-1] ^ 1]))
+        path.write_bytes(
+            content[:200] if damage == "truncate" else content[:-1] + bytes([content[-1] ^ 1])
+        )
     with pytest.raises(NotBuilt):
         reopened(store).load("scores:ease")
     opened = open_engine("planted")
-    assert (opened.panel.lists(ready(opened, {})).items == engine.panel.lists(engine.settings()).items).all()
+    assert (
+        opened.panel.lists(ready(opened, {})).items == engine.panel.lists(engine.settings()).items
+    ).all()
     assert given_files(store) == before
 
 
@@ -98,7 +115,9 @@ def test_a_damaged_imported_table_is_named(store):
 
 
 def test_a_failing_model_takes_no_other_down_and_is_retried(store, monkeypatch):
-    built = Built(store, store.manifest().planning(options={"svd": {"seed": 5}, "popular": {"seed": 5}}))
+    built = Built(
+        store, store.manifest().planning(options={"svd": {"seed": 5}, "popular": {"seed": 5}})
+    )
     with monkeypatch.context() as patch:
         patch.setattr(BACKBONES["popular"], "fit", lambda *_: 1 / 0)
         ran(built)
@@ -140,7 +159,9 @@ def test_one_changed_value_rebuilds_and_clears_the_old_results(store):
     tables, old = planted(items=240), reopened(store)
     ratings = tables.interactions["rating"].to_numpy().copy()
     ratings[777] = 0.5
-    store.import_tables(Tables(tables.interactions.set_column(2, "rating", pa.array(ratings)), tables.items))
+    store.import_tables(
+        Tables(tables.interactions.set_column(2, "rating", pa.array(ratings)), tables.items)
+    )
     assert open_engine("planted").dataset.facts.rating_range[0] == 0.5
     assert not old.folder.exists()
     with pytest.raises(WundtError, match="replaced"):
@@ -149,7 +170,11 @@ def test_one_changed_value_rebuilds_and_clears_the_old_results(store):
 
 def test_a_dataset_deleted_during_its_build_stays_deleted(store, monkeypatch):
     built = Built(store, store.manifest().planning(pool=20))
-    monkeypatch.setitem(recipes._RECIPES, "scores", lambda *_: store.delete() or artifacts.Artifact({"a": np.ones(1)}))
+    monkeypatch.setitem(
+        recipes._RECIPES,
+        "scores",
+        lambda *_: store.delete() or artifacts.Artifact({"a": np.ones(1)}),
+    )
     with pytest.raises((WundtError, OSError)):
         ran(built)
     assert not store.folder.exists() and dataset_names() == []
@@ -170,7 +195,9 @@ def test_a_newer_format_is_refused_by_name_and_untouched(store, action):
     assert {path: path.read_bytes() for path in store.folder.rglob("*") if path.is_file()} == before
 
 
-@pytest.mark.parametrize("name", ["", "..", "../x", "a/b", "a\\b", "/etc", ".hidden", "x.", "NUL", "a\n", "x" * 65])
+@pytest.mark.parametrize(
+    "name", ["", "..", "../x", "a/b", "a\\b", "/etc", ".hidden", "x.", "NUL", "a\n", "x" * 65]
+)
 def test_names_stay_inside_the_cache(name):
     with pytest.raises(WundtError, match="will not do as a name"):
         Store.named(name)

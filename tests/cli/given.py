@@ -18,19 +18,26 @@ def write_files(folder, **planting):
     tables = planted(**{"users": 30, "items": 60} | planting)
     csv.write_csv(tables.interactions, folder / "ratings.csv")
     csv.write_csv(
-        tables.items.set_column(2, "labels", pc.binary_join(tables.items["labels"], "|")), folder / "items.csv"
+        tables.items.set_column(2, "labels", pc.binary_join(tables.items["labels"], "|")),
+        folder / "items.csv",
     )
     return folder / "ratings.csv", folder / "items.csv"
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
+    return {
+        path: path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and path.suffix != ".lock"
+    }
 
 
 def run_examples(page, wundt):
     """Run a manual page's Python blocks and commands in order. Yields each command's words and its output."""
     text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+    for language, block in re.findall(
+        r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE
+    ):
         if language == "python":
             exec(block, {})
         else:

@@ -31,7 +31,19 @@ def opened(name="shop"):
 def test_a_build_takes_the_reading_flags_and_the_split(wundt, tmp_path, files):
     odd = tmp_path / "my log (2).txt"
     odd.write_text(files[0].read_text().replace('"user","item"', "p,q", 1))
-    wundt("build", odd, "--role", "p=user", "--role", "q=item", "--share", 0.5, "--min-history", 20, *QUICK)
+    wundt(
+        "build",
+        odd,
+        "--role",
+        "p=user",
+        "--role",
+        "q=item",
+        "--share",
+        0.5,
+        "--min-history",
+        20,
+        *QUICK,
+    )
     built = opened("my log 2")
     expected = prepare(planted(users=30, items=60), Split(share=0.5, min_history=20))
     assert built.dataset.users["user"] == expected.users["user"] and len(expected.users) < 30
@@ -59,7 +71,9 @@ def test_without_a_file_the_plan_is_extended(wundt, shop):
         (["--role", "user=ignore"], "which column holds the user"),
     ],
 )
-def test_a_failed_import_makes_nothing_and_changes_nothing(wundt, shop, tmp_path, cache, flags, cause):
+def test_a_failed_import_makes_nothing_and_changes_nothing(
+    wundt, shop, tmp_path, cache, flags, cause
+):
     before = contents(cache)
     ratings, items = write_files(tmp_path / "second", seed=1)
     for name in ("shop", "new"):
@@ -120,14 +134,19 @@ def test_unrelated_or_fewer_files_need_replace(wundt, shop, files, tmp_path):
 
 def test_a_newer_export_keeps_the_plan_scenarios_and_own_scores(wundt, shop, files, tmp_path):
     wundt("build", "--name", "shop", "--min-history", 13, "--cutoff", "2017-07-25", "--no-map")
-    (tmp_path / "mine.csv").write_text("user,item,score\n" + "".join(f"u{n % 7},i{n},{n}\n" for n in range(60)))
+    (tmp_path / "mine.csv").write_text(
+        "user,item,score\n" + "".join(f"u{n % 7},i{n},{n}\n" for n in range(60))
+    )
     wundt("import-scores", "shop", tmp_path / "mine.csv", "--trained-on", "train")
     (shop.given / "scenarios.json").write_text("{}")
     before = shop.manifest()
     ratings, items = write_files(tmp_path / "second", users=40)
     wundt("build", ratings, "--items", items, "--name", "shop", "--no-map")
     after = shop.manifest()
-    assert after.tables != before.tables and (after.plan, after.scores) == (before.plan, before.scores)
+    assert after.tables != before.tables and (after.plan, after.scores) == (
+        before.plan,
+        before.scores,
+    )
     assert (shop.given / "scenarios.json").exists() and opened().has("scores:mine")
     assert "have changed" in own_models.standing(after, "mine")
 
@@ -149,10 +168,16 @@ def test_a_leftover_split_stays_only_where_it_suits_the_new_files(old, change, w
     tables = planted(users=12, items=40)
     rows = tables.interactions
     rows = rows.drop_columns("timestamp") if change == "no times" else rows
-    rows = rows.append_column("held_out", [[n % 5 == 0 for n in range(len(rows))]]) if change == "test file" else rows
+    rows = (
+        rows.append_column("held_out", [[n % 5 == 0 for n in range(len(rows))]])
+        if change == "test file"
+        else rows
+    )
     store = Store.named("shop")
     store.import_tables(tables, lambda manifest: manifest.planning(split=old))
-    built = importing.import_data(store, type(tables)(rows, tables.items), planning.Request(), [], replace=True)
+    built = importing.import_data(
+        store, type(tables)(rows, tables.items), planning.Request(), [], replace=True
+    )
     assert built.dataset.facts.split.startswith(words)
 
 

@@ -26,7 +26,9 @@ def test_the_keys_of_a_hand_worked_file(wundt, tmp_path, cache):
 
 def test_what_a_file_lacks_is_null(wundt, tmp_path):
     found = inspected(wundt, tmp_path, "user,item\nu,a\n")
-    assert [found[key] for key in ("first_time", "last_time", "rating_min", "rating_max")] == [None] * 4
+    assert [found[key] for key in ("first_time", "last_time", "rating_min", "rating_max")] == [
+        None
+    ] * 4
 
 
 def test_unclear_dates_name_the_flags_that_settle_them(wundt, tmp_path):
@@ -41,17 +43,40 @@ def test_flags_reach_their_own_table(wundt, tmp_path):
     (tmp_path / "things.txt").write_text("x+y#a\nz#b\n")
     items = ["--items", tmp_path / "things.txt", "--items-separator", "#", "--items-header-row", 0]
     items += ["--items-role", "1=labels", "--items-role", "2=item", "--label-separator", "+"]
-    flags = ["--separator", "tab", "--role", "a=b=User", "--role", "2=item", "--role", "p=rating", "--decimal", ","]
+    flags = [
+        "--separator",
+        "tab",
+        "--role",
+        "a=b=User",
+        "--role",
+        "2=item",
+        "--role",
+        "p=rating",
+        "--decimal",
+        ",",
+    ]
     found = inspected(
-        wundt, tmp_path, "a=b\tthing\tp\tts\nu\ta\t1,250\t86400000\n", *flags, "--time-unit", "ms", *items
+        wundt,
+        tmp_path,
+        "a=b\tthing\tp\tts\nu\ta\t1,250\t86400000\n",
+        *flags,
+        "--time-unit",
+        "ms",
+        *items,
     )
-    assert (found["labels"], found["rating_max"], found["first_time"][:10]) == (3, 1.25, "1970-01-02")
+    assert (found["labels"], found["rating_max"], found["first_time"][:10]) == (
+        3,
+        1.25,
+        "1970-01-02",
+    )
 
 
 @pytest.mark.parametrize("command", ["inspect", "build"])
 def test_every_reading_choice_has_a_flag(wundt, command):
     shown = wundt(command, "--help")
-    names = [f"{table}{name}" for table in ("", "items_", "users_") for name in TableOptions.model_fields]
+    names = [
+        f"{table}{name}" for table in ("", "items_", "users_") for name in TableOptions.model_fields
+    ]
     for name in {*names, *Sources.model_fields, *ReadOptions.model_fields} - {"interactions"}:
         assert f"--{name.replace('_', '-').replace('roles', 'role')} " in shown
 

@@ -35,8 +35,12 @@ def test_the_round_trip_of_the_manual_keeps_ids_as_text(wundt, tmp_path, monkeyp
     tables, odd = planted(), {"u0": "15", "u1": "015", "u2": "NA", "u3": "=1+1", "u4": "é"}
     users = [odd.get(user, user) for user in tables.interactions["user"].to_pylist()]
     padded = lambda table: [[f"{int(item[1:]):05}" for item in table["item"].to_pylist()]]  # noqa: E731
-    rows = tables.interactions.set_column(0, "user", [users]).set_column(1, "item", padded(tables.interactions))
-    tables = replace(tables, interactions=rows, items=tables.items.set_column(0, "item", padded(tables.items)))
+    rows = tables.interactions.set_column(0, "user", [users]).set_column(
+        1, "item", padded(tables.interactions)
+    )
+    tables = replace(
+        tables, interactions=rows, items=tables.items.set_column(0, "item", padded(tables.items))
+    )
     importing.import_data(Store.named("sample"), tables, planning.Request((), (), map=False), [])
 
     outputs = {}
@@ -47,9 +51,18 @@ def test_the_round_trip_of_the_manual_keeps_ids_as_text(wundt, tmp_path, monkeyp
             assert found.judged and np.diff(found.indptr).tolist() == [100] * 90
             first = found.dataset.item_ids(found.items[found.indptr[:-1]])
             clusters = [
-                int({new: old for old, new in odd.items()}.get(user, user)[1:]) % 3 for user in sorted(set(users))
+                int({new: old for old, new in odd.items()}.get(user, user)[1:]) % 3
+                for user in sorted(set(users))
             ]
-            assert np.mean([int(item) % 3 == cluster for item, cluster in zip(first, clusters, strict=True)]) > 0.8
+            assert (
+                np.mean(
+                    [
+                        int(item) % 3 == cluster
+                        for item, cluster in zip(first, clusters, strict=True)
+                    ]
+                )
+                > 0.8
+            )
     assert "Unknown" not in outputs["import-scores"] + outputs["import-vectors"]
     assert "Comfort Zone" in outputs["user"]
     assert Store.named("sample").manifest().scores == {}
@@ -75,21 +88,36 @@ def test_a_date_means_its_whole_day_and_only_later_rows_are_judged(wundt, oracle
     assert microseconds(store.manifest().scores["oracle"].until) == midnight - 1
     liked = dataset.liked(dataset.test)
     assert (
-        0 < pools("planted", "oracle").relevant.sum() == (liked & (dataset.test.times >= midnight)).sum() < liked.sum()
+        0
+        < pools("planted", "oracle").relevant.sum()
+        == (liked & (dataset.test.times >= midnight)).sum()
+        < liked.sum()
     )
 
 
 def test_ranks_order_the_pool_and_other_protocols_are_unavailable(wundt, store, engine, tmp_path):
     dataset = engine.dataset
-    seen = dataset.item_ids(np.concatenate([dataset.train.take(np.array([0])).items, dataset.test.items[:9]]))
+    seen = dataset.item_ids(
+        np.concatenate([dataset.train.take(np.array([0])).items, dataset.test.items[:9]])
+    )
     fresh = [item for item in dataset.item_ids(np.arange(50)) if item not in seen][:3]
-    table = pa.table({"who": ["u0"] * 5, "item": [*fresh, seen[0], "ghost"], "rank": [3, 1, 2, 0, 4]})
+    table = pa.table(
+        {"who": ["u0"] * 5, "item": [*fresh, seen[0], "ghost"], "rank": [3, 1, 2, 0, 4]}
+    )
     write_table(table, tmp_path / "top.parquet")
     flags = ["--as", "prod", "--role", "who=user", "--json"]
-    notes = " ".join(json.loads(wundt("import-scores", "planted", tmp_path / "top.parquet", *flags))["notes"])
-    assert "such as 'ghost'" in notes and "Training items found in the lists, and left out: 1." in notes
+    notes = " ".join(
+        json.loads(wundt("import-scores", "planted", tmp_path / "top.parquet", *flags))["notes"]
+    )
+    assert (
+        "such as 'ghost'" in notes
+        and "Training items found in the lists, and left out: 1." in notes
+    )
     assert dataset.item_ids(pools("planted", "prod").items) == [fresh[1], fresh[2], fresh[0]]
-    assert json.loads(wundt("user", "planted", "u1", "--backbone", "prod", "--json"))["candidates"] == []
+    assert (
+        json.loads(wundt("user", "planted", "u1", "--backbone", "prod", "--json"))["candidates"]
+        == []
+    )
     with pytest.raises(Unavailable, match="needs a score for every held-out item"):
         pools("planted", "prod", protocol="probe")
 

@@ -6,7 +6,11 @@ from tests.cli.given import QUICK
 
 
 def test_json_holds_the_whole_pool_in_ranked_order(wundt, store, engine):
-    found = json.loads(wundt("user", "planted", "u3", "--lambda", 0.05, "--alpha", 1, "--closure", "cube", "--json"))
+    found = json.loads(
+        wundt(
+            "user", "planted", "u3", "--lambda", 0.05, "--alpha", 1, "--closure", "cube", "--json"
+        )
+    )
     settings = engine.settings({"lambda": 0.05, "alpha": 1, "closure": "cube"})
     lists = engine.user(engine.dataset.user_index("u3")).lists(settings, 100)
     assert found["lambda"] == 0.05
@@ -14,7 +18,9 @@ def test_json_holds_the_whole_pool_in_ranked_order(wundt, store, engine):
     assert [row["item"] for row in found["candidates"]] == engine.dataset.item_ids(lists.items[0])
     utilities = [row["utility"] for row in found["candidates"]]
     assert utilities == sorted(utilities, reverse=True)
-    assert {"score", "surprise", "familiarity", "stimulus", "unexpectedness"} < set(found["candidates"][0])
+    assert {"score", "surprise", "familiarity", "stimulus", "unexpectedness"} < set(
+        found["candidates"][0]
+    )
     assert min(row["unexpectedness"] for row in found["candidates"]) >= 0
 
 
@@ -27,7 +33,10 @@ def test_the_table_shows_titles(wundt, store):
     [
         (["planted", "nobody"], "no user with the id 'nobody'"),
         (["absent", "u1"], "no dataset called 'absent'. Datasets: planted"),
-        (["planted", "u1", "--backbone", "ncf"], "no backbone called 'ncf'. It has: ease, popular, svd"),
+        (
+            ["planted", "u1", "--backbone", "ncf"],
+            "no backbone called 'ncf'. It has: ease, popular, svd",
+        ),
         (["planted", "u1", "--lambda", "-1"], "'-1' will not do for lambda"),
         (["planted", "u1", "--k", "ten"], "'ten' will not do for k"),
         (["planted", "u1", "--rule", "li-tuzhilin"], "needs a rating backbone"),
@@ -42,6 +51,8 @@ def test_bad_input_is_named(wundt, store, arguments, cause):
 def test_an_id_may_begin_with_a_dash(wundt, tmp_path, user):
     (tmp_path / "few.csv").write_text(f"user,item\n{user},a\n{user},b\nother,a\nother,c\n")
     wundt("build", tmp_path / "few.csv", *QUICK)
-    assert [row["item"] for row in json.loads(wundt("user", "few", user, "--json"))["candidates"]] == ["c"]
+    assert [
+        row["item"] for row in json.loads(wundt("user", "few", user, "--json"))["candidates"]
+    ] == ["c"]
     with pytest.raises(SystemExit):
         wundt("user", "few", user, "--alhpa", 1)

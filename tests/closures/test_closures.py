@@ -22,8 +22,13 @@ def naive_hull(history, query):
 
 
 def naive_sphere(history, query):
-    a, b = max(((a, b) for a in history for b in history), key=lambda pair: np.linalg.norm(pair[0] - pair[1]))
-    return np.linalg.norm(query - (a + b) / 2) - max(np.linalg.norm(h - (a + b) / 2) for h in history)
+    a, b = max(
+        ((a, b) for a in history for b in history),
+        key=lambda pair: np.linalg.norm(pair[0] - pair[1]),
+    )
+    return np.linalg.norm(query - (a + b) / 2) - max(
+        np.linalg.norm(h - (a + b) / 2) for h in history
+    )
 
 
 def naive_cube(history, query):
@@ -34,19 +39,31 @@ def naive_cube(history, query):
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("hull", [0, 1, 5]), ("cube", [-0.5, 1, 5]), ("sphere", [0.5 - 2**0.5, 2 - 2**0.5, 41**0.5 - 2**0.5])],
+    [
+        ("hull", [0, 1, 5]),
+        ("cube", [-0.5, 1, 5]),
+        ("sphere", [0.5 - 2**0.5, 2 - 2**0.5, 41**0.5 - 2**0.5]),
+    ],
 )
 def test_hand_worked_square(name, expected):
-    assert CLOSURES[name].distance(SQUARE, np.array([[1, 0.5], [3, 1], [5, 6]])) == pytest.approx(expected)
+    assert CLOSURES[name].distance(SQUARE, np.array([[1, 0.5], [3, 1], [5, 6]])) == pytest.approx(
+        expected
+    )
 
 
-@pytest.mark.parametrize(("name", "naive"), [("hull", naive_hull), ("sphere", naive_sphere), ("cube", naive_cube)])
-@pytest.mark.parametrize(("count", "dim"), [(1, 128), (2, 3), (40, 2), (60, 5), (57, 128), (150, 128)])
+@pytest.mark.parametrize(
+    ("name", "naive"), [("hull", naive_hull), ("sphere", naive_sphere), ("cube", naive_cube)]
+)
+@pytest.mark.parametrize(
+    ("count", "dim"), [(1, 128), (2, 3), (40, 2), (60, 5), (57, 128), (150, 128)]
+)
 def test_equals_naive(name, naive, count, dim):
     rng = np.random.default_rng(count)
     history = unit(rng, count, dim)
     queries = np.vstack([unit(rng, 4, dim), history.mean(0), 0.9 * unit(rng, 2, dim)])
-    assert CLOSURES[name].distance(history, queries) == pytest.approx([naive(history, q) for q in queries], abs=1e-6)
+    assert CLOSURES[name].distance(history, queries) == pytest.approx(
+        [naive(history, q) for q in queries], abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -66,5 +83,7 @@ def test_a_history_lies_within_its_own_closure(name):
 
 def test_batch_handles_empty_and_capped_histories(monkeypatch):
     monkeypatch.setattr(closures, "MAX_HISTORY", 2)
-    found = distances("hull", SQUARE, Histories.of([[], [0, 1, 3]]), np.array([0, 1, 2]), np.array([0, 0]))
+    found = distances(
+        "hull", SQUARE, Histories.of([[], [0, 1, 3]]), np.array([0, 1, 2]), np.array([0, 0])
+    )
     assert found == pytest.approx([0, 2])

@@ -12,7 +12,9 @@ POPULATION = np.log([[0.45], [0.5]])
 
 def fit(*samples):
     own = np.array([len(sample) for sample in samples])
-    return curve.fit_curves(curve.log_means(arrays.offsets(own), np.concatenate(samples)), own, POPULATION)
+    return curve.fit_curves(
+        curve.log_means(arrays.offsets(own), np.concatenate(samples)), own, POPULATION
+    )
 
 
 @pytest.mark.parametrize(
@@ -31,7 +33,11 @@ def test_table_3_of_fu_and_niu(objective, familiarity, published):
 
 
 def test_stimulus_is_scaled_and_clipped():
-    assert curve.stimulus(np.array([10, 5, 5]), np.array([0, 0, 1e4]), 0.1, 10).tolist() == [0.99, 0.5, 1e-6]
+    assert curve.stimulus(np.array([10, 5, 5]), np.array([0, 0, 1e4]), 0.1, 10).tolist() == [
+        0.99,
+        0.5,
+        1e-6,
+    ]
 
 
 def test_batch_equals_scipy_user_by_user():

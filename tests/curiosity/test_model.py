@@ -27,9 +27,14 @@ def test_familiarity_equals_naive(engine, reading):
         for item, time in zip(items, times, strict=True):
             today = met(curiosity, item, items[items != item]) / (len(items) - 1) * m
             past.append(today if reading == "today" else met(curiosity, item, items[times < time]))
-        future += [met(curiosity, item, items) * (m / len(items) if reading == "today" else 1) for item in (5, 9)]
+        future += [
+            met(curiosity, item, items) * (m / len(items) if reading == "today" else 1)
+            for item in (5, 9)
+        ]
     assert curiosity.familiarity.of_history(histories, reading).familiarity == pytest.approx(past)
-    found = curiosity.familiarity.of_candidates(histories, np.arange(0, 9, 2), np.tile([5, 9], 4), reading)
+    found = curiosity.familiarity.of_candidates(
+        histories, np.arange(0, 9, 2), np.tile([5, 9], 4), reading
+    )
     assert found.familiarity == pytest.approx(future)
 
 
@@ -51,8 +56,12 @@ def test_on_the_sample_zones_are_calibrated_and_do_not_measure_history_length():
     dataset = prepare(sample.load(), Split())
     curiosity = Curiosity(dataset, study(dataset))
     decay, train, test = curiosity.default_decay, dataset.train, dataset.test
-    curves = curiosity.appetite(curiosity.familiarity.of_history(train, "today"), "today", decay).curves
-    x = curiosity.stimulus(curiosity.familiarity.of_candidates(train, test.indptr, test.items, "today"), decay)
+    curves = curiosity.appetite(
+        curiosity.familiarity.of_history(train, "today"), "today", decay
+    ).curves
+    x = curiosity.stimulus(
+        curiosity.familiarity.of_candidates(train, test.indptr, test.items, "today"), decay
+    )
     assert decay == pytest.approx(0.011, abs=0.001)
     assert {0, 0.1, decay} <= set(curiosity.decay_stops)
     assert (x < curves.lower[test.owners]).mean() == pytest.approx(0.16, abs=0.03)

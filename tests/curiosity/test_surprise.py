@@ -9,7 +9,9 @@ from core.curiosity.surprise import measure_surprise
 
 
 def matrix(rows, n_labels):
-    return sparse.csr_array(np.array([[label in row for label in range(n_labels)] for row in rows], np.float32))
+    return sparse.csr_array(
+        np.array([[label in row for label in range(n_labels)] for row in rows], np.float32)
+    )
 
 
 def naive(rows):
@@ -28,14 +30,20 @@ def test_hand_worked():
     # n = 3, 3, 2. The pairs (0, 1), (0, 2) and (1, 2) occur 2, 1 and 1 times.
     found = measure_surprise(matrix([{0, 1}, {0, 1, 2}, {0}, {1}, {2}], 3), 5)
     assert found.values[:2] == pytest.approx([log2(9 / 2), log2(6)])
-    assert found.pairs[:3].tolist() == [[0, 1], [0, 2], [-1, -1]]  # (0, 2) ties with (1, 2), and comes first
+    assert found.pairs[:3].tolist() == [
+        [0, 1],
+        [0, 2],
+        [-1, -1],
+    ]  # (0, 2) ties with (1, 2), and comes first
     assert np.isnan(found.values[2:]).all()
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_equals_naive(seed):
     rng = np.random.default_rng(seed)
-    rows = [set(np.flatnonzero(rng.random(12) < [0.97, 0.02, *[0.25] * 10]).tolist()) for _ in range(40)]
+    rows = [
+        set(np.flatnonzero(rng.random(12) < [0.97, 0.02, *[0.25] * 10]).tolist()) for _ in range(40)
+    ]
     found = measure_surprise(matrix(rows, 12), 40)
     values, pairs = zip(*naive(rows), strict=True)
     assert found.values == pytest.approx(values, nan_ok=True)

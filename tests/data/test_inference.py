@@ -14,30 +14,42 @@ ROWS = planted().interactions
 
 
 def dataset(**columns):
-    items = {name: [make(n) for n in range(150)] for name, make in {"item": "i{}".format, **columns}.items()}
+    items = {
+        name: [make(n) for n in range(150)]
+        for name, make in {"item": "i{}".format, **columns}.items()
+    }
     return prepare(Tables(ROWS, pa.table(items)), Split())
 
 
 def paired_share(data):
-    return np.mean(data.labels[: data.facts.n_catalogue] @ usable_labels(data.labels, data.facts.n_catalogue) >= 2)
+    return np.mean(
+        data.labels[: data.facts.n_catalogue] @ usable_labels(data.labels, data.facts.n_catalogue)
+        >= 2
+    )
 
 
 def test_usable_labels_are_neither_unique_nor_nearly_universal():
     labels = np.zeros((12, 4))
-    labels[:10, 0] = labels[:9, 1] = labels[:2, 2] = labels[[0, 11], 3] = 1  # item 10 has none; 11 is only listed
+    labels[:10, 0] = labels[:9, 1] = labels[:2, 2] = labels[[0, 11], 3] = (
+        1  # item 10 has none; 11 is only listed
+    )
     assert usable_labels(sparse.csr_array(labels), 11).tolist() == [False, True, True, False]
 
 
 def test_items_that_mostly_have_two_genres_keep_exactly_their_own():
     data = dataset(
-        title=lambda n: f"Film ({1950 + n % 60})", labels=lambda n: [f"a{n % 3}", f"b{n % 4}"][: 1 + (n % 6 > 0)]
+        title=lambda n: f"Film ({1950 + n % 60})",
+        labels=lambda n: [f"a{n % 3}", f"b{n % 4}"][: 1 + (n % 6 > 0)],
     )
     assert data.facts.label_names == ("a0", "a1", "a2", "b0", "b1", "b2", "b3")
     assert data.facts.inferred_labels == data.facts.notes == ()
 
 
 def test_the_decade_comes_first():
-    data = dataset(title=lambda n: f"Red film ({1970 + n % 30})", labels=lambda n: [f"a{n % 4}", "root", f"own {n}"])
+    data = dataset(
+        title=lambda n: f"Red film ({1970 + n % 30})",
+        labels=lambda n: [f"a{n % 4}", "root", f"own {n}"],
+    )
     assert data.facts.inferred_labels == ("1970s", "1980s", "1990s")
     assert data.labels_of(data.item_index("i13")) == ["1980s", "a1", "own 13", "root"]
     assert data.facts.notes == (
@@ -63,8 +75,12 @@ def test_then_behaviour_which_finds_the_planted_clusters():
 def test_behaviour_never_sees_held_out_rows():
     held = np.arange(len(ROWS)) % 5 == 0
     marked = Tables(ROWS.append_column("held_out", pa.array(held)))
-    shuffled = marked.interactions.set_column(1, "item", ROWS["item"].take(np.where(held, 1, np.arange(len(ROWS)))))
-    first, second = (prepare(tables, Split()) for tables in (marked, replace(marked, interactions=shuffled)))
+    shuffled = marked.interactions.set_column(
+        1, "item", ROWS["item"].take(np.where(held, 1, np.arange(len(ROWS))))
+    )
+    first, second = (
+        prepare(tables, Split()) for tables in (marked, replace(marked, interactions=shuffled))
+    )
     trained = first.facts.n_trained
     assert first.facts.label_names == second.facts.label_names
     assert not (first.labels[:trained] != second.labels[:trained]).nnz

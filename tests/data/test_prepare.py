@@ -20,7 +20,10 @@ def tables(rows, names=("user", "item", "rating", "timestamp"), **others):
 
 
 def items_of(dataset, part):
-    return {user: dataset.item_ids(part.row(n)) for n, user in enumerate(dataset.users["user"].to_pylist())}
+    return {
+        user: dataset.item_ids(part.row(n))
+        for n, user in enumerate(dataset.users["user"].to_pylist())
+    }
 
 
 HAND = tables(
@@ -39,7 +42,10 @@ HAND = tables(
 
 def test_repeats_merge_and_the_last_fifth_is_held_out():
     data = prepare(HAND, Split())
-    assert items_of(data, data.train) == {"t": ["b"], "u": ["a", "b", "c", "10"]}  # "10" < "9" as text
+    assert items_of(data, data.train) == {
+        "t": ["b"],
+        "u": ["a", "b", "c", "10"],
+    }  # "10" < "9" as text
     assert items_of(data, data.test) == {"t": [], "u": ["9"]}
     assert (data.train.times[1], data.train.ratings[1]) == (10, 5.0)
     assert data.items["title"].to_pylist() == ["10", "Ay", "b", "c", "9", "Zed"]
@@ -52,22 +58,33 @@ def test_other_splits():
     assert not len(prepare(HAND, Split(kind="none")).test.items)
     rows = [("u", "a", 1.0, 9, False), ("u", "a", 5.0, 1, True), ("u", "b", 2.0, 2, True)]
     supplied = prepare(tables(rows, ("user", "item", "rating", "timestamp", "held_out")), Split())
-    assert (supplied.train.ratings.tolist(), items_of(supplied, supplied.test)) == ([1.0], {"u": ["b"]})
+    assert (supplied.train.ratings.tolist(), items_of(supplied, supplied.test)) == (
+        [1.0],
+        {"u": ["b"]},
+    )
 
 
 def test_the_random_split_follows_its_seed_and_not_the_file_order():
     rows = planted().interactions.drop_columns("timestamp")
     first, turned, other = (
-        prepare(Tables(table), Split(seed=seed)) for table, seed in ((rows, 0), (rows[::-1], 0), (rows, 1))
+        prepare(Tables(table), Split(seed=seed))
+        for table, seed in ((rows, 0), (rows[::-1], 0), (rows, 1))
     )
-    assert items_of(first, first.test) == items_of(turned, turned.test) != items_of(other, other.test)
+    assert (
+        items_of(first, first.test) == items_of(turned, turned.test) != items_of(other, other.test)
+    )
     assert (first.test.lengths == (first.test.lengths + first.train.lengths) // 5).all()
 
 
 def test_minimums_apply_until_all_hold():
     pairs = [tuple(pair) for pair in ("ux", "uy", "vx", "vy", "wy", "wz")]
-    data = prepare(tables(pairs, ("user", "item")), Split(kind="none", min_history=2, min_item_users=2))
-    assert (data.users["user"].to_pylist(), data.items["item"].to_pylist()) == (["u", "v"], ["x", "y"])
+    data = prepare(
+        tables(pairs, ("user", "item")), Split(kind="none", min_history=2, min_item_users=2)
+    )
+    assert (data.users["user"].to_pylist(), data.items["item"].to_pylist()) == (
+        ["u", "v"],
+        ["x", "y"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -88,18 +105,27 @@ def test_impossible_splits(split, cause):
 def test_against_a_naive_version(seed):
     rng = np.random.default_rng(seed)
     rows = [
-        (str(u), str(i), float(n), int(t), f"text {n}") for n, (u, i, t) in enumerate(rng.integers(-3, 12, (300, 3)))
+        (str(u), str(i), float(n), int(t), f"text {n}")
+        for n, (u, i, t) in enumerate(rng.integers(-3, 12, (300, 3)))
     ]
     merged = {}
     for user, item, rating, time, text in sorted(rows, key=lambda row: row[3]):
         merged[user, item] = (merged.get((user, item), [time])[0], rating, text)
     expected = []
     for user in sorted({user for user, _ in merged}):
-        history = sorted((time, item, rating, text) for (u, item), (time, rating, text) in merged.items() if u == user)
+        history = sorted(
+            (time, item, rating, text)
+            for (u, item), (time, rating, text) in merged.items()
+            if u == user
+        )
         expected += history[: len(history) - len(history) // 5]
     data = prepare(tables(rows, ("user", "item", "rating", "timestamp", "text")), Split())
     found = zip(
-        data.train.times, data.item_ids(data.train.items), data.train.ratings, data.reviews.to_pylist(), strict=True
+        data.train.times,
+        data.item_ids(data.train.items),
+        data.train.ratings,
+        data.reviews.to_pylist(),
+        strict=True,
     )
     assert list(found) == expected
 
@@ -113,7 +139,12 @@ def test_stable_order_is_lexsort(spread):
 
 def test_importing_stays_light():
     script = "import sys, core.data.prepare, core.data.sample, core.data.reading; print('pandas' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2]).strip() == b"False"
+    assert (
+        subprocess.check_output(
+            [sys.executable, "-c", script], cwd=Path(__file__).parents[2]
+        ).strip()
+        == b"False"
+    )
 
 
 def test_the_best_of_negative_ratings_is_liked():

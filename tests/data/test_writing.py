@@ -8,7 +8,24 @@ from core.data.reading import read_scores
 from core.data.writing import csv_bytes, write_table
 from core.errors import WundtError
 
-IDS = ["-5", "=x", "007", "7", "+1", "@a", "-2+3", "'=x", "''-5", "'-5", "'plain", "NA", 'a,"b"', "é", "1.0", "#1"]
+IDS = [
+    "-5",
+    "=x",
+    "007",
+    "7",
+    "+1",
+    "@a",
+    "-2+3",
+    "'=x",
+    "''-5",
+    "'-5",
+    "'plain",
+    "NA",
+    'a,"b"',
+    "é",
+    "1.0",
+    "#1",
+]
 
 
 def test_no_cell_is_a_formula_and_numbers_stay_numbers():
@@ -30,7 +47,9 @@ def test_no_cell_is_a_formula_and_numbers_stay_numbers():
 
 @pytest.mark.parametrize("name", ["out.csv", "out.PARQUET"])
 def test_ids_come_back_as_they_were(tmp_path, name):
-    table = pa.table({"user": pa.array(IDS).dictionary_encode(), "item": IDS[::-1], "score": [-0.1] * len(IDS)})
+    table = pa.table(
+        {"user": pa.array(IDS).dictionary_encode(), "item": IDS[::-1], "score": [-0.1] * len(IDS)}
+    )
     write_table(table, tmp_path / name)
     assert read_scores(tmp_path / name).to_pydict() == table.to_pydict()
 

@@ -18,7 +18,9 @@ def data():
 
 def test_users_and_items_share_one_feature_space():
     rows = pa.table({"user": list("aabbc"), "item": list("xyxzx")})
-    items = pa.table({"item": list("xyz"), "labels": [["p"], ["p"], ["lonely"]], "year": [1990, None, 1990]})
+    items = pa.table(
+        {"item": list("xyz"), "labels": [["p"], ["p"], ["lonely"]], "year": [1990, None, 1990]}
+    )
     users = pa.table({"user": list("abc"), "plan": ["free", "paid", "free"]})
     x = feature_rows(as_given(Tables(rows, items, users), "none").training, 0).toarray()
     # The columns are p, 1990 and free.
@@ -49,6 +51,8 @@ def test_divergence_is_an_error_and_not_a_result(data):
 
 
 def test_declines_data_without_features():
-    bare = Shape(users=9, items=9, rows=20, item_columns=("item", "title"), user_columns=("user", "friends"))
+    bare = Shape(
+        users=9, items=9, rows=20, item_columns=("item", "title"), user_columns=("user", "friends")
+    )
     assert "needs labels" in Autoencoder.declines(bare)
     assert Autoencoder.declines(bare.model_copy(update={"user_columns": ("user", "age")})) is None

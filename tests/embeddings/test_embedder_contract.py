@@ -32,14 +32,20 @@ def tables():
     """Planted data with reviews, a supplied test part, and four items that nobody has touched."""
     base = planted()
     rows = base.interactions
-    rows = rows.append_column("text", pa.array([f"word{n % 40} word{n % 7}" for n in range(len(rows))]))
+    rows = rows.append_column(
+        "text", pa.array([f"word{n % 40} word{n % 7}" for n in range(len(rows))])
+    )
     rows = rows.append_column("held_out", pa.array(np.arange(len(rows)) % 5 == 0))
     new = {
         "item": ["new0", "new1", "new2", "nothing"],
         "title": [None] * 4,
         "labels": [["cluster 0"], ["cluster 1"], ["cluster 2"], None],
     }
-    return replace(base, interactions=rows, items=pa.concat_tables([base.items, pa.table(new, base.items.schema)]))
+    return replace(
+        base,
+        interactions=rows,
+        items=pa.concat_tables([base.items, pa.table(new, base.items.schema)]),
+    )
 
 
 @cache
@@ -49,7 +55,9 @@ def trained(name):
 
 
 def clusters(dataset):
-    return np.array([int(item[1:]) % 3 for item in dataset.item_ids(np.arange(dataset.facts.n_trained))])
+    return np.array(
+        [int(item[1:]) % 3 for item in dataset.item_ids(np.arange(dataset.facts.n_trained))]
+    )
 
 
 def test_recovers_planted_clusters(name):
@@ -62,8 +70,12 @@ def test_recovers_planted_clusters(name):
 def test_an_untouched_item_joins_the_items_with_its_label(name):
     dataset, vectors = trained(name)
     truth = clusters(dataset)
-    centres = np.array([vectors[: len(truth)][truth == cluster].mean(axis=0) for cluster in range(3)])
-    assert [(centres @ vectors[dataset.item_index(f"new{cluster}")]).argmax() for cluster in range(3)] == [0, 1, 2]
+    centres = np.array(
+        [vectors[: len(truth)][truth == cluster].mean(axis=0) for cluster in range(3)]
+    )
+    assert [
+        (centres @ vectors[dataset.item_index(f"new{cluster}")]).argmax() for cluster in range(3)
+    ] == [0, 1, 2]
 
 
 def test_the_seed_decides_the_result(name):
@@ -87,7 +99,11 @@ def test_held_out_rows_change_nothing(name):
 def test_progress_only_advances(name):
     shares, model = [], EMBEDDERS[name]
     data = trained(name)[0].training
-    model.train(data, {"epochs": 2} if name != "hine" else {"walks": 5}, lambda share, step: shares.append(share))
+    model.train(
+        data,
+        {"epochs": 2} if name != "hine" else {"walks": 5},
+        lambda share, step: shares.append(share),
+    )
     assert len(shares) > 2 and shares == sorted(shares) and shares[0] >= 0 and shares[-1] <= 1
     assert model.declines(data.shape) is None and model.seconds(data.shape) > 0
 
@@ -108,9 +124,20 @@ def test_bare_and_tiny_data_embeds_or_says_why_not(name, pairs):
 @cache
 def imported_with_the_registry():
     code = "import sys, core.embeddings, core.embeddings.map; print(*sys.modules)"
-    return set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split())
+    return set(
+        subprocess.run(
+            [sys.executable, "-c", code], capture_output=True, text=True, check=True
+        ).stdout.split()
+    )
 
 
 def test_importing_it_loads_nothing_heavy(name):
     assert EMBEDDERS[name].__module__ in imported_with_the_registry()
-    assert not imported_with_the_registry() & {"torch", "umap", "numba", "sklearn", "PIL", "soundfile"}
+    assert not imported_with_the_registry() & {
+        "torch",
+        "umap",
+        "numba",
+        "sklearn",
+        "PIL",
+        "soundfile",
+    }

@@ -26,7 +26,9 @@ def test_the_seed_decides_and_the_files_read_back(tmp_path):
     assert tables == generate(2_000, 100, 300).tables != generate(2_000, 100, 300, seed=1).tables
     write(tables, tmp_path)
     direct = prepare(tables, Split())
-    back = prepare(read(Sources(interactions=tmp_path / "ratings.csv", items=tmp_path / "items.csv")), Split())
+    back = prepare(
+        read(Sources(interactions=tmp_path / "ratings.csv", items=tmp_path / "items.csv")), Split()
+    )
     for column in ("indptr", "items", "ratings", "times"):
         np.testing.assert_array_equal(getattr(back.train, column), getattr(direct.train, column))
     assert (back.labels != direct.labels).nnz == 0

@@ -27,7 +27,10 @@ def edges(graph):
 
 @pytest.mark.parametrize(("c_ue", "share"), [(1, 0.5), (3, 0.75), (0, 0)])
 def test_a_step_picks_a_type_by_its_coefficient_and_then_a_neighbour_evenly(c_ue, share):
-    user_has = {(USER, ITEM): (np.zeros(9, int), np.arange(9)), (USER, ENTITY): (np.zeros(1, int), np.zeros(1, int))}
+    user_has = {
+        (USER, ITEM): (np.zeros(9, int), np.arange(9)),
+        (USER, ENTITY): (np.zeros(1, int), np.zeros(1, int)),
+    }
     reached = walk(Graph.of((9, 1, 1), user_has), [9] * 20_000, 2, c_ue=c_ue)[:, 1]
     np.testing.assert_allclose(
         np.bincount(reached, minlength=11) / 20_000, [*[(1 - share) / 9] * 9, 0, share], atol=0.01
@@ -39,7 +42,11 @@ def small_network():
     rows = pa.table({"user": list("aaabc"), "item": list("yxzxz"), "timestamp": [1, 2, 3, 1, 1]})
     items = pa.table({"item": list("xyz"), "labels": [["p", "q"], ["p", "rare"], ["q"]]})
     users = pa.table(
-        {"user": list("abc"), "friends": [["b", "a", "stranger"], ["a"], None], "plan": ["free", None, "free"]}
+        {
+            "user": list("abc"),
+            "friends": [["b", "a", "stranger"], ["a"], None],
+            "plan": ["free", None, "free"],
+        }
     )
     return network(as_given(Tables(rows, items, users), "none").training, 0)
 
@@ -63,13 +70,18 @@ def test_the_network_has_exactly_the_six_relations():
 @pytest.mark.parametrize("closed", list(RELATIONS)[1:])
 def test_a_coefficient_of_zero_closes_its_own_relation(closed):
     walks = walk(small_network(), [0] * 50, 50, **{closed: 0})
-    taken = {tuple(sorted(step)) for step in zip(walks[:, :-1].ravel(), walks[:, 1:].ravel(), strict=True)}
+    taken = {
+        tuple(sorted(step))
+        for step in zip(walks[:, :-1].ravel(), walks[:, 1:].ravel(), strict=True)
+    }
     out_of_reach = RELATIONS["c_ee"] if closed == "c_ei" else set()
     assert taken == set().union(*RELATIONS.values()) - RELATIONS[closed] - out_of_reach
 
 
 def test_tied_times_do_not_link_items_by_their_ids():
-    rows = pa.table({"user": ["a"] * 50, "item": [f"{n:02}" for n in range(50)], "timestamp": [7] * 50})
+    rows = pa.table(
+        {"user": ["a"] * 50, "item": [f"{n:02}" for n in range(50)], "timestamp": [7] * 50}
+    )
     found = edges(network(as_given(Tables(rows), "none").training, 0))
     steps = [w - v for v, w in found if v < w < 50]
     assert len(steps) == 49 and steps.count(1) < 10
@@ -100,7 +112,10 @@ def test_a_step_of_skip_gram_follows_the_gradient():
     for place, w in enumerate(walks[0]):
         context = [j for j in walks[0, max(0, place - 2) : place + 3] if j != w]
         pulls = [(j, 1 / (1 + np.exp(naive_v[w] @ naive_c[j]))) for j in context]
-        pulls += [(n, -3 * len(context) / 2 / (1 + np.exp(-naive_v[w] @ naive_c[n]))) for n in noise[0, place]]
+        pulls += [
+            (n, -3 * len(context) / 2 / (1 + np.exp(-naive_v[w] @ naive_c[n])))
+            for n in noise[0, place]
+        ]
         step = 0
         for j, g in pulls:
             step += 0.1 * g * naive_c[j]
@@ -113,7 +128,9 @@ def test_a_step_of_skip_gram_follows_the_gradient():
 def test_recovers_long_tailed_tastes_without_labels():
     made = generate(12_000, 400, 1_000)
     dataset = as_given(replace(made.tables, items=made.tables.items.select(["item"])))
-    assert made.recovery(Hine.train(dataset.training, {"walks": 15}).arrays["vectors"], dataset) > 0.8
+    assert (
+        made.recovery(Hine.train(dataset.training, {"walks": 15}).arrays["vectors"], dataset) > 0.8
+    )
 
 
 def test_divergence_is_an_error_and_not_a_result():

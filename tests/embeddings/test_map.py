@@ -28,9 +28,15 @@ def test_a_sample_is_fitted_and_the_rest_placed_among_their_own(monkeypatch):
 def test_tiny_and_repetitive_catalogues(items, distinct, width):
     vectors = np.random.default_rng(0).normal(size=(distinct, width))[np.arange(items) % distinct]
     places = lay_out(vectors, np.zeros(items, int))
-    assert places.shape == (items, 2) and np.isfinite(places).all() and len(np.unique(places, axis=0)) == distinct
+    assert (
+        places.shape == (items, 2)
+        and np.isfinite(places).all()
+        and len(np.unique(places, axis=0)) == distinct
+    )
     if distinct > 2:
-        np.testing.assert_allclose(np.ptp(pdist(places[:distinct]) / pdist(vectors[:distinct])), 0, atol=1e-3)
+        np.testing.assert_allclose(
+            np.ptp(pdist(places[:distinct]) / pdist(vectors[:distinct])), 0, atol=1e-3
+        )
 
 
 def test_an_item_between_two_islands_lands_on_one():

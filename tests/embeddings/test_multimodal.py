@@ -16,7 +16,11 @@ from tests.embeddings.given import as_given
 
 N = 48
 CLASSES = np.arange(N) % 3
-WORDS = [["ocean", "wave", "sail", "海"], ["castle", "sword", "king", "城"], ["robot", "laser", "orbit", "星"]]
+WORDS = [
+    ["ocean", "wave", "sail", "海"],
+    ["castle", "sword", "king", "城"],
+    ["robot", "laser", "orbit", "星"],
+]
 
 
 def stripes(kind, rng):
@@ -30,7 +34,9 @@ def stripes(kind, rng):
 def tone(kind, rng, rate):
     """The class is the register. Exact pitch, volume and length are noise."""
     t = np.arange(int(rate * rng.uniform(0.3, 0.6))) / rate
-    wave = np.sin(2 * np.pi * [200, 700, 2_000][kind] * rng.uniform(0.95, 1.05) * t) + rng.normal(0, 0.03, len(t))
+    wave = np.sin(2 * np.pi * [200, 700, 2_000][kind] * rng.uniform(0.95, 1.05) * t) + rng.normal(
+        0, 0.03, len(t)
+    )
     return rng.uniform(0.05, 0.7) * wave
 
 
@@ -39,21 +45,27 @@ def columns(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("media"), np.random.default_rng(0)
     images = [str(folder / f"{n}.{['png', 'jpg'][n % 2]}") for n in range(N)]
     sounds = [str(folder / f"{n}.{['wav', 'flac'][n % 2]}") for n in range(N)]
-    for kind, image, sound, rate in zip(CLASSES, images, sounds, rng.choice([16_000, 44_100], N), strict=True):
+    for kind, image, sound, rate in zip(
+        CLASSES, images, sounds, rng.choice([16_000, 44_100], N), strict=True
+    ):
         stripes(kind, rng).save(image)
         soundfile.write(sound, tone(kind, rng, rate), rate)
     return {
         "image": images,
         "audio": sounds,
         "text": [" and ".join(rng.choice(WORDS[kind], 3, replace=False)) for kind in CLASSES],
-        "vector": (1e4 + np.eye(3, 7)[CLASSES] + rng.normal(0, 0.05, (N, 7))).astype(np.float32).tolist(),
+        "vector": (1e4 + np.eye(3, 7)[CLASSES] + rng.normal(0, 0.05, (N, 7)))
+        .astype(np.float32)
+        .tolist(),
     }
 
 
 def fit(columns, epochs=3):
     """The last six items have no interaction."""
     ids = [f"{n:02}" for n in range(N)]
-    tables = Tables(pa.table({"user": ["u"] * (N - 6), "item": ids[:-6]}), pa.table({"item": ids, **columns}))
+    tables = Tables(
+        pa.table({"user": ["u"] * (N - 6), "item": ids[:-6]}), pa.table({"item": ids, **columns})
+    )
     return Multimodal.train(as_given(tables, "none").training, {"epochs": epochs})
 
 
@@ -105,8 +117,14 @@ def test_unreadable_files_are_counted_absences(columns, tmp_path):
 @pytest.mark.parametrize(
     ("column", "message"),
     [
-        ({"image": ["nowhere.png"] * N}, "48 of 48 image files cannot be read. The first is nowhere.png: there is no"),
-        ({"vector": [[1.0, 2.0]] * (N - 1) + [[1.0]]}, "item '00' has 2 numbers, but that of '47' 1"),
+        (
+            {"image": ["nowhere.png"] * N},
+            "48 of 48 image files cannot be read. The first is nowhere.png: there is no",
+        ),
+        (
+            {"vector": [[1.0, 2.0]] * (N - 1) + [[1.0]]},
+            "item '00' has 2 numbers, but that of '47' 1",
+        ),
         ({"vector": [[1.0, None]] + [[1.0, 2.0]] * (N - 1)}, "item '00' has a missing or infinite"),
         ({"vector": [[1.0, 2.0]] * N, "text": ["the same"] * N}, "tell items apart"),
     ],
@@ -117,7 +135,9 @@ def test_bad_input_names_its_cause(column, message):
 
 
 def test_declines_data_without_any_modality():
-    assert "needs titles" in Multimodal.declines(Shape(users=9, items=9, rows=20, item_columns=("item",)))
+    assert "needs titles" in Multimodal.declines(
+        Shape(users=9, items=9, rows=20, item_columns=("item",))
+    )
 
 
 def test_the_same_picture_in_any_mode_has_the_same_description(tmp_path):
@@ -130,7 +150,9 @@ def test_the_same_picture_in_any_mode_has_the_same_description(tmp_path):
     Image.fromarray(np.dstack([0 * grey, 255 - grey])).save(tmp_path / "ink on nothing.png")
     Image.fromarray(np.rot90(grey)).save(tmp_path / "turned.png", exif=turned)
     for path in tmp_path.iterdir():
-        np.testing.assert_allclose(describe_image(path), describe_image(tmp_path / "grey.png"), atol=1e-6)
+        np.testing.assert_allclose(
+            describe_image(path), describe_image(tmp_path / "grey.png"), atol=1e-6
+        )
 
 
 def test_rate_volume_and_channels_do_not_change_a_sound(tmp_path):
@@ -139,6 +161,8 @@ def test_rate_volume_and_channels_do_not_change_a_sound(tmp_path):
         soundfile.write(tmp_path / "a.wav", np.tile(wave[:, None], channels), rate)
         return describe_audio(tmp_path / "a.wav")
 
-    np.testing.assert_allclose(described(440, 16_000, 0.9, 1), described(440, 48_000, 0.05, 2), atol=0.02)
+    np.testing.assert_allclose(
+        described(440, 16_000, 0.9, 1), described(440, 48_000, 0.05, 2), atol=0.02
+    )
     assert np.abs(described(440, 16_000, 0.9, 1) - described(880, 16_000, 0.9, 1)).max() > 5
     assert np.isfinite(described(440, 8_000, 0, 1)).all()

@@ -11,7 +11,13 @@ from tests.embeddings.given import as_given
 @pytest.fixture
 def dataset():
     """a has p and goes on to q and s. Every item has one training row."""
-    rows = pa.table({"user": list("aaabbbb"), "item": list("pqsqrst"), "held_out": [False, True, True, *[False] * 4]})
+    rows = pa.table(
+        {
+            "user": list("aaabbbb"),
+            "item": list("pqsqrst"),
+            "held_out": [False, True, True, *[False] * 4],
+        }
+    )
     items = pa.table({"item": list("pqrst"), "labels": [["x", "y"], ["x"], ["z"], None, ["z"]]})
     return as_given(Tables(rows, items))
 
@@ -42,4 +48,6 @@ def test_correlation_within_users_can_oppose_the_pooled_one():
 
 def test_figures_that_the_data_cannot_give_are_nan():
     bare = as_given(Tables(pa.table({"user": ["a", "a"], "item": ["p", "q"]})))
-    assert np.isnan([*quality.label_agreement(VECTORS[:2], bare), *quality.retrieval(VECTORS[:2], bare)]).all()
+    assert np.isnan(
+        [*quality.label_agreement(VECTORS[:2], bare), *quality.retrieval(VECTORS[:2], bare)]
+    ).all()

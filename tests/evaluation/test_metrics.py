@@ -21,23 +21,31 @@ def by_hand(engine, rows, relevant):
         for place, hit in enumerate(hit for hit in row if hit is not None):
             positions[person, place] = scene.pools.indptr[person] + place
             liked[positions[person, place]] = hit
-    return Lists(replace(scene, pools=replace(scene.pools, liked=liked, relevant=counts)), scene.x, positions)
+    return Lists(
+        replace(scene, pools=replace(scene.pools, liked=liked, relevant=counts)), scene.x, positions
+    )
 
 
 def test_one_liked_item_at_rank_two(engine):
     found = measure(by_hand(engine, [[0, 1, *[0] * 8]], [1]))
-    assert (found["ndcg"], found["recall"], found["precision"]) == pytest.approx((0.6309, 1, 0.1), abs=1e-4)
+    assert (found["ndcg"], found["recall"], found["precision"]) == pytest.approx(
+        (0.6309, 1, 0.1), abs=1e-4
+    )
 
 
 def test_accuracy_by_hand_with_a_short_list_and_a_user_who_liked_nothing(engine):
     lists = by_hand(engine, [[1, 0, 1], [1, None, None], [0, 0, 0]], [5, 2, 0])
     values = {name: METRICS[name].values(lists)[:3] for name in ("ndcg", "recall", "precision")}
-    assert values["ndcg"] == pytest.approx([1.5 / 2.1309, 1 / 1.6309, np.nan], abs=1e-4, nan_ok=True)
+    assert values["ndcg"] == pytest.approx(
+        [1.5 / 2.1309, 1 / 1.6309, np.nan], abs=1e-4, nan_ok=True
+    )
     assert values["recall"] == pytest.approx([0.4, 0.5, np.nan], nan_ok=True)
     assert values["precision"] == pytest.approx([2 / 3, 1 / 3, np.nan], nan_ok=True)
 
 
-@pytest.mark.parametrize(("k", "ceiling"), [(10, 4.54), (20, 7.04), (30, 9.16), (40, 11.09), (50, 12.90)])
+@pytest.mark.parametrize(
+    ("k", "ceiling"), [(10, 4.54), (20, 7.04), (30, 9.16), (40, 11.09), (50, 12.90)]
+)
 def test_dcc_reaches_the_ceilings_in_the_paper(engine, k, ceiling):
     lists = engine.panel.lists(engine.settings({"k": k}))
     scene = lists.scene
@@ -64,18 +72,34 @@ def naive(engine, settings, lists):
         hits = [item in liked for item in items]
         if liked:
             ideal = sum(1 / math.log2(rank + 2) for rank in range(min(k, len(liked))))
-            found["ndcg"].append(sum(hit / math.log2(rank + 2) for rank, hit in enumerate(hits)) / ideal)
+            found["ndcg"].append(
+                sum(hit / math.log2(rank + 2) for rank, hit in enumerate(hits)) / ideal
+            )
             found["recall"].append(sum(hits) / len(liked))
             found["precision"].append(sum(hits) / k)
-        primitive = [item for item in popular if item not in set(dataset.train.row(user).tolist())][:k]
-        bars = np.histogram(history_x[history.indptr[user] : history.indptr[user + 1]], 20, (0, 1))[0]
+        primitive = [item for item in popular if item not in set(dataset.train.row(user).tolist())][
+            :k
+        ]
+        bars = np.histogram(history_x[history.indptr[user] : history.indptr[user + 1]], 20, (0, 1))[
+            0
+        ]
         found["discoveries"].append(len(set(items) & liked - head))
         found["serendipity"].append(len(set(items) & liked - set(primitive)) / len(items))
-        found["stretch_share"].append(np.mean([curves.middle[user] < x < curves.upper[user] for x in scene.x[at]]))
+        found["stretch_share"].append(
+            np.mean([curves.middle[user] < x < curves.upper[user] for x in scene.x[at]])
+        )
         found["unexpectedness"].append(np.mean([max(d, 0) for d in scene.pools.distance[at]]))
-        found["dcc"].append(sum(bars[int(x * 20)] / bars.max() / math.log2(r + 2) for r, x in enumerate(scene.x[at])))
-        found["diversity"].append(np.mean([math.dist(vectors[a], vectors[b]) for a, b in combinations(items, 2)]))
-        found["novelty"].append(np.mean([-math.log2(max(dataset.popularity[item], 1) / 90) for item in items]))
+        found["dcc"].append(
+            sum(
+                bars[int(x * 20)] / bars.max() / math.log2(r + 2) for r, x in enumerate(scene.x[at])
+            )
+        )
+        found["diversity"].append(
+            np.mean([math.dist(vectors[a], vectors[b]) for a, b in combinations(items, 2)])
+        )
+        found["novelty"].append(
+            np.mean([-math.log2(max(dataset.popularity[item], 1) / 90) for item in items])
+        )
         every.append(set(items))
     found["ius"] = [len(first & second) / k for first, second in combinations(every, 2)]
     found["coverage"] = [len(set().union(*every)) / dataset.facts.n_catalogue]
@@ -84,7 +108,11 @@ def naive(engine, settings, lists):
 
 @pytest.mark.parametrize(
     "dials",
-    [{}, {"rule": "shuffle", "k": 3, "closure": "sphere"}, {"backbone": "svd", "protocol": "rated", "k": 5}],
+    [
+        {},
+        {"rule": "shuffle", "k": 3, "closure": "sphere"},
+        {"backbone": "svd", "protocol": "rated", "k": 5},
+    ],
 )
 def test_every_metric_equals_its_definition(engine, dials):
     settings = engine.settings(dials)
@@ -99,7 +127,10 @@ def test_the_popularity_chart_has_no_serendipity(engine):
 
 def test_what_cannot_be_known_is_nan(engine):
     found = measure(engine.panel.lists(engine.settings({"embedder": ""})))
-    assert {name for name, value in found.items() if math.isnan(value)} == {"unexpectedness", "diversity"}
+    assert {name for name, value in found.items() if math.isnan(value)} == {
+        "unexpectedness",
+        "diversity",
+    }
 
 
 def test_rating_errors_clip_and_stand_in_the_users_mean():

@@ -24,7 +24,10 @@ def made():
     def make(without=(), users=90, **plan):
         tables, store = planted(users), Store.named("other")
         parts = {name: getattr(tables, name) for name in ("interactions", "items")}
-        kept = {name: part.select([c for c in part.column_names if c not in without]) for name, part in parts.items()}
+        kept = {
+            name: part.select([c for c in part.column_names if c not in without])
+            for name, part in parts.items()
+        }
         plan = {"backbones": ("ease",), "embedders": (), "map": False} | plan
         store.import_tables(replace(tables, **kept), lambda manifest: manifest.planning(**plan))
         return opened(store)
@@ -42,8 +45,12 @@ def imported(engine, store):
             engine.dataset.user_ids(engine.built.panel.repeat(10)),
             engine.dataset.item_ids(lists.items.ravel()),
         )
-        table = pa.table({"user": users, "item": items, "score": lists.pick(lists.scene.pools.scores).ravel()})
-        own_models.add_scores(Built(store, store.manifest()), "mine", table[:rows], trained_on, until)
+        table = pa.table(
+            {"user": users, "item": items, "score": lists.pick(lists.scene.pools.scores).ravel()}
+        )
+        own_models.add_scores(
+            Built(store, store.manifest()), "mine", table[:rows], trained_on, until
+        )
         return opened(store)
 
     return add

@@ -22,7 +22,10 @@ def test_p_values_are_corrected_over_the_whole_table(engine):
     settings = engine.settings()
     rows = compare(engine, settings)
     raw = [each for name in engine.backbones() for each in rows_of(engine, settings, name)]
-    before, after = (np.array([d.p for each in table for d in each.differences.values()]) for table in (raw, rows))
+    before, after = (
+        np.array([d.p for each in table for d in each.differences.values()])
+        for table in (raw, rows)
+    )
     assert after == pytest.approx(holm(before))
     assert row(rows, "ease", "shuffle").differences["ius"].direction == -1
     assert row(rows, "ease", "blend").differences["stretch_share"].direction == 1
@@ -38,20 +41,33 @@ def test_the_blends_own_placebo_is_the_placebo_rule(engine):
 def test_the_command_keeps_its_keys(store, wundt):
     document = json.loads(wundt("compare", "planted", "--k", 5, "--protocol", "probe", "--json"))
     rows = {(each["backbone"], each["method"]): each for each in document["rows"]}
-    assert {"base", "shuffle", "placebo", "blend", "fu-niu", "li-tuzhilin"} <= {m for b, m in rows if b == "svd"}
-    assert {"ndcg", "recall", "precision", "rmse", "ius", "stretch_share"} <= set(rows["ease", "base"])
+    assert {"base", "shuffle", "placebo", "blend", "fu-niu", "li-tuzhilin"} <= {
+        m for b, m in rows if b == "svd"
+    }
+    assert {"ndcg", "recall", "precision", "rmse", "ius", "stretch_share"} <= set(
+        rows["ease", "base"]
+    )
     assert rows["ease", "base"]["rmse"] is None
     assert rows["svd", "base"]["rmse"] > 0
     change = rows["ease", "shuffle"]["differences"]["recall"]
-    assert change["low"] < rows["ease", "shuffle"]["recall"] - rows["ease", "base"]["recall"] < change["high"]
-    assert all(words in document["conditions"] for words in ("last 20%", "untouched", "K = 5", "rated 4", "90 users"))
+    assert (
+        change["low"]
+        < rows["ease", "shuffle"]["recall"] - rows["ease", "base"]["recall"]
+        < change["high"]
+    )
+    assert all(
+        words in document["conditions"]
+        for words in ("last 20%", "untouched", "K = 5", "rated 4", "90 users")
+    )
     assert "*" in wundt("compare", "planted").split("shuffle")[1].splitlines()[0]
 
 
 def test_imported_scores_trained_on_the_training_rows_are_judged_like_any(imported):
     engine = imported("train")
     rows = compare(engine, engine.settings(), ["ease", "mine"])
-    assert row(rows, "mine", "base").values["ndcg"] == pytest.approx(row(rows, "ease", "base").values["ndcg"])
+    assert row(rows, "mine", "base").values["ndcg"] == pytest.approx(
+        row(rows, "ease", "base").values["ndcg"]
+    )
     assert caveats(engine, engine.settings()) == {}
     probing = engine.settings({"protocol": "probe"})
     assert rows_of(engine, probing, "mine") == []
@@ -67,7 +83,10 @@ def test_imported_scores_of_unknown_training_get_no_accuracy(imported):
     engine = imported("unknown")
     rows, notes = compare(engine, engine.settings()), caveats(engine, engine.settings())
     values = row(rows, "mine", "blend").values
-    assert all(math.isnan(values[name]) for name in ("ndcg", "recall", "precision", "discoveries", "serendipity"))
+    assert all(
+        math.isnan(values[name])
+        for name in ("ndcg", "recall", "precision", "discoveries", "serendipity")
+    )
     assert values["stretch_share"] > 0
     assert "no accuracy figures" in notes["mine"]
     assert notes["mine"] in metrics_table(rows, ("", ""), notes)
@@ -90,8 +109,13 @@ def test_with_nothing_held_out_there_are_no_discoveries_to_count(made):
 
 def test_seeds_are_summarised(made):
     engine = made(backbones=("svd", "ease"), seeds=2)
-    found = {(r["backbone"], r["method"], r["metric"]): r for r in over_seeds(engine, engine.settings())}
-    values = [judged(engine.panel, engine.settings({"backbone": run})).value("ius") for run in ("svd", "svd@seed=1")]
+    found = {
+        (r["backbone"], r["method"], r["metric"]): r for r in over_seeds(engine, engine.settings())
+    }
+    values = [
+        judged(engine.panel, engine.settings({"backbone": run})).value("ius")
+        for run in ("svd", "svd@seed=1")
+    ]
     assert found["svd", "blend", "ius"]["mean"] == pytest.approx(np.mean(values))
     assert found["svd", "blend", "ius"]["sd"] > found["ease", "blend", "ius"]["sd"] == 0
 

@@ -28,19 +28,27 @@ def test_groups_add_up_to_the_whole(engine):
     for by in groupings(engine):
         groups = found.by(grouping(engine, settings, by, counted)).values()
         assert sum(each.users for each in groups) == sum(found.counts()) == counted.sum()
-        assert sum(each.users * each.change for each in groups) == pytest.approx(np.nansum(found.changes))
+        assert sum(each.users * each.change for each in groups) == pytest.approx(
+            np.nansum(found.changes)
+        )
 
 
 def test_an_effect_planted_in_one_segment_is_found_there(engine):
     paid = np.array(engine.dataset.users["plan"].to_pylist()) == "paid"
-    groups = Effects(1.0 + paid, np.ones(90)).by(grouping(engine, engine.settings(), "users.plan", EVERYONE))
+    groups = Effects(1.0 + paid, np.ones(90)).by(
+        grouping(engine, engine.settings(), "users.plan", EVERYONE)
+    )
     assert {name: each.direction for name, each in groups.items()} == {"free": 0, "paid": 1}
 
 
 def test_quartiles_are_named_by_their_ends(engine):
-    lengths, found = engine.panel.histories.lengths, grouping(engine, engine.settings(), "history", EVERYONE)
+    lengths, found = (
+        engine.panel.histories.lengths,
+        grouping(engine, engine.settings(), "history", EVERYONE),
+    )
     assert found.names == [
-        f"{lengths[found.codes == c].min()} to {lengths[found.codes == c].max()} items" for c in range(4)
+        f"{lengths[found.codes == c].min()} to {lengths[found.codes == c].max()} items"
+        for c in range(4)
     ]
     alike = grouping(engine, engine.settings(), "history", lengths == lengths[0])
     assert alike.names == [f"{lengths[0]} items"]
@@ -67,7 +75,9 @@ def test_calibration_averages_within_each_user_first(engine):
 
 
 def test_the_published_familiarity_is_told_to_be_off(engine):
-    assert calibration(engine, engine.settings({"familiarity": "then", "lambda": 0.1})).answer == "no"
+    assert (
+        calibration(engine, engine.settings({"familiarity": "then", "lambda": 0.1})).answer == "no"
+    )
     assert [full_bands(engine, engine.settings({"k": k})).answer for k in (1, 90)] == ["yes", "no"]
 
 
@@ -82,6 +92,16 @@ def test_a_planted_taste_for_the_band_is_found(engine, inside, answer):
 
 def test_only_the_checks_that_the_data_allows_are_made(store, made, wundt):
     names = [check["name"] for check in json.loads(wundt("check", "planted", "--json"))["checks"]]
-    assert names == ["calibration_today", "calibration_then", "bells", "bands", "appeal", "popularity"]
+    assert names == [
+        "calibration_today",
+        "calibration_then",
+        "bells",
+        "bands",
+        "appeal",
+        "popularity",
+    ]
     timeless = made(without=["timestamp"])
-    assert [check.name for check in checks(timeless, timeless.settings())] == [names[0], *names[2:5]]
+    assert [check.name for check in checks(timeless, timeless.settings())] == [
+        names[0],
+        *names[2:5],
+    ]

@@ -11,11 +11,15 @@ from core.figures.evidence.papers import exhibit_view
 
 def test_fu_and_nius_tables_come_with_their_controls(store, wundt, tmp_path):
     before = store.manifest()
-    printed = wundt("paper", "planted", "fu-niu", tmp_path / "out.csv", "--backbones", "popular,ease")
+    printed = wundt(
+        "paper", "planted", "fu-niu", tmp_path / "out.csv", "--backbones", "popular,ease"
+    )
     table = pd.read_csv(tmp_path / "out.csv")
     numbers = [exhibit.split(":")[0] for exhibit in table["exhibit"].unique()]
     assert numbers == [*(f"Table {n}" for n in range(4, 10)), "Figure 7", "Figure 8"]
-    recall = table[table["exhibit"] == "Table 4: Recall@K"].pivot(index="series", columns="column", values="value")
+    recall = table[table["exhibit"] == "Table 4: Recall@K"].pivot(
+        index="series", columns="column", values="value"
+    )
     assert list(recall.columns) == [f"K = {k}" for k in (10, 20, 30, 40, 50)]
     assert {"EASE", "EASE+Cur", "EASE placebo", "EASE shuffle"} < set(recall.index)
     assert recall.loc["EASE"].is_monotonic_increasing
@@ -36,11 +40,17 @@ def test_li_and_tuzhilins_filters_settings_and_exhibits(made):
     assert "held-out items only, cut at K = 5" in results.conditions
     assert "of SVD's candidates are inside the sphere" in results.conditions
     rivals, alone, shapes, curve = results.exhibits()
-    models = [[row["Model"] for row in results.wide(exhibit)] for exhibit in (rivals, alone, shapes)]
+    models = [
+        [row["Model"] for row in results.wide(exhibit)] for exhibit in (rivals, alone, shapes)
+    ]
     assert models[0] == ["SVD+LC", "SPR", "HOM-LIN on SVD", "DPP on SVD", "Shuffle on SVD"]
     assert models[1:] == [["SVD", "SVD+LC", "SVD placebo"], ["SVD+LCH", "SVD+LHS", "SVD+LHC"]]
-    assert list(results.wide(rivals)[0].values())[1:4] == list(results.wide(shapes)[1].values())[1:4]
-    unexpectedness = [cell["value"] for cell in results.cells(curve) if cell["series"] == "Unexpectedness"]
+    assert (
+        list(results.wide(rivals)[0].values())[1:4] == list(results.wide(shapes)[1].values())[1:4]
+    )
+    unexpectedness = [
+        cell["value"] for cell in results.cells(curve) if cell["series"] == "Unexpectedness"
+    ]
     assert unexpectedness == sorted(unexpectedness)
     assert all(exhibit_view(results, exhibit).takeaway for exhibit in results.exhibits())
 
@@ -59,8 +69,12 @@ def test_the_exported_setting_gives_the_same_list_back(store, wundt, tmp_path):
     flags = ("--rule", "shortlist", "--gamma", 2, "--k", 4)
     wundt("export", "planted", "settings", tmp_path / "chosen.json", *flags)
     chosen = json.loads((tmp_path / "chosen.json").read_text(encoding="utf-8"))
-    dials = [f"--{name}={value}" for name, value in chosen.items() if name not in ("dataset", "summary")]
-    assert wundt("user", chosen["dataset"], "u1", "--json", *dials) == wundt("user", "planted", "u1", "--json", *flags)
+    dials = [
+        f"--{name}={value}" for name, value in chosen.items() if name not in ("dataset", "summary")
+    ]
+    assert wundt("user", chosen["dataset"], "u1", "--json", *dials) == wundt(
+        "user", "planted", "u1", "--json", *flags
+    )
 
 
 def test_refitted_lists_hold_nothing_that_the_user_has(store, wundt, tmp_path):
@@ -93,5 +107,7 @@ def test_bad_exports_name_their_cause(imported, wundt, tmp_path, arguments, caus
 def test_a_paper_checks_its_destination_before_it_trains(store, wundt, tmp_path):
     before = set(store.folder.rglob("*"))
     with pytest.raises(SystemExit, match="there is no folder"):
-        wundt("paper", "planted", "fu-niu", tmp_path / "no" / "tables.csv", "--backbones", "popular")
+        wundt(
+            "paper", "planted", "fu-niu", tmp_path / "no" / "tables.csv", "--backbones", "popular"
+        )
     assert set(store.folder.rglob("*")) == before

@@ -33,7 +33,11 @@ def test_paired_is_students_test_on_the_users_who_count():
 def test_degenerate_inputs_claim_nothing():
     assert paired(np.ones(9), np.ones(9)).p == 1
     assert paired(np.ones(2), np.zeros(2)).p == 0.5
-    assert paired(np.ones(1), np.zeros(1)).words() == paired(np.ones(0), np.ones(0)).words() == "unknown"
+    assert (
+        paired(np.ones(1), np.zeros(1)).words()
+        == paired(np.ones(0), np.ones(0)).words()
+        == "unknown"
+    )
     assert paired(np.ones(9), np.zeros(9)).words() == "+1.000 (95% interval +1.000 to +1.000)"
     assert non_inferiority(np.zeros(50), np.zeros(50), 0.02).answer == "cannot tell"
 
@@ -44,7 +48,8 @@ def test_holm_by_hand():
 
 
 @pytest.mark.parametrize(
-    ("loss", "noise", "answer"), [(0, 0.01, "within budget"), (0.1, 0.01, "over budget"), (0, 0.2, "cannot tell")]
+    ("loss", "noise", "answer"),
+    [(0, 0.01, "within budget"), (0.1, 0.01, "over budget"), (0, 0.2, "cannot tell")],
 )
 def test_not_significant_is_not_free(loss, noise, answer):
     rng = np.random.default_rng(1)
@@ -60,7 +65,9 @@ def test_the_users_needed_settle_it_four_times_in_five():
     values = base + error - error.mean()
     needed = non_inferiority(values, base, 0.02).users_needed
     draws = rng.integers(300, size=(300, needed))
-    settled = np.mean([non_inferiority(values[at], base[at], 0.02).answer == "within budget" for at in draws])
+    settled = np.mean(
+        [non_inferiority(values[at], base[at], 0.02).answer == "within budget" for at in draws]
+    )
     assert settled == pytest.approx(0.8, abs=0.08)
 
 
@@ -72,12 +79,21 @@ def test_closed_forms_equal_leaving_out_and_swapping(engine, name):
     left_out, swapped = RESAMPLED[name]
 
     def value(mask, first, second):
-        return METRICS[name].value(Lists(scene, scene.x, np.where(np.array(mask)[:, None], first, second)))
+        return METRICS[name].value(
+            Lists(scene, scene.x, np.where(np.array(mask)[:, None], first, second))
+        )
 
     one, other = a.lists.positions, b.lists.positions
-    assert left_out(a.holdings, users) == pytest.approx([value(np.arange(users) != u, one, -1) for u in range(users)])
-    swaps = [value(mask, one, other) - value(mask, other, one) for mask in product([False, True], repeat=users)]
-    assert swapped(a.holdings, b.holdings, users) == pytest.approx(np.var(swaps), rel=1e-9 if name == "ius" else 0.02)
+    assert left_out(a.holdings, users) == pytest.approx(
+        [value(np.arange(users) != u, one, -1) for u in range(users)]
+    )
+    swaps = [
+        value(mask, one, other) - value(mask, other, one)
+        for mask in product([False, True], repeat=users)
+    ]
+    assert swapped(a.holdings, b.holdings, users) == pytest.approx(
+        np.var(swaps), rel=1e-9 if name == "ius" else 0.02
+    )
 
 
 def test_every_overall_metric_has_its_resampling():
@@ -87,6 +103,8 @@ def test_every_overall_metric_has_its_resampling():
 def test_two_equally_good_rankers_differ_about_one_time_in_twenty(engine):
     rng, scene = np.random.default_rng(4), engine.panel.scene(engine.settings())
     pairs = ((at_random(scene, rng), at_random(scene, rng)) for _ in range(400))
-    rejected = np.mean([[a.against(b, name).p < 0.05 for name in METRICS] for a, b in pairs], axis=0)
+    rejected = np.mean(
+        [[a.against(b, name).p < 0.05 for name in METRICS] for a, b in pairs], axis=0
+    )
     assert rejected == pytest.approx(np.full(len(METRICS), 0.05), abs=0.035)
     assert rejected.mean() == pytest.approx(0.05, abs=0.012)

@@ -24,15 +24,26 @@ def test_the_front_is_what_nothing_dominates():
 
 
 def test_the_choice_keeps_a_standard_error_in_hand():
-    values = {"ndcg": np.array([1, 0.99, 0.995, 0.99, 0.9]), "discoveries": np.array([1.0, 2, 2, 3, 9])}
+    values = {
+        "ndcg": np.array([1, 0.99, 0.995, 0.99, 0.9]),
+        "discoveries": np.array([1.0, 2, 2, 3, 9]),
+    }
     swept, among = Sweep([], values, np.array([0, 0.005, 0.005, 0.02, 0])), np.ones(5, bool)
-    assert [swept.best("discoveries", budget, among) for budget in (0, 0.02, 0.05, 0.2)] == [0, 2, 3, 4]
+    assert [swept.best("discoveries", budget, among) for budget in (0, 0.02, 0.05, 0.2)] == [
+        0,
+        2,
+        3,
+        4,
+    ]
     no_better = Sweep([], {"ndcg": np.array([1, 1.1]), "discoveries": np.ones(2)}, np.zeros(2))
     assert no_better.best("discoveries", 0.02, among[:2]) == 0
 
 
 def test_every_lambda_is_judged_against_one_zone(engine):
-    tried, reference = grid(engine, engine.settings({"lambda": 0.5}), ["fu-niu"]), reference_decay(engine)
+    tried, reference = (
+        grid(engine, engine.settings({"lambda": 0.5}), ["fu-niu"]),
+        reference_decay(engine),
+    )
     shares = sweep(engine.panel, tried, reference, ["stretch_share"]).values["stretch_share"]
     assert [each.decay == reference for each in tried] == [True, True, False, False]
     assert shares[1] > shares[2:].max()
@@ -41,14 +52,22 @@ def test_every_lambda_is_judged_against_one_zone(engine):
 
 def test_baselines_with_their_own_scores_are_swept_at_every_dial_value(made):
     engine = made(backbones=("ease", "spr"))
-    assert [each.backbone for each in rivals(engine, engine.settings())] == engine.backbones(variants=True)[1:]
+    assert [each.backbone for each in rivals(engine, engine.settings())] == engine.backbones(
+        variants=True
+    )[1:]
 
 
 def test_the_reported_half_has_no_say_in_the_choice(engine):
     altered, test = Engine(Built(engine.built.store, engine.built.manifest)), engine.dataset.test
-    flipped = np.where(np.isin(test.owners, halves(engine.built.panel, 0)[1]) & (test.items % 2 == 0), 1, test.ratings)
+    flipped = np.where(
+        np.isin(test.owners, halves(engine.built.panel, 0)[1]) & (test.items % 2 == 0),
+        1,
+        test.ratings,
+    )
     altered.built.dataset = replace(engine.dataset, test=replace(test, ratings=flipped))
-    first, second = (tune(each, each.settings(), "novelty", 0.2, "blend") for each in (engine, altered))
+    first, second = (
+        tune(each, each.settings(), "novelty", 0.2, "blend") for each in (engine, altered)
+    )
     assert first.settings == second.settings
     assert first.settings.rule == "blend"
     assert first.assessment.verdict.cost.baseline != second.assessment.verdict.cost.baseline
@@ -59,10 +78,17 @@ def test_shortlist_is_the_best_k_in_the_backbones_order(engine):
     settings = engine.settings({"rule": "shortlist", "gamma": 1})
     lists = engine.panel.lists(settings)
     scene, pools = lists.scene, lists.scene.pools
-    merit = pools.z_score + (0.25 * pools.z_distance + scene.fit + ~engine.dataset.head[pools.items])
+    merit = pools.z_score + (
+        0.25 * pools.z_distance + scene.fit + ~engine.dataset.head[pools.items]
+    )
     for start, end, positions in zip(pools.indptr, pools.indptr[1:], lists.positions, strict=False):
-        assert positions.tolist() == sorted(start + np.argsort(-merit[start:end], kind="stable")[:10])
-    assert judged(engine.panel, settings).against(placebo(engine.panel, settings), "novelty").direction == 1
+        assert positions.tolist() == sorted(
+            start + np.argsort(-merit[start:end], kind="stable")[:10]
+        )
+    assert (
+        judged(engine.panel, settings).against(placebo(engine.panel, settings), "novelty").direction
+        == 1
+    )
     idle = engine.panel.lists(settings.but(alpha=0, theta=0, gamma=0))
     assert (idle.positions == engine.panel.lists(settings.but(rule="base")).positions).all()
 
@@ -73,7 +99,11 @@ def test_the_command_reports_the_setting_and_its_rivals(store, wundt):
     assert (found["budget"], found["users"]) == (0.3, {"tuned_on": 45, "reported_on": 45})
     assert found["verdict"] in ("within budget", "over budget", "cannot tell")
     assert found["differences"]["stretch_share"]["low"] > 0
-    assert [name for name, rival in found["rivals"].items() if rival["lead"]["low"] > 0] == ["placebo", "dpp", "mmr"]
+    assert [name for name, rival in found["rivals"].items() if rival["lead"]["low"] > 0] == [
+        "placebo",
+        "dpp",
+        "mmr",
+    ]
     assert "Try Blend, λ" in wundt(*asked, "--rule", "blend")
 
 
@@ -94,6 +124,9 @@ def test_bad_requests_name_their_cause(store, wundt, flags, cause):
 
 
 def test_there_is_no_tuning_without_accuracy(made, imported):
-    for engine, backbone in ((made(split=Split(kind="none")), "ease"), (imported("unknown"), "mine")):
+    for engine, backbone in (
+        (made(split=Split(kind="none")), "ease"),
+        (imported("unknown"), "mine"),
+    ):
         with pytest.raises(Unavailable, match="held-out"):
             tune(engine, engine.settings({"backbone": backbone}), "novelty")

@@ -38,12 +38,19 @@ def test_the_stand_in_is_named(engine):
 
 def test_margins_narrow_and_mostly_hold_the_whole_historys_bounds(engine):
     settings, people = engine.settings(), engine.panel.histories
-    noise, whole = ZoneNoise(engine.curiosity, people, "today"), engine.panel.appetite(settings).curves
+    noise, whole = (
+        ZoneNoise(engine.curiosity, people, "today"),
+        engine.panel.appetite(settings).curves,
+    )
     widths = []
     for n in (0, 2, 5, 9):
-        curves = engine.imagine(people.where(arrays.places(people.indptr) < n)).appetite(settings).curves
+        curves = (
+            engine.imagine(people.where(arrays.places(people.indptr) < n)).appetite(settings).curves
+        )
         margins = noise.margins(curves, settings.decay)
-        assert (np.abs([curves.lower - whole.lower, curves.upper - whole.upper]) <= margins).mean() > 0.85
+        assert (
+            np.abs([curves.lower - whole.lower, curves.upper - whole.upper]) <= margins
+        ).mean() > 0.85
         widths.append(margins.mean())
     assert (np.diff(widths) < 0).all()
     assert widths[-1] < whole.width.mean()

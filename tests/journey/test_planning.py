@@ -27,7 +27,8 @@ def foreign(engine, user):
 
 
 @pytest.mark.parametrize(
-    "dials", [{}, {"closure": "sphere"}, {"closure": "cube", "familiarity": "then"}, {"backbone": "svd"}]
+    "dials",
+    [{}, {"closure": "sphere"}, {"closure": "cube", "familiarity": "then"}, {"backbone": "svd"}],
 )
 def test_a_journey_is_distinct_unseen_items_that_end_at_the_target(engine, dials):
     for user in range(5):
@@ -53,7 +54,9 @@ def test_each_step_is_judged_by_the_engine_on_the_history_so_far(engine, reading
         assert step["jump"] == pytest.approx(scene.pools.distance[at])
         row = engine.built.backbone("ease").fold_in(person.histories)[0]
         assert step["relevance"] == pytest.approx((row < row[route[number]]).mean())
-        to_target = distances("hull", scene.pools.vectors, person.histories, np.array([0, 1]), np.array(route[-1:]))
+        to_target = distances(
+            "hull", scene.pools.vectors, person.histories, np.array([0, 1]), np.array(route[-1:])
+        )
         assert step["target_distance"] == pytest.approx(to_target[0])
 
 
@@ -72,7 +75,9 @@ def test_journeys_beat_straight_lines_and_the_backbones_list(engine):
 def test_steps_teach_the_labels_of_a_target_that_is_too_strange(engine, monkeypatch):
     settings = engine.settings()
     strange = [
-        pair for pair in pairs(engine, settings, 80, 1) if too_strange(travel(engine, pair[0], pair[1:], settings))
+        pair
+        for pair in pairs(engine, settings, 80, 1)
+        if too_strange(travel(engine, pair[0], pair[1:], settings))
     ]
 
     def brought_in():
@@ -85,11 +90,17 @@ def test_steps_teach_the_labels_of_a_target_that_is_too_strange(engine, monkeypa
 
 def test_without_curiosity_ratings_or_times_a_journey_only_keeps_its_jumps_small(tmp_path):
     tables, store = flat(), Store(tmp_path / "bare")
-    built = Built(store, store.import_tables(tables, lambda each: each.planning(map=False, backbones=("ease",))))
+    built = Built(
+        store,
+        store.import_tables(tables, lambda each: each.planning(map=False, backbones=("ease",))),
+    )
     run_all(built, built.stages)
     engine = Engine(built)
     assert engine.curiosity.surprise.fault
-    journeys = [find_journey(engine, *pair, engine.settings()) for pair in pairs(engine, engine.settings(), 8, 0)]
+    journeys = [
+        find_journey(engine, *pair, engine.settings())
+        for pair in pairs(engine, engine.settings(), 8, 0)
+    ]
     journey = max(journeys, key=lambda each: len(each.items))
     assert {step["in_zone"] for step in journey.steps()} == {None}
     assert journey.jumps.max() < journey.remaining[0]
@@ -101,12 +112,22 @@ def test_without_curiosity_ratings_or_times_a_journey_only_keeps_its_jumps_small
 @pytest.mark.parametrize("seed", range(20))
 def test_the_first_step_is_that_of_the_cheapest_route_by_brute_force(seed):
     rng = np.random.default_rng(seed)
-    jumps, hops, tolls = rng.random(6) * [1, 1, 1, 1, 1, 3], rng.random((6, 6)) ** 3, rng.random(6) / 20
+    jumps, hops, tolls = (
+        rng.random(6) * [1, 1, 1, 1, 1, 3],
+        rng.random((6, 6)) ** 3,
+        rng.random(6) / 20,
+    )
     tolls[-1] = np.inf
     routes = [(*stops, 5) for count in range(3) for stops in permutations(range(5), count)]
-    costs = {way: jumps[way[0]] + hops[way[:-1], way[1:]].sum() + tolls[list(way[:-1])].sum() for way in routes}
+    costs = {
+        way: jumps[way[0]] + hops[way[:-1], way[1:]].sum() + tolls[list(way[:-1])].sum()
+        for way in routes
+    }
     for least in range(3):
-        assert first_step(jumps, hops, tolls, least, 2) == min((w for w in routes if len(w) > least), key=costs.get)[0]
+        assert (
+            first_step(jumps, hops, tolls, least, 2)
+            == min((w for w in routes if len(w) > least), key=costs.get)[0]
+        )
 
 
 def test_the_quick_distances_bound_the_exact_ones_closely():
@@ -122,14 +143,21 @@ def test_the_quick_distances_bound_the_exact_ones_closely():
 
 
 def test_relevance_is_the_share_that_scores_lower_and_nothing_for_an_untrained_item():
-    assert relevance(np.array([3.0, 1, 2, 2]), np.array([0, 1, 2, 7])).tolist() == [0.75, 0, 0.25, 0]
+    assert relevance(np.array([3.0, 1, 2, 2]), np.array([0, 1, 2, 7])).tolist() == [
+        0.75,
+        0,
+        0.25,
+        0,
+    ]
 
 
 def test_a_step_outside_the_zone_is_marked(engine):
     settings = engine.settings()
     scene = engine.user(0).scene(settings)
     strange = int(scene.pools.items[np.nanargmax(scene.x)])
-    picture = JourneyPicture(engine, travel(engine, 0, [strange, foreign(engine, 0)], settings), settings)
+    picture = JourneyPicture(
+        engine, travel(engine, 0, [strange, foreign(engine, 0)], settings), settings
+    )
     first = picture.cards(0).html.split("</li>")[0]
     assert "Above the zone" in first
     assert "--w-loss" in first
@@ -158,7 +186,9 @@ def test_the_command(engine, store, wundt):
     target = engine.dataset.item_ids([foreign(engine, engine.dataset.user_index("u0"))])[0]
     by_id = orjson.loads(wundt("journey", "planted", "u0", target, "--json"))
     assert by_id["steps"][-1]["item"] == target
-    assert orjson.loads(wundt("journey", "planted", "u0", "cluster 1", "--label", "--json")) == by_id
+    assert (
+        orjson.loads(wundt("journey", "planted", "u0", "cluster 1", "--label", "--json")) == by_id
+    )
     assert "A simulation" in wundt("journey", "planted", "u0", target)
     with pytest.raises(SystemExit, match="no item with the id 'nothing'"):
         wundt("journey", "planted", "u0", "nothing")

@@ -21,13 +21,17 @@ MARKUP = "</script><img src=x>"
 
 def prefixed(table, column, prefix):
     return table.set_column(
-        table.column_names.index(column), column, pc.binary_join_element_wise(prefix, table[column], "")
+        table.column_names.index(column),
+        column,
+        pc.binary_join_element_wise(prefix, table[column], ""),
     )
 
 
 def built(folder, tables, **plan):
     store = Store(folder)
-    manifest = store.import_tables(tables, lambda each: each.planning(map=False, backbones=("ease",), **plan))
+    manifest = store.import_tables(
+        tables, lambda each: each.planning(map=False, backbones=("ease",), **plan)
+    )
     run_all(made := Built(store, manifest), made.stages)
     return store
 
@@ -37,7 +41,10 @@ def opened(store):
 
 
 def figures(page):
-    return [orjson.loads(text) for text in re.findall(r'<script type="application/json">(.*?)</script>', page)]
+    return [
+        orjson.loads(text)
+        for text in re.findall(r'<script type="application/json">(.*?)</script>', page)
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +66,9 @@ def private(tmp_path_factory):
 def test_ids_appear_only_when_asked_for(private):
     assert "secret-" not in report_html(private, private.settings())
     named = set(re.findall(r"secret-u\d+", report_html(private, private.settings(), user_ids=True)))
-    assert named == set(private.dataset.user_ids(list(private.examples(private.settings()).values())))
+    assert named == set(
+        private.dataset.user_ids(list(private.examples(private.settings()).values()))
+    )
 
 
 def test_titles_stay_text_and_figures_name_no_item(private):
@@ -73,25 +82,46 @@ def test_it_holds_the_pages_figures_in_a_form_that_prints(private):
     settings = private.settings({"theta": 2})
     page = report_html(private, settings)
     _, typical, _, _, map_ = drawn = figures(page)
-    on_page = CurvePicture(private.user(private.examples(settings)["typical"]), settings).draw(settings).figure
+    on_page = (
+        CurvePicture(private.user(private.examples(settings)["typical"]), settings)
+        .draw(settings)
+        .figure
+    )
     assert [trace["x"] for trace in typical["data"]] == [trace["x"] for trace in on_page["data"]]
     assert {"History", "Candidates"} <= {trace.get("name") for trace in map_["data"]}
     assert {trace["type"] for figure in drawn for trace in figure["data"]} == {"scatter", "bar"}
-    parts = ['<div class="w-verdict"', "cannot show engagement", ">The setting<", "95% interval", "User C", ">Method<"]
+    parts = [
+        '<div class="w-verdict"',
+        "cannot show engagement",
+        ">The setting<",
+        "95% interval",
+        "User C",
+        ">Method<",
+    ]
     assert sorted(parts, key=page.index) == parts
 
 
 def test_bare_data_gets_an_inconclusive_report_that_says_what_is_missing(tmp_path):
     engine = opened(built(tmp_path / "bare", flat(), embedders=(), split=Split(kind="none")))
     page = report_html(engine, engine.settings({"rule": "shuffle"}))
-    for words in ("Inconclusive.", "too few liked items", "has no embedder", "User B: the longest history"):
+    for words in (
+        "Inconclusive.",
+        "too few liked items",
+        "has no embedder",
+        "User B: the longest history",
+    ):
         assert words in page
 
 
 def test_the_command(store, wundt, tmp_path):
-    wundt("report", "planted", tmp_path / "out.html", "--theta", "2.75", "--budget", "7", "--user-ids")
+    wundt(
+        "report", "planted", tmp_path / "out.html", "--theta", "2.75", "--budget", "7", "--user-ids"
+    )
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
-    assert all(words in page for words in ("<dd>2.75</dd>", "the 7% allowed", "User u", "built without a map"))
+    assert all(
+        words in page
+        for words in ("<dd>2.75</dd>", "the 7% allowed", "User u", "built without a map")
+    )
     for out, words in (
         (tmp_path / "ratings.csv", "end its name with .html"),
         (tmp_path / "no" / "a.html", "no folder"),

@@ -11,8 +11,15 @@ def assessment(ndcg, over_placebo, over_backbone, users=2_000, noise=0.1):
     """Each argument is a true relative change."""
     rng = np.random.default_rng(0)
     base, jitter = rng.uniform(0.5, 1.5, users), rng.normal(0, noise, users)
-    own = [base * (1 + change) + jitter - jitter.mean() for change in (ndcg, over_placebo, over_backbone)]
-    return Assessment({"discoveries": paired(own[2], base)}, non_inferiority(own[0], base, 0.02), paired(own[1], base))
+    own = [
+        base * (1 + change) + jitter - jitter.mean()
+        for change in (ndcg, over_placebo, over_backbone)
+    ]
+    return Assessment(
+        {"discoveries": paired(own[2], base)},
+        non_inferiority(own[0], base, 0.02),
+        paired(own[1], base),
+    )
 
 
 @pytest.mark.parametrize(
@@ -38,19 +45,31 @@ def test_the_verdict(case, answer, words):
 def test_the_tests_size_is_for_two_separate_groups(engine, monkeypatch):
     monkeypatch.setattr(verdict, "decide", lambda assessment: ("Worth an A/B test", ""))
     settings = engine.settings({"theta": 3})
-    own, base = (judged(engine.panel, settings.but(rule=rule)).values("discoveries") for rule in ("blend", "base"))
-    textbook = (1.96 + 0.8416) ** 2 * (own.var(ddof=1) + base.var(ddof=1)) / (own.mean() - base.mean()) ** 2
+    own, base = (
+        judged(engine.panel, settings.but(rule=rule)).values("discoveries")
+        for rule in ("blend", "base")
+    )
+    textbook = (
+        (1.96 + 0.8416) ** 2
+        * (own.var(ddof=1) + base.var(ddof=1))
+        / (own.mean() - base.mean()) ** 2
+    )
     advice = verdict.advise(engine, settings)
     assert textbook <= advice.per_group <= 1.1 * textbook
     assert f"{advice.per_group:,} users in each group" in advice.headline
 
 
 def test_a_setting_that_changes_nothing_is_not_worth_a_test(engine):
-    assert verdict.advise(engine, engine.settings({"alpha": 0, "theta": 0})).answer == "Not worth an A/B test"
+    assert (
+        verdict.advise(engine, engine.settings({"alpha": 0, "theta": 0})).answer
+        == "Not worth an A/B test"
+    )
 
 
 def test_no_other_protocol_can_flatter_the_verdict(engine):
-    full, probe = (verdict.advise(engine, engine.settings({"protocol": name})) for name in ("full", "probe"))
+    full, probe = (
+        verdict.advise(engine, engine.settings({"protocol": name})) for name in ("full", "probe")
+    )
     assert probe.assessment.verdict.cost.value == full.assessment.verdict.cost.value
 
 

@@ -8,7 +8,13 @@ from core.data.tables import Tables
 from core.errors import WundtError
 from core.scores.imported import ImportedScores, match_scores, match_vectors
 
-ROWS = [("007", "a", False), ("007", "b", True), ("x", "b", False), ("x", "c", False), ("x", "d", True)]
+ROWS = [
+    ("007", "a", False),
+    ("007", "b", True),
+    ("x", "b", False),
+    ("x", "c", False),
+    ("x", "d", True),
+]
 
 
 def table(names, rows):
@@ -27,10 +33,19 @@ def scored(dataset, *rows):
 
 
 def test_a_hand_worked_table(dataset):
-    ours = [("007", item, score) for item, score in zip("abbcdz", (9.0, 1, 2, -3, 5, 6), strict=True)]
+    ours = [
+        ("007", item, score) for item, score in zip("abbcdz", (9.0, 1, 2, -3, 5, 6), strict=True)
+    ]
     matrix, notes = scored(dataset, *ours, ("y", "a", 1))
     np.testing.assert_array_equal(matrix, [[np.nan, 2, -3], [np.nan] * 3])
-    for words in ("such as 'y'", "such as 'z'", "kept: 1.", "left out: 1.", "no training row: 1.", "not judged: 1."):
+    for words in (
+        "such as 'y'",
+        "such as 'z'",
+        "kept: 1.",
+        "left out: 1.",
+        "no training row: 1.",
+        "not judged: 1.",
+    ):
         assert words in notes
     assert "No list holds" not in notes and "as numbers" not in notes
 
@@ -45,14 +60,18 @@ def test_ids_that_were_read_as_numbers_are_not_matched_but_explained(dataset, ma
         scored(dataset, (mangled, "b", 1.0))
 
 
-@pytest.mark.parametrize(("low", "high"), [(1e9, 1e9 + 1), (-1e9 - 1, -1e9), (1e-60, 2e-60), (1e200, 1e300), (0, 1)])
+@pytest.mark.parametrize(
+    ("low", "high"), [(1e9, 1e9 + 1), (-1e9 - 1, -1e9), (1e-60, 2e-60), (1e200, 1e300), (0, 1)]
+)
 def test_order_survives_single_precision(dataset, low, high):
     matrix, _ = scored(dataset, ("007", "b", float(high)), ("007", "c", float(low)))
     assert np.inf > matrix[0, 1] > matrix[0, 2] > -np.inf
 
 
 def test_vectors_get_unit_length_and_gaps_the_average_direction(dataset):
-    given = table("item vector", [("b", [0.0, 5.0]), ("a", [2.0, 0.0]), ("c", [0.0, 0.0]), ("z", [1.0, 1.0])])
+    given = table(
+        "item vector", [("b", [0.0, 5.0]), ("a", [2.0, 0.0]), ("c", [0.0, 0.0]), ("z", [1.0, 1.0])]
+    )
     vectors, notes = match_vectors(given, dataset)
     np.testing.assert_allclose(vectors, [[1, 0], [0, 1], [0.5**0.5] * 2, [0.5**0.5] * 2], atol=1e-6)
     assert "such as 'z'" in notes[0] and notes[1].endswith(": 2.")

@@ -30,7 +30,10 @@ def test_equals_a_naive_sort(seed, n_items, levels):
     seen = [rng.permutation(n_items)[: rng.integers(n_items + 1)] for _ in scores]
     wanted = rng.integers(40, size=4)
     expected = [
-        sorted(set(np.flatnonzero(allowed)) - set(own), key=lambda i, row=row: (-row[i], -popularity[i], i))[:want]
+        sorted(
+            set(np.flatnonzero(allowed)) - set(own),
+            key=lambda i, row=row: (-row[i], -popularity[i], i),
+        )[:want]
         for row, own, want in zip(scores, seen, wanted, strict=True)
     ]
     assert lists(scores, allowed, popularity, seen, wanted) == expected

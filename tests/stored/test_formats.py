@@ -19,7 +19,12 @@ def test_format_1(cache):
     (scenario,), faults = Scenarios(engine.built.store).read()
     user, settings = scenario.resolve(engine)
     assert (scenario.name, faults, dataset.user_ids([user])) == ("Bold / spring", [], ["u1"])
-    assert (settings.backbone, settings.embedder, settings.alpha, settings.decay) == ("mine", "ring", 1.5, 0.05)
+    assert (settings.backbone, settings.embedder, settings.alpha, settings.decay) == (
+        "mine",
+        "ring",
+        1.5,
+        0.05,
+    )
 
     pools = engine.user(user).pools(ready(engine, settings.model_dump()))
     assert pools.judged and len(pools.items) == 20 and pools.vectors.shape == (45, 2)

@@ -48,7 +48,9 @@ class Described:
     roles: Roles
 
     @classmethod
-    def of(cls, keys: pa.DictionaryArray, rows: Array, cells: dict[str, Cells], roles: Roles) -> "Described":
+    def of(
+        cls, keys: pa.DictionaryArray, rows: Array, cells: dict[str, Cells], roles: Roles
+    ) -> "Described":
         encoded = keys.take(rows).cast(pa.string()).dictionary_encode()
         taken = {name: column.take(rows) for name, column in cells.items()}
         return cls(encoded.dictionary, encoded.indices.to_numpy(), taken, roles)
@@ -79,7 +81,9 @@ def describe(cells: dict[str, Cells], roles: Roles, key: Role, notes: list[str])
     rows = np.flatnonzero(mask(keys.is_valid()) & ~ends_in_total(keys))
     if not len(rows):
         raise column.raw.file.error(f"no row has an id in the column {column.name!r}.")
-    described = Described.of(keys, rows, {name: cells[name] for name in cells if name != column.name}, roles)
+    described = Described.of(
+        keys, rows, {name: cells[name] for name in cells if name != column.name}, roles
+    )
     if repeats := len(rows) - len(described.keys):
         notes.append(
             f"{column.raw.file.name}: merged {repeats:,} further rows of {key}s that are listed more than once."
@@ -87,33 +91,49 @@ def describe(cells: dict[str, Cells], roles: Roles, key: Role, notes: list[str])
     return described
 
 
-def item_table(items: Described, options: ReadOptions, media: Path | None, notes: list[str]) -> pa.Table:
+def item_table(
+    items: Described, options: ReadOptions, media: Path | None, notes: list[str]
+) -> pa.Table:
     scraped = any(SCRAPED & set(cells.raw.columns) for cells in items.cells.values())
 
     def prose(cells: Cells) -> pa.Array:
         chunks = strings(cells).chunks
         return pa.chunked_array(
-            [each_distinct(part, without_markup) if scraped else composed(part) for part in chunks], "str"
+            [each_distinct(part, without_markup) if scraped else composed(part) for part in chunks],
+            "str",
         )
 
     table = {"item": items.keys}
-    converters: dict[Role, Callable[[Cells], pa.Array]] = {"title": prose, "year": _years, "available": flags}
+    converters: dict[Role, Callable[[Cells], pa.Array]] = {
+        "title": prose,
+        "year": _years,
+        "available": flags,
+    }
     for role, convert in converters.items():
         for cells in items.columns(role):
             table[role] = items.first(convert(cells))
     if columns := items.columns("labels"):
-        pairs = [label_pairs(cells, options.label_separator, scraped, len(columns) == 1) for cells in columns]
+        pairs = [
+            label_pairs(cells, options.label_separator, scraped, len(columns) == 1)
+            for cells in columns
+        ]
         names = one_spelling(pa.concat_arrays([names for _, names in pairs]))
         table["labels"] = items.united(np.concatenate([rows for rows, _ in pairs]), names)
-        if (crowded := pc.list_value_length(table["labels"]).to_numpy() > limits.MAX_LABELS_PER_ITEM).any():
+        if (
+            crowded := pc.list_value_length(table["labels"]).to_numpy() > limits.MAX_LABELS_PER_ITEM
+        ).any():
             item = items.keys[int(crowded.argmax())].as_py()
             raise columns[0].raw.file.error(
                 f"{item!r} has more labels than the limit of {limits.MAX_LABELS_PER_ITEM:,}."
             )
     if columns := items.columns("text"):
-        joined = pc.binary_join_element_wise(*(prose(cells).fill_null("") for cells in columns), " ")
+        joined = pc.binary_join_element_wise(
+            *(prose(cells).fill_null("") for cells in columns), " "
+        )
         text = trimmed(joined)
-        table["text"] = items.first(text.cast(pa.large_string()) if text.nbytes > _LARGE_BYTES else text)
+        table["text"] = items.first(
+            text.cast(pa.large_string()) if text.nbytes > _LARGE_BYTES else text
+        )
     if scraped and {"title", "text"} <= table.keys():
         opening = pc.binary_join_element_wise(
             pc.utf8_slice_codeunits(table["text"], 0, _STAND_IN_TITLE).cast("str"), "…", ""
@@ -134,7 +154,9 @@ def item_table(items: Described, options: ReadOptions, media: Path | None, notes
                 table[role] = items.first(_media_paths(cells, media, notes))
     if columns := items.columns("vector"):
         table["vector"] = items.first(vectors(columns, options.decimal))
-    return pa.table({name: column for name, column in table.items() if column.null_count < len(column)})
+    return pa.table(
+        {name: column for name, column in table.items() if column.null_count < len(column)}
+    )
 
 
 def user_table(users: Described, active: pa.Array) -> pa.Table:
@@ -142,10 +164,16 @@ def user_table(users: Described, active: pa.Array) -> pa.Table:
     table = {"user": users.keys}
     for cells in users.columns("friends"):
         sample = "".join(shown(cells.values[:1000]))
-        separator = None if sample.startswith("[") else next((mark for mark in "|;," if mark in sample), " ")
+        separator = (
+            None
+            if sample.startswith("[")
+            else next((mark for mark in "|;," if mark in sample), " ")
+        )
         owners, friends = [], []
         for start in range(0, len(users.owners), _FRIENDS_BATCH):
-            rows, names = lists(replace(cells, values=cells.values[start : start + _FRIENDS_BATCH]), separator)
+            rows, names = lists(
+                replace(cells, values=cells.values[start : start + _FRIENDS_BATCH]), separator
+            )
             names = pc.utf8_trim(names, "'\"")
             known = mask(pc.is_in(names, active))
             owners.append(start + rows[known])
@@ -173,14 +201,20 @@ def vectors(columns: list[Cells], decimal: str | None) -> pa.Array:
             values = pc.split_pattern_regex(pc.if_else(pc.equal(text, ""), None, text), r"[\s,;|]+")
         lengths = pc.list_value_length(values).fill_null(0).to_numpy()
         rows = np.repeat(np.arange(n) if cells.rows is None else cells.rows, lengths)
-        flat = numbers(Cells(cells.raw, cells.name, pa.chunked_array([values.flatten()]), rows), ".")
+        flat = numbers(
+            Cells(cells.raw, cells.name, pa.chunked_array([values.flatten()]), rows), "."
+        )
     usual = lengths[np.argmax(lengths > 0)]
     if (bad := (lengths > 0) & (lengths != usual)).any():
         raise cells.error(bad, f"does not have {usual} numbers, as the first vector does.")
     if (bad := ~(np.abs(flat) < np.finfo(np.float32).max)).any():
         owner = np.repeat(np.arange(n), lengths)[bad.argmax()]
-        raise cells.error(np.arange(n) == owner, "starts a vector in which a number is missing or too large.")
-    return pa.ListArray.from_arrays(arrays.offsets(lengths), flat.astype(np.float32), mask=pa.array(lengths == 0))
+        raise cells.error(
+            np.arange(n) == owner, "starts a vector in which a number is missing or too large."
+        )
+    return pa.ListArray.from_arrays(
+        arrays.offsets(lengths), flat.astype(np.float32), mask=pa.array(lengths == 0)
+    )
 
 
 def _years(cells: Cells) -> pa.Array:
@@ -214,7 +248,9 @@ def _media_paths(cells: Cells, media: Path, notes: list[str]) -> pa.Array:
     def resolve(name: str) -> str | None:
         try:
             path = (root / name.replace("\\", "/")).resolve()
-            inside = path.is_relative_to(root) and (Path(name).is_absolute() or not PureWindowsPath(name).drive)
+            inside = path.is_relative_to(root) and (
+                Path(name).is_absolute() or not PureWindowsPath(name).drive
+            )
             if inside:
                 return str(path) if path.is_file() else None
         except (OSError, ValueError, RuntimeError):
@@ -223,5 +259,7 @@ def _media_paths(cells: Cells, media: Path, notes: list[str]) -> pa.Array:
 
     paths = each_distinct(text, resolve)
     if missing := paths.null_count - text.null_count:
-        notes.append(f"{missing:,} files named in the column {cells.name!r} are not in the media folder.")
+        notes.append(
+            f"{missing:,} files named in the column {cells.name!r} are not in the media folder."
+        )
     return paths

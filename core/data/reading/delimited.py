@@ -40,20 +40,30 @@ def open_delimited(file: File, kind: Kind, options: TableOptions, start: bytes) 
 
 def _guess_separator(lines: list[str], file: File) -> str:
     for layout in HEADERLESS:
-        if layout.separator and named(layout.name, file.name) and layout.separator in "".join(lines):
+        if (
+            layout.separator
+            and named(layout.name, file.name)
+            and layout.separator in "".join(lines)
+        ):
             return layout.separator
 
     def merit(separator: str) -> tuple[int, bool, bool]:
         rows = [row for row, _ in _records(lines, separator)]
         (width, share), familiar = usual_width(rows), familiar_header(rows)[0]
-        return familiar if familiar > 1 and separator != " " else 0, width > 1 and share >= 0.9, width > 1
+        return (
+            familiar if familiar > 1 and separator != " " else 0,
+            width > 1 and share >= 0.9,
+            width > 1,
+        )
 
     merits = {separator: merit(separator) for separator in SEPARATORS}
     best = max(SEPARATORS[:-1], key=merits.__getitem__)
     return " " if not any(merits[best]) and merits[" "][2] else best
 
 
-def _records(lines: list[str], separator: str, quoted: bool = True) -> Iterator[tuple[list[str], int]]:
+def _records(
+    lines: list[str], separator: str, quoted: bool = True
+) -> Iterator[tuple[list[str], int]]:
     """Each record, and the number of lines read up to its end."""
     if len(separator.encode()) > 1 or not quoted or _stray_quotes(lines, separator):
         for number, line in enumerate(lines, 1):
@@ -97,30 +107,51 @@ class _Parser:
             if (skipping := skipping - len(skipped)) or not block:
                 continue
             if not block.endswith(b"\n") and self._ends_in_part_of_a_time(before, block):
-                raise self.file.error("it ends in the middle of a time. Is the file truncated?", row)
+                raise self.file.error(
+                    "it ends in the middle of a time. Is the file truncated?", row
+                )
             pieces, before = [block], block[-4096:]
             while pieces:
                 piece = pieces.pop()
                 table = self._regular(unfinished + piece, columns)
-                if table is None and len(piece) > _SLOW_BYTES and (cut := piece.rfind(b"\n", 0, len(piece) // 2) + 1):
-                    pieces += [piece[cut:], piece[:cut]]  # so that one odd line does not slow all the others
+                if (
+                    table is None
+                    and len(piece) > _SLOW_BYTES
+                    and (cut := piece.rfind(b"\n", 0, len(piece) // 2) + 1)
+                ):
+                    pieces += [
+                        piece[cut:],
+                        piece[:cut],
+                    ]  # so that one odd line does not slow all the others
                     continue
-                rows, unfinished = self._irregular(unfinished + piece, row) if table is None else ([], b"")
+                rows, unfinished = (
+                    self._irregular(unfinished + piece, row) if table is None else ([], b"")
+                )
                 table = self.header.table(rows, columns) if table is None else table
                 row += len(table)
                 yield table
                 if len(unfinished) > limits.MAX_ROW_BYTES:
-                    raise self.file.error("a quote opens here and is not closed within the limit of a row.", row)
+                    raise self.file.error(
+                        "a quote opens here and is not closed within the limit of a row.", row
+                    )
         if unfinished:
-            raise self.file.error("a quote opens here and never closes. Is the file truncated?", row)
+            raise self.file.error(
+                "a quote opens here and never closes. Is the file truncated?", row
+            )
 
     def _ends_in_part_of_a_time(self, before: bytes, last: bytes) -> bool:
         """Whether an unended last line has less in its last field than the lines before it, which all have a time."""
         separator = self.separator.encode()
         others = [line.rsplit(separator, 1)[-1] for line in before.split(b"\n")[1:-1]]
-        timed = len(others) >= 5 and all(re.fullmatch(rb"\d{9,}|\d{4}-\d\d-\d\d.*", field) for field in others)
+        timed = len(others) >= 5 and all(
+            re.fullmatch(rb"\d{9,}|\d{4}-\d\d-\d\d.*", field) for field in others
+        )
         whole_row = last.count(separator) >= len(self.header.names) - 1
-        return timed and whole_row and 0 < len(last.rsplit(separator, 1)[-1]) < min(9, *map(len, others))
+        return (
+            timed
+            and whole_row
+            and 0 < len(last.rsplit(separator, 1)[-1]) < min(9, *map(len, others))
+        )
 
     def _regular(self, block: bytes, columns: list[str]) -> pa.Table | None:
         """The block's rows, if every line is one whole row."""
@@ -133,12 +164,18 @@ class _Parser:
         try:
             table = arrow_csv.read_csv(
                 pa.BufferReader(block),
-                arrow_csv.ReadOptions(column_names=self.header.names, use_threads=False, block_size=len(block) + 1),
+                arrow_csv.ReadOptions(
+                    column_names=self.header.names, use_threads=False, block_size=len(block) + 1
+                ),
                 arrow_csv.ParseOptions(
-                    delimiter=separator.decode(), quote_char='"' if quoted else False, ignore_empty_lines=False
+                    delimiter=separator.decode(),
+                    quote_char='"' if quoted else False,
+                    ignore_empty_lines=False,
                 ),
                 arrow_csv.ConvertOptions(
-                    check_utf8=False, include_columns=columns, column_types=dict.fromkeys(columns, pa.string())
+                    check_utf8=False,
+                    include_columns=columns,
+                    column_types=dict.fromkeys(columns, pa.string()),
                 ),
             )
         except pa.ArrowInvalid:
@@ -146,7 +183,9 @@ class _Parser:
         if not quoted:
             return table
         last_line = block[block.rfind(b"\n", 0, -1) + 1 :].decode()
-        whole = len(table) == block.count(b"\n", 0, -1) + 1 and _well_quoted([last_line], self.separator)
+        whole = len(table) == block.count(b"\n", 0, -1) + 1 and _well_quoted(
+            [last_line], self.separator
+        )
         return table if whole else None
 
     def _irregular(self, block: bytes, first_row: int) -> tuple[Rows, bytes]:
@@ -162,10 +201,18 @@ class _Parser:
                 raise self.file.error("a quote opens here and is not closed in its field.", number)
             if is_remark(row):
                 row = []
-            elif len(row) < width and not lines[end - 1].endswith("\n") and not self.allows_short_rows:
-                raise self.file.error(f"it ends after {len(row)} of {width} fields. Is the file truncated?", number)
+            elif (
+                len(row) < width
+                and not lines[end - 1].endswith("\n")
+                and not self.allows_short_rows
+            ):
+                raise self.file.error(
+                    f"it ends after {len(row)} of {width} fields. Is the file truncated?", number
+                )
             elif (len(row) < width and not self.allows_short_rows) or "".join(row[width:]).strip():
-                raise self.file.error(f"it has {len(row)} fields, and the table has {width} columns.", number)
+                raise self.file.error(
+                    f"it has {len(row)} fields, and the table has {width} columns.", number
+                )
             rows.append(row)
             done = end
         return rows, "".join(lines[done:]).encode()

@@ -18,7 +18,14 @@ from . import options as limits
 
 HEAD_BYTES = 1 << 20
 BLOCK_BYTES = 16 << 20
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile, NotImplementedError)
+_DAMAGE = (
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    NotImplementedError,
+)
 _ENCODINGS = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5", "latin_1"]
 
 
@@ -40,7 +47,9 @@ class File:
         if unpacked > limit:
             raise self.error(f"its size when unpacked is over the limit of {limit / 2**30:g} GB.")
         if unpacked > max(4 * BLOCK_BYTES, limits.MAX_EXPANSION * self.path.stat().st_size):
-            raise self.error(f"it unpacks to over {limits.MAX_EXPANSION} times its size, which is the limit.")
+            raise self.error(
+                f"it unpacks to over {limits.MAX_EXPANSION} times its size, which is the limit."
+            )
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -81,7 +90,9 @@ class File:
             rest += chunk
             cut = rest.rfind(b"\n") + 1 or rest.rfind(b"\r") + 1
             if len(rest) - cut > limits.MAX_ROW_BYTES:
-                raise self.error(f"a line is longer than the limit of {limits.MAX_ROW_BYTES >> 20} MB.")
+                raise self.error(
+                    f"a line is longer than the limit of {limits.MAX_ROW_BYTES >> 20} MB."
+                )
             if cut:
                 yield self._tidy(rest[:cut])
                 rest = rest[cut:]
@@ -91,10 +102,16 @@ class File:
     def _recoded(self, encoding: str | None) -> Iterator[bytes]:
         chunks = self.chunks()
         first = next(chunks, b"")
-        encoding = encoding or ("utf-16" if first[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else None)
+        encoding = encoding or (
+            "utf-16" if first[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else None
+        )
         chunks = itertools.chain([first.removeprefix(codecs.BOM_UTF8)], chunks)
         try:
-            yield from (text.encode() for text in codecs.iterdecode(chunks, encoding)) if encoding else chunks
+            yield from (
+                (text.encode() for text in codecs.iterdecode(chunks, encoding))
+                if encoding
+                else chunks
+            )
         except (UnicodeError, LookupError) as error:
             raise self.error(f"it cannot be read in the encoding {encoding} ({error}).") from error
 
@@ -106,11 +123,18 @@ class File:
         except UnicodeDecodeError:
             from charset_normalizer import from_bytes
 
-            telling = b"\n".join(itertools.islice((line for line in block.split(b"\n") if not line.isascii()), 500))
+            telling = b"\n".join(
+                itertools.islice((line for line in block.split(b"\n") if not line.isascii()), 500)
+            )
             matches = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1)
             if not matches:
-                raise self.error("it is binary, or text in an unknown encoding. Save it as UTF-8.") from None
-            best = min(matches, key=lambda match: ("cp1252" not in match.could_be_from_charset) * 0.1 + match.chaos)
+                raise self.error(
+                    "it is binary, or text in an unknown encoding. Save it as UTF-8."
+                ) from None
+            best = min(
+                matches,
+                key=lambda match: ("cp1252" not in match.could_be_from_charset) * 0.1 + match.chaos,
+            )
             return block.decode(best.encoding, "replace").encode()
         return block
 
@@ -126,7 +150,9 @@ def files_in(path: Path) -> list[File]:
     return [
         file
         for found in sorted(itertools.islice(near, limits.MAX_FILES))
-        if found.is_file() and found.resolve().is_relative_to(root) and not _hidden(found.relative_to(root).parts)
+        if found.is_file()
+        and found.resolve().is_relative_to(root)
+        and not _hidden(found.relative_to(root).parts)
         for file in (_members(File(found)) if found.suffix.lower() == ".zip" else [File(found)])
     ]
 

@@ -26,8 +26,12 @@ def open_table(file: File, kind: Kind, options: TableOptions) -> Raw:
         return open_workbook(file, kind, options)
     wide = options.encoding or start.startswith((b"\xff\xfe", b"\xfe\xff"))
     if not wide and len(start) - len(start.translate(None, _CONTROL)) > max(2, len(start) // 50):
-        raise file.error("it is a binary file, not a table. Wundt reads CSV, JSON lines, Parquet, xlsx, gzip and zip.")
-    if re.match(rb"\s*(\[\s*[{\[\]]|\{\s*\n)", start[:999].translate(None, b"\0\xef\xbb\xbf\xfe\xff")):
+        raise file.error(
+            "it is a binary file, not a table. Wundt reads CSV, JSON lines, Parquet, xlsx, gzip and zip."
+        )
+    if re.match(
+        rb"\s*(\[\s*[{\[\]]|\{\s*\n)", start[:999].translate(None, b"\0\xef\xbb\xbf\xfe\xff")
+    ):
         return open_records(file, options.encoding, one_document=True)
     blocks = file.blocks(options.encoding)
     text = next(blocks, b"")
@@ -45,7 +49,9 @@ def _open_parquet(file: File) -> Raw:
             with pq.ParquetFile(source) as parquet:
                 yield parquet
         except (pa.ArrowException, OSError, UnicodeError) as error:
-            raise file.error(f"the Parquet file is truncated or damaged ({str(error)[:200].strip()}).") from error
+            raise file.error(
+                f"the Parquet file is truncated or damaged ({str(error)[:200].strip()})."
+            ) from error
 
     def batches(columns: list[str]) -> Iterator[pa.Table]:
         with opened() as parquet:
@@ -61,10 +67,16 @@ def _open_parquet(file: File) -> Raw:
             raise file.error(f"it has {meta.num_rows:,} rows; the limit is {limits.MAX_ROWS:,}.")
         size = sum(meta.row_group(group).total_byte_size for group in range(meta.num_row_groups))
         file.check_size(size, limits.MAX_UNPACKED_BYTES)
-        head = pa.table(next(parquet.iter_batches(HEAD_ROWS // 10), None) or parquet.schema_arrow.empty_table())
+        head = pa.table(
+            next(parquet.iter_batches(HEAD_ROWS // 10), None) or parquet.schema_arrow.empty_table()
+        )
         head.validate(full=True)
         batch_rows = min(1 << 18, max(1, (64 << 20) * len(head) // max(1, head.nbytes)))
-        outer = {inner: name for name in head.column_names for inner in _flat(head.select([name]), file).column_names}
+        outer = {
+            inner: name
+            for name in head.column_names
+            for inner in _flat(head.select([name]), file).column_names
+        }
         return Raw(file, _flat(head, file), batches)
 
 

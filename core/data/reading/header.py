@@ -28,7 +28,10 @@ class Header:
         places = {name: place for place, name in enumerate(self.names)}
         return pa.table(
             {
-                name: pa.array([row[places[name]] if places[name] < len(row) else "" for row in rows], pa.string())
+                name: pa.array(
+                    [row[places[name]] if places[name] < len(row) else "" for row in rows],
+                    pa.string(),
+                )
                 for name in columns or self.names
             }
         )
@@ -52,7 +55,12 @@ def familiar_header(rows: Rows) -> tuple[int, int]:
     best = 0, 0
     for index, row in enumerate(rows[:_SEARCHED_ROWS]):
         names = {plain(cell) for cell in row}
-        if len(row) > 1 and names & ID_NAMES and len(names & NAMES) > best[0] and not re.search(r"\d", row[0]):
+        if (
+            len(row) > 1
+            and names & ID_NAMES
+            and len(names & NAMES) > best[0]
+            and not re.search(r"\d", row[0])
+        ):
             best = len(names & NAMES), index
     return best
 
@@ -62,12 +70,18 @@ def find_header(rows: Rows, file: File, header_row: int | None) -> Header:
         if header_row > len(rows):
             raise file.error(f"it has no row {header_row} to take the column names from.")
         return Header(column_names(rows[header_row - 1], file), header_row, header_row)
-    filled = {index: sum(bool(cell.strip()) for cell in row) for index, row in enumerate(rows) if not is_remark(row)}
+    filled = {
+        index: sum(bool(cell.strip()) for cell in row)
+        for index, row in enumerate(rows)
+        if not is_remark(row)
+    }
     if not filled:
         raise file.error("the file is empty.")
     width = usual_width(rows)[0]
     enough = min(2, max(filled.values()))
-    full = (index for index, cells in filled.items() if cells >= enough and len(rows[index]) >= width)
+    full = (
+        index for index, cells in filled.items() if cells >= enough and len(rows[index]) >= width
+    )
     first = next(full, min(filled))
     for layout in HEADERLESS:
         start = next(iter(filled)) if layout.separator else first
@@ -77,7 +91,10 @@ def find_header(rows: Rows, file: File, header_row: int | None) -> Header:
         familiar, index = familiar_header(rows)
         if familiar > 1 or (familiar and index <= first + ("" in rows[first])):
             return Header(column_names(rows[index], file), index + 1, index + 1)
-        if _stands_out(rows[first], [row for row in rows[first + 1 : first + 200] if len(row) == len(rows[first])]):
+        if _stands_out(
+            rows[first],
+            [row for row in rows[first + 1 : first + 200] if len(row) == len(rows[first])],
+        ):
             return Header(column_names(rows[first], file), first + 1, first + 1)
     return Header(column_names([""] * len(rows[first]), file), 0, first)
 

@@ -35,23 +35,34 @@ class Interactions:
             strings(self.cells[name].take(rows)) if pa.types.is_nested(column.type) else column
             for name, column in zip(names, columns, strict=True)
         ]
-        codes = [keys.indices, *(column.dictionary_encode().combine_chunks().indices for column in codes)]
+        codes = [
+            keys.indices,
+            *(column.dictionary_encode().combine_chunks().indices for column in codes),
+        ]
         by = [str(number) for number in range(len(codes))]
-        grouped = pa.table([*codes, np.arange(len(rows))], names=[*by, "row"]).group_by(by, use_threads=False)
+        grouped = pa.table([*codes, np.arange(len(rows))], names=[*by, "row"]).group_by(
+            by, use_threads=False
+        )
         counted = grouped.aggregate([("row", "min"), ("row", "count")])
-        firsts = counted.sort_by([("row_count", "descending"), ("row_min", "ascending")])["row_min"].to_numpy()
+        firsts = counted.sort_by([("row_count", "descending"), ("row_min", "ascending")])[
+            "row_min"
+        ].to_numpy()
         cells = {name: self.cells[name].take(rows[firsts]) for name in names}
         return Described.of(keys.take(firsts), np.arange(len(firsts)), cells, self.roles)
 
 
-def clean(cells: dict[str, Cells], roles: Roles, options: ReadOptions, notes: list[str]) -> Interactions:
+def clean(
+    cells: dict[str, Cells], roles: Roles, options: ReadOptions, notes: list[str]
+) -> Interactions:
     def of(role: Role) -> list[Cells]:
         return [cells[name] for name in having(roles, role)]
 
     def drop(bad: Array, reason: str) -> None:
         if count := np.count_nonzero(bad := bad & kept):
             rows = f"{count:,} rows" if count > 1 else "1 row"
-            notes.append(f"{raw.file.name}: dropped {rows} {reason} (first: row {raw.first_row + bad.argmax()}).")
+            notes.append(
+                f"{raw.file.name}: dropped {rows} {reason} (first: row {raw.first_row + bad.argmax()})."
+            )
             kept[bad] = False
             if not kept.any():
                 raise raw.file.error(f"no usable rows are left after dropping {rows} {reason}.")
@@ -74,13 +85,19 @@ def clean(cells: dict[str, Cells], roles: Roles, options: ReadOptions, notes: li
     for role in ("count", "rating", "timestamp"):
         if not (found := [column if rows is None else column.take(rows) for column in of(role)]):
             continue
-        values = times(found, options) if role == "timestamp" else numbers(found[0], options.decimal, role == "count")
+        values = (
+            times(found, options)
+            if role == "timestamp"
+            else numbers(found[0], options.decimal, role == "count")
+        )
         if rows is not None:
             values, parsed = np.zeros(len(kept), values.dtype), values
             values[rows] = parsed
         missing = values == ABSENT if role == "timestamp" else np.isnan(values)
         if 2 * np.count_nonzero(missing & kept) > np.count_nonzero(kept):
-            notes.append(f"{raw.file.name}: the column {found[0].name!r} is mostly empty, and is not used.")
+            notes.append(
+                f"{raw.file.name}: the column {found[0].name!r} is mostly empty, and is not used."
+            )
             continue
         if role == "count":
             values = np.where(missing, 1.0, values)
@@ -104,9 +121,13 @@ def with_test(train: pa.Table, test: pa.Table, notes: list[str]) -> pa.Table:
             columns[name] = test[name]
         elif name in ("rating", "timestamp"):
             columns[name] = pa.repeat(pc.max(train[name]), len(test))
-            fate = "count as liked" if name == "rating" else "take the last time of the training rows"
+            fate = (
+                "count as liked" if name == "rating" else "take the last time of the training rows"
+            )
             notes.append(f"The test file has no {name}s, so its rows {fate}.")
         else:
-            columns[name] = pa.repeat(pa.scalar(1.0 if name == "count" else None, train[name].type), len(test))
+            columns[name] = pa.repeat(
+                pa.scalar(1.0 if name == "count" else None, train[name].type), len(test)
+            )
     both = pa.concat_tables([train, pa.table(columns)]).unify_dictionaries()
     return both.append_column("held_out", pa.array(np.arange(len(both)) >= len(train)))

@@ -44,7 +44,9 @@ class Headerless:
 
 
 HEADERLESS = (
-    Headerless(r"u\.item.*", r"\d+(\t[^\t]*){23}", f"item title release_date video_date url {_GENRES}", "|"),
+    Headerless(
+        r"u\.item.*", r"\d+(\t[^\t]*){23}", f"item title release_date video_date url {_GENRES}", "|"
+    ),
     Headerless(r"u\.user.*", r"\d+(\t[^\t]*){4}", "user age gender occupation zip", "|"),
     Headerless(r"users\.dat.*", r"\d+\t[MF](\t[^\t]*){3}", "user gender age occupation zip"),
     Headerless(r"users\.dat.*", r"\d+\t\d+", "user twitter_id"),
@@ -53,7 +55,9 @@ HEADERLESS = (
     Headerless(BRIDGED, r"TR\w+\t.*", "track genre genre_2", "\t"),
     Headerless(r".*", r"\w+\tSO[0-9A-Z]{16}\t\d+", "user song play_count"),
     Headerless(r".*triplets.*", r"[^\t]+\t[^\t]+\t\d+", "user song play_count"),
-    Headerless(r".*", rf"{_ASIN}\tA[0-9A-Z]+\t[\d.]+\t\d+", "asin user rating timestamp"),  # Amazon 2018, ratings only
+    Headerless(
+        r".*", rf"{_ASIN}\tA[0-9A-Z]+\t[\d.]+\t\d+", "asin user rating timestamp"
+    ),  # Amazon 2018, ratings only
 )
 
 
@@ -72,14 +76,21 @@ SIGNATURES = (
     Signature(frozenset({"offering_id", "author.id"}), {"title": "ignore"}),
     Signature(
         frozenset({"user_id", "yelping_since"}),
-        {"user_id": "user", "friends": "friends", "review_count": "segment", "average_stars": "segment"},
+        {
+            "user_id": "user",
+            "friends": "friends",
+            "review_count": "segment",
+            "average_stars": "segment",
+        },
         only=True,
     ),
 )
 
 # Tables with one of these columns were scraped from web pages, and their text holds leftover HTML.
 SCRAPED = frozenset({"asin", "parent_asin"})
-NOT_LABELS = frozenset({"", "(no genres listed)", "unknown", "n/a", "#n/a", "null", "none", "nan", "-", "\\n"})
+NOT_LABELS = frozenset(
+    {"", "(no genres listed)", "unknown", "n/a", "#n/a", "null", "none", "nan", "-", "\\n"}
+)
 
 
 def named(pattern: str, name: str) -> bool:

@@ -32,8 +32,13 @@ def lists(cells: Cells, separator: str | None) -> tuple[Array, pa.Array]:
         values = cells.values.combine_chunks()
     else:
         text = strings(cells).combine_chunks()
-        if separator is None and pc.all(pc.match_substring_regex(text, r"(?s)^(\[.*\]|\{.*\})$")).as_py():
-            values = pa.array([_written_list(cell) for cell in text.to_pylist()], pa.list_(pa.string()))
+        if (
+            separator is None
+            and pc.all(pc.match_substring_regex(text, r"(?s)^(\[.*\]|\{.*\})$")).as_py()
+        ):
+            values = pa.array(
+                [_written_list(cell) for cell in text.to_pylist()], pa.list_(pa.string())
+            )
         else:
             separator = _separator(text, cells.name) if separator is None else separator
             values = pc.split_pattern(text, separator or "\0", max_splits=None)
@@ -44,12 +49,16 @@ def lists(cells: Cells, separator: str | None) -> tuple[Array, pa.Array]:
     return rows[mask(flat.is_valid())], flat.drop_null()
 
 
-def label_pairs(cells: Cells, separator: str | None, scraped: bool, alone: bool) -> tuple[Array, pa.Array]:
+def label_pairs(
+    cells: Cells, separator: str | None, scraped: bool, alone: bool
+) -> tuple[Array, pa.Array]:
     """The row and the name of each label. A 0/1 column gives its own name; with other columns, numbers get it too."""
     rows, names = lists(cells, separator)
     if len(rows) and np.bincount(rows).max() > limits.MAX_LABELS_PER_ITEM:
         crowded = np.bincount(rows) > limits.MAX_LABELS_PER_ITEM
-        raise cells.error(crowded, f"has more labels than the limit of {limits.MAX_LABELS_PER_ITEM:,}.")
+        raise cells.error(
+            crowded, f"has more labels than the limit of {limits.MAX_LABELS_PER_ITEM:,}."
+        )
     lower = pc.utf8_lower(names)
     if not alone and pc.all(pc.is_in(lower, pa.array(TRUE | FALSE))).as_py():
         rows = rows[mask(pc.is_in(lower, pa.array(TRUE)))]
@@ -71,7 +80,9 @@ def one_spelling(names: pa.Array) -> pa.Array:
 def _label(name: str, scraped: bool) -> str | None:
     if scraped:
         name = without_markup(name) or ""
-        if len(name) > 60 or (name.endswith((".", "!")) and name.count(" ") > 3):  # a stray sentence
+        if len(name) > 60 or (
+            name.endswith((".", "!")) and name.count(" ") > 3
+        ):  # a stray sentence
             return None
     if len(name) > 2 and name[0] == name[-1] and name[0] in "'\"":
         name = name[1:-1]
@@ -83,9 +94,13 @@ def _written_list(cell: str | None) -> list[str]:
     if cell is None:
         return []
     with suppress(ValueError, RecursionError):
-        if "," in cell or " " not in cell:  # NumPy writes ['a' 'b'], which Python would read as ['ab']
+        if (
+            "," in cell or " " not in cell
+        ):  # NumPy writes ['a' 'b'], which Python would read as ['ab']
             found = parse(cell.encode())
-            return leaves([value.get("name") if isinstance(value, dict) else value for value in found])
+            return leaves(
+                [value.get("name") if isinstance(value, dict) else value for value in found]
+            )
     inner = cell[1:-1].strip()
     if "," in inner:
         return inner.split(",")

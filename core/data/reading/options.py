@@ -33,19 +33,27 @@ class AmbiguousDates(WundtError):
 class Sources(BaseModel, frozen=True, extra="forbid"):
     """Leave `media` out for uploads: without it, no path named in a table is ever followed."""
 
-    interactions: Path = Field(description="A table of interactions, or a zip or folder that holds a dataset.")
+    interactions: Path = Field(
+        description="A table of interactions, or a zip or folder that holds a dataset."
+    )
     items: Path | None = Field(None, description="A table of items: titles, labels and features.")
     users: Path | None = Field(None, description="A table of users: segments and friends.")
     test: Path | None = Field(None, description="Interactions to hold out.")
-    media: Path | None = Field(None, description="The folder that holds the items' images and audio.")
+    media: Path | None = Field(
+        None, description="The folder that holds the items' images and audio."
+    )
 
 
 class TableOptions(BaseModel, frozen=True, extra="forbid"):
     """Choices about one file. Whatever is left out is worked out from the file."""
 
-    roles: dict[str, Role] = Field({}, description="Roles by column name or number (from 1), overriding the guesses.")
+    roles: dict[str, Role] = Field(
+        {}, description="Roles by column name or number (from 1), overriding the guesses."
+    )
     separator: str | None = Field(None, min_length=1, description="What stands between fields.")
-    header_row: int | None = Field(None, ge=0, description="The row that holds the column names; 0 if none does.")
+    header_row: int | None = Field(
+        None, ge=0, description="The row that holds the column names; 0 if none does."
+    )
     sheet: str | None = Field(None, description="The sheet of a workbook.")
     encoding: str | None = Field(None, description="The text encoding, such as cp1252.")
 
@@ -57,9 +65,19 @@ class ReadOptions(BaseModel, frozen=True, extra="forbid"):
     items: TableOptions = TableOptions()
     users: TableOptions = TableOptions()
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is the first of February.")
-    time_unit: Literal["s", "ms", "us", "ns"] | None = Field(None, description="The unit of numeric timestamps.")
+    time_unit: Literal["s", "ms", "us", "ns"] | None = Field(
+        None, description="The unit of numeric timestamps."
+    )
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
-    label_separator: str | None = Field(None, description="What stands between labels in a cell; empty for nothing.")
+    label_separator: str | None = Field(
+        None, description="What stands between labels in a cell; empty for nothing."
+    )
 
     def of(self, kind: Kind) -> TableOptions:
-        return self.users if kind == "users" else self.items if kind in ("items", "vectors") else self.interactions
+        return (
+            self.users
+            if kind == "users"
+            else self.items
+            if kind in ("items", "vectors")
+            else self.interactions
+        )

@@ -25,7 +25,9 @@ class Cells:
     rows: Array | None = None
 
     def take(self, rows: Array) -> "Cells":
-        if (np.diff(rows) > 0).all():  # unlike `take`, `filter` does not join the chunks, which may hold over 2 GB
+        if (
+            np.diff(rows) > 0
+        ).all():  # unlike `take`, `filter` does not join the chunks, which may hold over 2 GB
             wanted = np.zeros(len(self.values), bool)
             wanted[rows] = True
             values = self.values.filter(wanted)
@@ -71,7 +73,10 @@ class Raw:
                 chunks[name] += batch[name].chunks
             rows, size = rows + len(batch), size + batch.nbytes
             if size - unpacked > _RUN_BYTES:
-                chunks = {name: _encoded(parts) if name in repetitive else parts for name, parts in chunks.items()}
+                chunks = {
+                    name: _encoded(parts) if name in repetitive else parts
+                    for name, parts in chunks.items()
+                }
                 size = unpacked = sum(part.nbytes for parts in chunks.values() for part in parts)
             if rows > limits.MAX_ROWS:
                 raise self.file.error(f"it has more rows than the limit of {limits.MAX_ROWS:,}.")

@@ -43,7 +43,11 @@ class Preview:
 def preview(sources: Sources, options: ReadOptions = _DEFAULTS) -> dict[Kind, Preview]:
     """`interactions`, and `items` and `users` where there are any. Only the start of each file is read."""
     found = locate(sources, options)
-    tables: dict[Kind, Raw | None] = {"interactions": found.interactions, "items": found.items, "users": found.users}
+    tables: dict[Kind, Raw | None] = {
+        "interactions": found.interactions,
+        "items": found.items,
+        "users": found.users,
+    }
     return {kind: _preview(raw, kind, options) for kind, raw in tables.items() if raw}
 
 
@@ -54,16 +58,28 @@ def preview_table(path: Path, kind: Kind, options: ReadOptions = _DEFAULTS) -> P
 
 def read(sources: Sources, options: ReadOptions = _DEFAULTS) -> Tables:
     found, notes = locate(sources, options), list[str]()
-    unused: tuple[Role, ...] = (*(_ABOUT_ITEMS if found.items else ()), *(("segment",) if found.users else ()))
+    unused: tuple[Role, ...] = (
+        *(_ABOUT_ITEMS if found.items else ()),
+        *(("segment",) if found.users else ()),
+    )
     rows = _interactions(found.interactions, options, unused, notes)
     interactions = rows.table
     if sources.test:
         test = open_path(sources.test, "interactions", options.interactions)
         roles = {name: role for name, role in rows.roles.items() if name in test.columns}
-        alike = options.model_copy(update={"interactions": options.interactions.model_copy(update={"roles": roles})})
-        interactions = with_test(interactions, _interactions(test, alike, _ABOUT_ITEMS, notes).table, notes)
-    if "rating" in interactions.column_names and len(set(pc.min_max(interactions["rating"]).as_py().values())) == 1:
-        notes.append("Every rating is the same, so each interaction counts as liked and rating models are off.")
+        alike = options.model_copy(
+            update={"interactions": options.interactions.model_copy(update={"roles": roles})}
+        )
+        interactions = with_test(
+            interactions, _interactions(test, alike, _ABOUT_ITEMS, notes).table, notes
+        )
+    if (
+        "rating" in interactions.column_names
+        and len(set(pc.min_max(interactions["rating"]).as_py().values())) == 1
+    ):
+        notes.append(
+            "Every rating is the same, so each interaction counts as liked and rating models are off."
+        )
 
     tables = {}
     items = describe(*_load(found.items, "items", options), "item", notes) if found.items else None
@@ -83,11 +99,16 @@ def summarise(tables: Tables) -> dict[str, Any]:
     rows = tables.interactions
 
     def extremes(name: str) -> list[Any]:
-        return list(pc.min_max(rows[name]).as_py().values()) if name in rows.column_names else [None, None]
+        return (
+            list(pc.min_max(rows[name]).as_py().values())
+            if name in rows.column_names
+            else [None, None]
+        )
 
     epoch = datetime(1970, 1, 1, tzinfo=UTC)
     first, last = (
-        None if at is None else (epoch + timedelta(microseconds=at)).isoformat() for at in extremes("timestamp")
+        None if at is None else (epoch + timedelta(microseconds=at)).isoformat()
+        for at in extremes("timestamp")
     )
     low, high = extremes("rating")
     labelled = "labels" in tables.items.column_names
@@ -114,22 +135,36 @@ def read_scores(path: Path, options: ReadOptions = _DEFAULTS) -> pa.Table:
     columns = {roles[name]: column for name, column in cells.items()}
     keys = {"user": ids(columns["user"]), "item": ids(columns["item"])}
     values: dict[Role, Array] = {
-        role: numbers(columns[role], options.decimal) for role in columns if role in ("score", "rank")
+        role: numbers(columns[role], options.decimal)
+        for role in columns
+        if role in ("score", "rank")
     }
     gaps: dict[str, Array] = {role: mask(key.is_null()) for role, key in keys.items()}
     gaps.update((role, np.isnan(found)) for role, found in values.items())
     kept = ~np.logical_and.reduce(list(gaps.values()))
     if not kept.any():
         raise columns["user"].raw.file.error("it has no data rows.")
-    source: Role = "score" if "score" in values and not gaps["score"].all() else "rank" if "rank" in values else "score"
+    source: Role = (
+        "score"
+        if "score" in values and not gaps["score"].all()
+        else "rank"
+        if "rank" in values
+        else "score"
+    )
     if len(values) == 2:
         same_user = np.diff(keys["user"].indices.fill_null(-1).to_numpy()) == 0
-        source = "rank" if (same_user & (np.diff(values["rank"]) * np.diff(values["score"]) > 0)).any() else source
+        source = (
+            "rank"
+            if (same_user & (np.diff(values["rank"]) * np.diff(values["score"]) > 0)).any()
+            else source
+        )
     for role in ("user", "item", source):
         if (gaps[role] & kept).any():
             raise columns[role].error(gaps[role] & kept, f"leaves the row without its {role}.")
     score = values[source] if source == "score" else 0.0 - values[source]
-    table = pa.table({**{role: key.cast(pa.string()) for role, key in keys.items()}, "score": score})
+    table = pa.table(
+        {**{role: key.cast(pa.string()) for role, key in keys.items()}, "score": score}
+    )
     return table.filter(kept).replace_schema_metadata({"from": source})
 
 
@@ -141,7 +176,9 @@ def read_vectors(path: Path, options: ReadOptions = _DEFAULTS) -> pa.Table:
         raise raw.file.error(
             f"the item {items.keys[int(np.bincount(items.owners).argmax())].as_py()!r} has several rows."
         )
-    table = pa.table({"item": items.keys, "vector": vectors(items.columns("vector"), options.decimal)}).drop_null()
+    table = pa.table(
+        {"item": items.keys, "vector": vectors(items.columns("vector"), options.decimal)}
+    ).drop_null()
     if not len(table):
         raise raw.file.error("no row has a vector.")
     return table
@@ -151,28 +188,49 @@ def _preview(raw: Raw, kind: Kind, options: ReadOptions) -> Preview:
     roles = guess_roles(raw, kind, options.of(kind).roles)
     first = raw.head.slice(0, PREVIEW_ROWS)
     rows = pa.table(
-        {name: pa.array([text[:_PREVIEW_CHARACTERS] for text in shown(first[name])], "str") for name in roles}
+        {
+            name: pa.array([text[:_PREVIEW_CHARACTERS] for text in shown(first[name])], "str")
+            for name in roles
+        }
     )
     cause = problem(roles, kind)
     trouble = str(raw.file.error(cause)) if cause else None
     return Preview(
-        raw.file.name, rows, roles, ALLOWED[kind], trouble, raw.separator, raw.header_row, raw.sheet, raw.sheets
+        raw.file.name,
+        rows,
+        roles,
+        ALLOWED[kind],
+        trouble,
+        raw.separator,
+        raw.header_row,
+        raw.sheet,
+        raw.sheets,
     )
 
 
-def _load(raw: Raw, kind: Kind, options: ReadOptions, unused: tuple[Role, ...] = ()) -> tuple[dict[str, Cells], Roles]:
+def _load(
+    raw: Raw, kind: Kind, options: ReadOptions, unused: tuple[Role, ...] = ()
+) -> tuple[dict[str, Cells], Roles]:
     guessed = guess_roles(raw, kind, options.of(kind).roles)
     roles: Roles = {name: "ignore" if role in unused else role for name, role in guessed.items()}
     if cause := problem(roles, kind):
         raise raw.file.error(cause)
-    repetitive = having(roles, "user", "item", "segment", *_ABOUT_ITEMS) if kind in ("interactions", "scores") else []
+    repetitive = (
+        having(roles, "user", "item", "segment", *_ABOUT_ITEMS)
+        if kind in ("interactions", "scores")
+        else []
+    )
     return raw.load([name for name in roles if roles[name] != "ignore"], repetitive), roles
 
 
-def _interactions(raw: Raw, options: ReadOptions, unused: tuple[Role, ...], notes: list[str]) -> Interactions:
+def _interactions(
+    raw: Raw, options: ReadOptions, unused: tuple[Role, ...], notes: list[str]
+) -> Interactions:
     cells, roles = _load(raw, "interactions", options, unused)
     if raw.header_row == 0 and raw.columns[0] == "column 1":
-        notes.append(f"{raw.file.name} has no header; its columns are read as {', '.join(roles.values())}.")
+        notes.append(
+            f"{raw.file.name} has no header; its columns are read as {', '.join(roles.values())}."
+        )
     return clean(cells, roles, options, notes)
 
 
@@ -180,10 +238,14 @@ def _distinct(column: pa.ChunkedArray) -> pa.Array:
     return pc.unique(column).cast(pa.string())
 
 
-def _check_overlap(raw: Raw, key: str, used: pa.Array, listed: pa.ChunkedArray, notes: list[str]) -> None:
+def _check_overlap(
+    raw: Raw, key: str, used: pa.Array, listed: pa.ChunkedArray, notes: list[str]
+) -> None:
     unlisted = used.filter(pc.invert(pc.is_in(used, listed.combine_chunks())))
     if len(unlisted) == len(used):
-        examples = f"It has ids like {listed[0].as_py()!r}, and they have ids like {used[0].as_py()!r}."
+        examples = (
+            f"It has ids like {listed[0].as_py()!r}, and they have ids like {used[0].as_py()!r}."
+        )
         raise raw.file.error(f"none of its {key}s occurs in the interactions. {examples}")
     if len(unlisted):
         notes.append(

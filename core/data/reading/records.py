@@ -30,14 +30,23 @@ def open_records(file: File, encoding: str | None, one_document: bool) -> Raw:
         wanted, stream = [paths[name] for name in columns], records()
         rows = ([_field(record, path) for path in wanted] for record in stream)
         while batch := list(itertools.islice(rows, _BATCH_ROWS)):
-            yield pa.table([_column(values, file) for values in zip(*batch, strict=True)], names=columns)
+            yield pa.table(
+                [_column(values, file) for values in zip(*batch, strict=True)], names=columns
+            )
 
     head = list(itertools.islice(filter(None, records()), HEAD_ROWS))
     found = dict.fromkeys(path for record in head for path in _paths(record))
     if not found:
         raise file.error("it has no data rows.")
-    paths = dict(zip(column_names([".".join(map(str, path)) for path in found], file), found, strict=True))
-    table = pa.table({name: _column([_field(record, path) for record in head], file) for name, path in paths.items()})
+    paths = dict(
+        zip(column_names([".".join(map(str, path)) for path in found], file), found, strict=True)
+    )
+    table = pa.table(
+        {
+            name: _column([_field(record, path) for record in head], file)
+            for name, path in paths.items()
+        }
+    )
     return Raw(file, table, batches)
 
 
@@ -66,12 +75,18 @@ def leaves(value: Any, depth: int = 0) -> list[str]:
 
 
 def _lines(file: File, encoding: str | None) -> Iterator[Record]:
-    lines = (line for block in file.blocks(encoding) for line in block.removesuffix(b"\n").split(b"\n"))
+    lines = (
+        line for block in file.blocks(encoding) for line in block.removesuffix(b"\n").split(b"\n")
+    )
     for number, line in enumerate(lines, 1):
         try:
-            record = parse(line) if line.strip() and not line.startswith((b"```", b"#", b"//")) else {}
+            record = (
+                parse(line) if line.strip() and not line.startswith((b"```", b"#", b"//")) else {}
+            )
         except ValueError as error:
-            raise file.error(f"it is not valid JSON, or is truncated or nested too deep ({error}).", number) from error
+            raise file.error(
+                f"it is not valid JSON, or is truncated or nested too deep ({error}).", number
+            ) from error
         if not isinstance(record, dict):
             raise file.error("it is not a JSON object.", number)
         yield record
@@ -82,7 +97,9 @@ def _document(file: File, encoding: str | None) -> list[Record]:
     try:
         document = parse(content.decode(encoding or json.detect_encoding(content)).encode())
     except (ValueError, LookupError) as error:
-        raise file.error(f"it is not valid JSON, or is truncated or nested too deep ({error}).") from error
+        raise file.error(
+            f"it is not valid JSON, or is truncated or nested too deep ({error})."
+        ) from error
     if isinstance(document, dict):
         lists = [value for value in document.values() if isinstance(value, list)]
         document = lists[0] if len(lists) == 1 else None
@@ -116,7 +133,9 @@ def _column(values: Iterable[Any], file: File) -> pa.Array:
     try:
         lists = [leaves(value) for value in values]
     except RecursionError:
-        raise file.error(f"its values are nested deeper than the limit of {limits.MAX_NESTING} levels.") from None
+        raise file.error(
+            f"its values are nested deeper than the limit of {limits.MAX_NESTING} levels."
+        ) from None
     if kinds & {list, tuple, set, dict}:
         return pa.array(lists, pa.list_(pa.string()))
     return pa.array(["".join(found) for found in lists], pa.string())

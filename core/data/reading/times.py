@@ -18,7 +18,9 @@ _DAY = 86_400 * 10**6
 _EARLIEST, _LATEST = -62_091 * _DAY, 84_006 * _DAY  # 1800 and 2200
 _UNITS = ("s", "ms", "us", "ns")
 _NUMBER = r"^-?([\d, \xa0]+|\d{1,3}(\.\d{3})+)([.,]\d*)?([eE]\+?\d+)?$"
-_DAY_AND_MONTH = r"^(?P<a>\d\d?)[-/. ]+(?P<b>\d\d?)[-/., ]+(?P<year>\d{4}|\d\d)(?:[, T]+(?P<rest>.*))?$"
+_DAY_AND_MONTH = (
+    r"^(?P<a>\d\d?)[-/. ]+(?P<b>\d\d?)[-/., ]+(?P<year>\d{4}|\d\d)(?:[, T]+(?P<rest>.*))?$"
+)
 _HAS_DATE = r"\d{4}\D+\d|\d\D+\d{4}|\d{8}T|\d[- ][A-Za-z]{3}[- ]\d\d|[A-Za-z]{3} \d{4}"
 
 
@@ -27,10 +29,14 @@ def times(columns: list[Cells], options: ReadOptions) -> Array:
     cells = columns[0]
     if len(columns) > 1:
         clock_last = sorted(
-            map(strings, columns), key=lambda text: bool(pc.any(pc.match_substring(text[:99], ":")).as_py())
+            map(strings, columns),
+            key=lambda text: bool(pc.any(pc.match_substring(text[:99], ":")).as_py()),
         )
         date, *clock = clock_last
-        cells = replace(cells, values=pc.binary_join_element_wise(date, *(part.fill_null("") for part in clock), " "))
+        cells = replace(
+            cells,
+            values=pc.binary_join_element_wise(date, *(part.fill_null("") for part in clock), " "),
+        )
     found = _convert(cells, options)
     if (bad := (found != ABSENT) & ((found < _EARLIEST) | (found > _LATEST))).any():
         raise cells.error(bad, "is not a time between the years 1800 and 2200.")
@@ -48,10 +54,15 @@ def _convert(cells: Cells, options: ReadOptions) -> Array:
     if not len(sample) or pc.mean(pc.match_substring_regex(sample, _NUMBER)).as_py() > 0.5:
         with suppress(pa.ArrowException):
             values = text.cast(pa.int64())
-            return _spread(_from_numbers(values.drop_null().to_numpy(), options.time_unit), mask(values.is_valid()))
+            return _spread(
+                _from_numbers(values.drop_null().to_numpy(), options.time_unit),
+                mask(values.is_valid()),
+            )
         if not mask(pc.match_substring_regex(sample, _DAY_AND_MONTH)).all():
             found = numbers(cells, options.decimal, whole=True)
-            return _spread(_from_numbers(found[~np.isnan(found)], options.time_unit), ~np.isnan(found))
+            return _spread(
+                _from_numbers(found[~np.isnan(found)], options.time_unit), ~np.isnan(found)
+            )
     if (direct := _iso(text)) is not None:
         return direct
     known = mask(text.is_valid())
@@ -93,7 +104,12 @@ def _spread(found: Array, known: Array) -> Array:
 
 def _microseconds(moments: pa.Array) -> Array:
     zone = getattr(moments.type, "tz", None)
-    return moments.cast(pa.timestamp("us", zone), safe=False).cast(pa.int64()).fill_null(ABSENT).to_numpy()
+    return (
+        moments.cast(pa.timestamp("us", zone), safe=False)
+        .cast(pa.int64())
+        .fill_null(ABSENT)
+        .to_numpy()
+    )
 
 
 def _iso(text: pa.Array) -> Array | None:
@@ -113,7 +129,10 @@ def _from_numbers(values: Array, unit: str | None) -> Array:
         for digits, layout in ((4, "%Y"), (8, "%Y%m%d"), (14, "%Y%m%d%H%M%S")):
             if low >= 1900 * 10 ** (digits - 4) and high < 2100 * 10 ** (digits - 4):
                 dates = pc.strptime(
-                    pa.array(values.astype(np.int64)).cast(pa.string()), layout, "us", error_is_null=True
+                    pa.array(values.astype(np.int64)).cast(pa.string()),
+                    layout,
+                    "us",
+                    error_is_null=True,
                 )
                 if not dates.null_count:
                     return _microseconds(dates)
@@ -132,7 +151,11 @@ def _from_numbers(values: Array, unit: str | None) -> Array:
     power = 2 - (_UNITS.index(unit) if unit else int(last))
     if values.dtype.kind == "f":
         return np.round(np.clip(values * 1000.0**power, -9e18, 9e18)).astype(np.int64)
-    return values // 1000 if power < 0 else np.clip(values, -(2**62 // 1000**power), 2**62 // 1000**power) * 1000**power
+    return (
+        values // 1000
+        if power < 0
+        else np.clip(values, -(2**62 // 1000**power), 2**62 // 1000**power) * 1000**power
+    )
 
 
 def _year_first(encoded: pa.DictionaryArray, cells: Cells, day_first: bool | None) -> pa.Array:
@@ -146,13 +169,21 @@ def _year_first(encoded: pa.DictionaryArray, cells: Cells, day_first: bool | Non
     a_value, b_value = a.cast(pa.int8()), b.cast(pa.int8())
     if day_first is None:
         days, months = rows(pc.greater(a_value, 12)), rows(pc.greater(b_value, 12))
-        if not days.any() and not months.any() and (unclear := rows(pc.not_equal(a_value, b_value))).any():
+        if (
+            not days.any()
+            and not months.any()
+            and (unclear := rows(pc.not_equal(a_value, b_value))).any()
+        ):
             ask = "may have the day or the month first. Say which (--day-first or --month-first)."
             raise AmbiguousDates(str(cells.error(unclear, ask)))
         day_first = bool(days.sum() > months.sum())
     day, month = (pc.utf8_lpad(part, 2, "0") for part in ((a, b) if day_first else (b, a)))
-    century = pc.if_else(pc.greater(pc.utf8_length(year), 2), "", pc.if_else(pc.less(year, "69"), "20", "19"))
-    date = pc.binary_join_element_wise(pc.binary_join_element_wise(century, year, ""), month, day, "-")
+    century = pc.if_else(
+        pc.greater(pc.utf8_length(year), 2), "", pc.if_else(pc.less(year, "69"), "20", "19")
+    )
+    date = pc.binary_join_element_wise(
+        pc.binary_join_element_wise(century, year, ""), month, day, "-"
+    )
     moment = pc.binary_join_element_wise(date, _two_digit_hours(rest), " ")
     moment = pc.if_else(pc.greater(month, "12"), "", moment)
     return pc.coalesce(moment, encoded.dictionary)

@@ -40,7 +40,9 @@ def strings(cells: Cells) -> pa.ChunkedArray:
             values = pc.binary_join(values.cast(pa.list_(pa.string())), " ")
         return trimmed(values.cast(pa.string()))
     except pa.ArrowException as error:
-        raise cells.raw.file.error(f"the column {cells.name!r} holds {values.type}, which is not text.") from error
+        raise cells.raw.file.error(
+            f"the column {cells.name!r} holds {values.type}, which is not text."
+        ) from error
 
 
 def trimmed(text: pa.Array) -> pa.Array:
@@ -49,22 +51,31 @@ def trimmed(text: pa.Array) -> pa.Array:
     return pc.if_else(blank, None, text) if pc.any(blank).as_py() else text
 
 
-def each_distinct(text: pa.Array | pa.ChunkedArray, change: Callable[[str], str | None]) -> pa.Array:
+def each_distinct(
+    text: pa.Array | pa.ChunkedArray, change: Callable[[str], str | None]
+) -> pa.Array:
     """`change` applied once to each distinct value."""
     distinct = pc.unique(text).drop_null()
-    return pa.array(map(change, distinct.to_pylist()), pa.string()).take(pc.index_in(text, distinct))
+    return pa.array(map(change, distinct.to_pylist()), pa.string()).take(
+        pc.index_in(text, distinct)
+    )
 
 
 def composed(text: pa.Array) -> pa.Array:
     """Accents and spaces in one spelling, so that text from macOS or a web page equals typed text."""
     if pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         return text
-    return each_distinct(text, lambda value: unicodedata.normalize("NFC", value).replace("\xa0", " "))
+    return each_distinct(
+        text, lambda value: unicodedata.normalize("NFC", value).replace("\xa0", " ")
+    )
 
 
 def without_point(text: pa.Array) -> pa.Array:
     """17850.0 → 17850 if all values are like that, as when pandas saves whole numbers with gaps among them."""
-    floats = pc.all(pc.ends_with(text, ".0")).as_py() and pc.all(pc.match_substring_regex(text, r"^\d+\.0$")).as_py()
+    floats = (
+        pc.all(pc.ends_with(text, ".0")).as_py()
+        and pc.all(pc.match_substring_regex(text, r"^\d+\.0$")).as_py()
+    )
     return pc.utf8_slice_codeunits(text, 0, -2) if floats else text
 
 
@@ -73,7 +84,9 @@ def ends_in_total(keys: pa.DictionaryArray) -> Array:
     filled = mask(keys.is_valid())
     last = len(filled) - 1 - int(filled[::-1].argmax())
     total = np.zeros(len(filled), bool)
-    if last and re.fullmatch(r"(grand )?totals?:?|summe?|gesamt", keys[last].as_py() or "", re.IGNORECASE):
+    if last and re.fullmatch(
+        r"(grand )?totals?:?|summe?|gesamt", keys[last].as_py() or "", re.IGNORECASE
+    ):
         total[last] = pc.index(keys.indices, keys.indices[last]).as_py() == last
     return total
 
@@ -82,16 +95,24 @@ def ids(cells: Cells) -> pa.DictionaryArray:
     """Ids as text, null where blank. Only padding, Wundt's own CSV guard and a float column's `.0` are removed."""
     values = cells.values
     if pa.types.is_nested(values.type):
-        raise cells.raw.file.error(f"the column {cells.name!r} holds lists or objects, which cannot be ids.")
+        raise cells.raw.file.error(
+            f"the column {cells.name!r} holds lists or objects, which cannot be ids."
+        )
     if pa.types.is_floating(values.type):
         values = pc.if_else(pc.is_nan(values), None, values.cast(pa.float64()))
     try:
         encoded = values.dictionary_encode().combine_chunks()
         stored = encoded.dictionary
         floats = pa.types.is_floating(stored.type)
-        text = pa.array(map(cell_text, stored.to_pylist()), pa.string()) if floats else stored.cast(pa.string())
+        text = (
+            pa.array(map(cell_text, stored.to_pylist()), pa.string())
+            if floats
+            else stored.cast(pa.string())
+        )
     except pa.ArrowException as error:
-        raise cells.raw.file.error(f"the column {cells.name!r} holds {values.type}, which cannot be ids.") from error
+        raise cells.raw.file.error(
+            f"the column {cells.name!r} holds {values.type}, which cannot be ids."
+        ) from error
     clean = composed(trimmed(text))
     if cells.raw.header_row is not None:
         clean = unguard(clean)
@@ -99,7 +120,9 @@ def ids(cells: Cells) -> pa.DictionaryArray:
     if clean.equals(text):
         return pa.DictionaryArray.from_arrays(encoded.indices, text, safe=False)
     merged = clean.dictionary_encode()
-    return pa.DictionaryArray.from_arrays(merged.indices.take(encoded.indices), merged.dictionary, safe=False)
+    return pa.DictionaryArray.from_arrays(
+        merged.indices.take(encoded.indices), merged.dictionary, safe=False
+    )
 
 
 def present(cells: Cells) -> pa.ChunkedArray:
@@ -124,8 +147,12 @@ def numbers(cells: Cells, decimal: str | None, whole: bool = False) -> Array:
 def _written_numbers(cells: Cells, decimal: str | None, whole: bool) -> Array:
     encoded = present(cells).dictionary_encode().combine_chunks()
     text = pc.utf8_lower(pc.utf8_normalize(encoded.dictionary, "NFKC"))
-    text = pc.replace_substring(pc.replace_substring_regex(text, r"^'|[ '’](\d{3})", r"\1"), "−", "-")
-    text = pc.replace_substring_regex(pc.replace_substring_regex(text, "^true$", "1"), "^false$", "0")
+    text = pc.replace_substring(
+        pc.replace_substring_regex(text, r"^'|[ '’](\d{3})", r"\1"), "−", "-"
+    )
+    text = pc.replace_substring_regex(
+        pc.replace_substring_regex(text, "^true$", "1"), "^false$", "0"
+    )
 
     def rows(pattern: str) -> Array:
         return mask(pc.match_substring_regex(text, pattern).take(encoded.indices))
@@ -134,11 +161,17 @@ def _written_numbers(cells: Cells, decimal: str | None, whole: bool) -> Array:
         comma = rows(r",(\d{1,2}|\d{4,})(e.*)?$|\.\d{3}[,.]|^-?(0|\d{4,}),").any()
         point = rows(r"\.(\d{1,2}|\d{4,})(e.*)?$|,\d{3}[.,]|^-?(0|\d{4,})\.").any()
         if not (comma or point or whole) and (unclear := rows(r"^-?\d+,\d{3}$")).any():
-            raise cells.error(unclear, "may have a decimal comma or a thousands comma. Say which (--decimal).")
+            raise cells.error(
+                unclear, "may have a decimal comma or a thousands comma. Say which (--decimal)."
+            )
         decimal = "," if comma else "."
     thousands = "." if decimal == "," else ","
-    grouped = pc.match_substring_regex(text, rf"^[-+]?[1-9]\d{{0,2}}({re.escape(thousands)}\d{{3}})+(\D|$)")
-    text = pc.replace_substring(pc.if_else(grouped, pc.replace_substring(text, thousands, ""), text), decimal, ".")
+    grouped = pc.match_substring_regex(
+        text, rf"^[-+]?[1-9]\d{{0,2}}({re.escape(thousands)}\d{{3}})+(\D|$)"
+    )
+    text = pc.replace_substring(
+        pc.if_else(grouped, pc.replace_substring(text, thousands, ""), text), decimal, "."
+    )
     if (bad := ~rows(_PLAIN_NUMBER) & mask(encoded.is_valid())).any():
         raise cells.error(bad, "is not a number.")
     return text.cast(pa.float64()).take(encoded.indices).to_numpy(zero_copy_only=False)
@@ -149,7 +182,10 @@ def flags(cells: Cells) -> pa.ChunkedArray:
     text = pc.replace_substring_regex(pc.utf8_lower(present(cells)), "[ _]", "")
     yes = pc.is_in(text, pa.array([*TRUE, "instock", "available", "listed", "active"]))
     no = pc.is_in(
-        text, pa.array([*FALSE, "outofstock", "soldout", "unavailable", "delisted", "inactive", "discontinued"])
+        text,
+        pa.array(
+            [*FALSE, "outofstock", "soldout", "unavailable", "delisted", "inactive", "discontinued"]
+        ),
     )
     level = pc.if_else(pc.match_substring_regex(text, _PLAIN_NUMBER), text, None).cast(pa.float64())
     found = pc.if_else(pc.or_(yes, no), yes, pc.greater(level, 0))

@@ -16,7 +16,11 @@ def plain(name: str) -> str:
 
 def _ids(things: str, others: str) -> list[str]:
     endings = ("id", "ids", "no", "nr", "number", "code", "key", "uuid", "idx")
-    marked = [name for thing in things.split() for name in (*(thing + ending for ending in endings), f"id{thing}")]
+    marked = [
+        name
+        for thing in things.split()
+        for name in (*(thing + ending for ending in endings), f"id{thing}")
+    ]
     first, *rest = things.split()
     return [*marked[: len(endings) + 1], first, *marked[len(endings) + 1 :], *others.split(), *rest]
 
@@ -61,7 +65,9 @@ FACETS = (
 ).split()
 # Taken for a rating or a count only if the values are numbers.
 VAGUE = frozenset({"note", "rate", "score", "weight", "units"})
-PERSONAL = r".*(name|email|phone|address|zip|zipcode|postcode|password|birthday|birthdate|dateofbirth|id)"
+PERSONAL = (
+    r".*(name|email|phone|address|zip|zipcode|postcode|password|birthday|birthdate|dateofbirth|id)"
+)
 
 ID_NAMES = frozenset([*BY_ROLE["user"], *BY_ROLE["item"], "id", "title"])
 NAMES = ID_NAMES.union(*BY_ROLE.values(), FACETS)

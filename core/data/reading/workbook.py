@@ -29,11 +29,19 @@ def open_workbook(file: File, kind: Kind, options: TableOptions) -> Raw:
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
         if options.sheet is not None and options.sheet not in book.sheet_names:
-            raise file.error(f"it has no sheet {options.sheet!r}. Its sheets are: {', '.join(book.sheet_names)}.")
-        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+            raise file.error(
+                f"it has no sheet {options.sheet!r}. Its sheets are: {', '.join(book.sheet_names)}."
+            )
+        visible = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        ]
         wanted = [options.sheet] if options.sheet else visible
         sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
-        heads = {name: list(itertools.islice(_rows(sheet), HEAD_ROWS)) for name, sheet in sheets.items()}
+        heads = {
+            name: list(itertools.islice(_rows(sheet), HEAD_ROWS)) for name, sheet in sheets.items()
+        }
     headers = {
         name: find_header(rows, file, options.header_row)
         for name, rows in heads.items()
@@ -47,18 +55,31 @@ def open_workbook(file: File, kind: Kind, options: TableOptions) -> Raw:
 
     def batches(columns: list[str]) -> Iterator[pa.Table]:
         if len(twins) > 1:
-            raise file.error(f"the sheets {', '.join(map(repr, twins))} have the same columns. Choose one (--sheet).")
+            raise file.error(
+                f"the sheets {', '.join(map(repr, twins))} have the same columns. Choose one (--sheet)."
+            )
         rows = itertools.islice(_rows(sheets[chosen]), header.start, None)
         with _guarded(file):
             while batch := list(itertools.islice(rows, _BATCH_ROWS)):
                 yield header.table(batch, columns)
 
     head: Rows = [row for row in heads[chosen][header.start :] if not is_remark(row)]
-    return Raw(file, header.table(head), batches, header.start + 1, header.row, None, chosen, tuple(book.sheet_names))
+    return Raw(
+        file,
+        header.table(head),
+        batches,
+        header.start + 1,
+        header.row,
+        None,
+        chosen,
+        tuple(book.sheet_names),
+    )
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
-    return ([cell_text(value) for value in row] for row in (sheet.iter_rows() if sheet.height else ()))
+    return (
+        [cell_text(value) for value in row] for row in (sheet.iter_rows() if sheet.height else ())
+    )
 
 
 def _merit(names: list[str], kind: Kind) -> tuple[bool, int]:
@@ -73,17 +94,28 @@ def _guarded(file: File) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        if isinstance(error, CalamineError | ValueError | OverflowError) or type(error).__name__ == "PanicException":
-            raise file.error(f"it is not a workbook, or is damaged or encrypted ({error}).") from error
+        if (
+            isinstance(error, CalamineError | ValueError | OverflowError)
+            or type(error).__name__ == "PanicException"
+        ):
+            raise file.error(
+                f"it is not a workbook, or is damaged or encrypted ({error})."
+            ) from error
         raise
 
 
 def _check_extent(file: File, source: IO[bytes] | Path) -> None:
     """Calamine allocates a sheet's whole rectangle, so a single far cell could take all memory."""
     with file.guarded(), _guarded(file), zipfile.ZipFile(source) as archive:
-        if "xl/workbook.xml" not in archive.namelist() or any(member.flag_bits & 1 for member in archive.infolist()):
-            raise file.error("it is an archive or document of a kind that Wundt cannot read as a table.")
-        file.check_size(sum(member.file_size for member in archive.infolist()), limits.MAX_WHOLE_BYTES)
+        if "xl/workbook.xml" not in archive.namelist() or any(
+            member.flag_bits & 1 for member in archive.infolist()
+        ):
+            raise file.error(
+                "it is an archive or document of a kind that Wundt cannot read as a table."
+            )
+        file.check_size(
+            sum(member.file_size for member in archive.infolist()), limits.MAX_WHOLE_BYTES
+        )
         cells = 0
         for member in archive.infolist():
             width, height, tail = 1, 0, b""
@@ -91,10 +123,15 @@ def _check_extent(file: File, source: IO[bytes] | Path) -> None:
                 while chunk := stream.read(BLOCK_BYTES):
                     found = re.findall(rb"""r=["']([A-Za-z]{1,9})(\d{1,12})""", tail + chunk)
                     width = max([width, *map(_column_number, {letters for letters, _ in found})])
-                    height, tail = max([height, *map(int, {digits for _, digits in found})]), chunk[-32:]
+                    height, tail = (
+                        max([height, *map(int, {digits for _, digits in found})]),
+                        chunk[-32:],
+                    )
             cells += width * height
         if cells > limits.MAX_WORKBOOK_CELLS:
-            raise file.error(f"its sheets span {cells:,} cells; the limit is {limits.MAX_WORKBOOK_CELLS:,}.")
+            raise file.error(
+                f"its sheets span {cells:,} cells; the limit is {limits.MAX_WORKBOOK_CELLS:,}."
+            )
 
 
 def _column_number(letters: bytes) -> int:

@@ -22,7 +22,9 @@ def load() -> Tables:
         for genres, year in zip(films["genres"].to_pylist(), films["year"].to_pylist(), strict=True)
     ]
     return Tables(
-        interactions=ratings.set_column(3, "timestamp", pc.multiply(ratings["timestamp"], 1_000_000)),
+        interactions=ratings.set_column(
+            3, "timestamp", pc.multiply(ratings["timestamp"], 1_000_000)
+        ),
         items=films.drop_columns("genres").append_column("labels", pa.array(labels)),
         notes=(CREDIT,),
     )

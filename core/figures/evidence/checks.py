@@ -8,7 +8,11 @@ from .. import theme
 from ..theme import BACKBONE, INK, STRETCH, View, faded
 from .marks import listed
 
-_PLACES = {"below": faded(BACKBONE, 0.3), "inside": faded(STRETCH, 0.55), "above": faded(BACKBONE, 0.65)}
+_PLACES = {
+    "below": faded(BACKBONE, 0.3),
+    "inside": faded(STRETCH, 0.55),
+    "above": faded(BACKBONE, 0.65),
+}
 
 
 def checks_view(checks: Sequence[Check]) -> View:
@@ -21,20 +25,34 @@ def checks_view(checks: Sequence[Check]) -> View:
         for check in checks
     )
     return View(
-        f"Of {theme.count(len(checks), 'check')}, the model {listed(told)}.", html=f'<div class="w-checks">{rows}</div>'
+        f"Of {theme.count(len(checks), 'check')}, the model {listed(told)}.",
+        html=f'<div class="w-checks">{rows}</div>',
     )
 
 
 def calibration_view(checks: Sequence[Check]) -> View:
     """Where held-out items fall under each familiarity, below what a calibrated zone would give."""
     bars = {"Calibrated": dict(zip(_PLACES, CALIBRATED, strict=True))}
-    bars |= {check.name.partition("_")[2].capitalize(): check.figures for check in checks if "inside" in check.figures}
+    bars |= {
+        check.name.partition("_")[2].capitalize(): check.figures
+        for check in checks
+        if "inside" in check.figures
+    }
     if len(bars) == 1:
         return View()
     traces = [
         {"type": "bar", "orientation": "h", "name": place.capitalize(), "marker": {"color": colour}}
-        | {"x": [shares[place] for shares in bars.values()], "y": list(bars), "textfont": {"color": INK}}
-        | {"texttemplate": "%{x:.0%}", "insidetextanchor": "middle", "textangle": 0, "hovertemplate": "%{x:.1%}"}
+        | {
+            "x": [shares[place] for shares in bars.values()],
+            "y": list(bars),
+            "textfont": {"color": INK},
+        }
+        | {
+            "texttemplate": "%{x:.0%}",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "hovertemplate": "%{x:.1%}",
+        }
         for place, colour in _PLACES.items()
     ]
     figure = theme.figure(

@@ -13,7 +13,13 @@ from ..theme import BACKBONE, GRID, INK, LOSS, STRETCH, UNEXPECTED, Figure, lite
 
 BASELINE = "#8b6fd6"
 """Other people's methods."""
-_COLOURS = {"base": BACKBONE, "control": BACKBONE, "baseline": BASELINE, "fu-niu": STRETCH, "li-tuzhilin": UNEXPECTED}
+_COLOURS = {
+    "base": BACKBONE,
+    "control": BACKBONE,
+    "baseline": BASELINE,
+    "fu-niu": STRETCH,
+    "li-tuzhilin": UNEXPECTED,
+}
 _SYMBOLS = {
     "base": "square",
     "blend": "circle-open",
@@ -48,7 +54,11 @@ def listed(words: Sequence[str]) -> str:
 
 def size(difference: Difference) -> str:
     """The change alone: relative, unless the baseline is zero."""
-    return signed(difference.change, ".3f") if np.isnan(difference.relative) else signed(difference.relative)
+    return (
+        signed(difference.change, ".3f")
+        if np.isnan(difference.relative)
+        else signed(difference.relative)
+    )
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,9 @@ class Panel:
     limit: float | None = None
 
 
-def intervals(panels: Sequence[Panel], rows: Mapping[str, str], height: int, chosen: str = "") -> Figure:
+def intervals(
+    panels: Sequence[Panel], rows: Mapping[str, str], height: int, chosen: str = ""
+) -> Figure:
     """Panels side by side, with a point and a 95% interval on each row. `rows` maps names to methods or ''.
 
     A panel is in percent of the baseline, unless some baseline may be zero.
@@ -68,12 +80,25 @@ def intervals(panels: Sequence[Panel], rows: Mapping[str, str], height: int, cho
     traces, shapes, axes, width = [], [], {}, 1 / len(panels)
     for number, panel in enumerate(panels, 1):
         suffix = str(number) if number > 1 else ""
-        known = {name: found for name, found in panel.differences.items() if not np.isnan(found.change)}
+        known = {
+            name: found for name, found in panel.differences.items() if not np.isnan(found.change)
+        }
         relative = not any(np.isnan(found.relative_low) for found in known.values())
         for place, (name, method) in enumerate(rows.items()):
             if name in known:
-                traces.append(_interval(name, known[name], relative, marker(method or "shortlist"), place, suffix))
-        upright = {"type": "line", "xref": f"x{suffix}", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+                traces.append(
+                    _interval(
+                        name, known[name], relative, marker(method or "shortlist"), place, suffix
+                    )
+                )
+        upright = {
+            "type": "line",
+            "xref": f"x{suffix}",
+            "yref": "paper",
+            "y0": 0,
+            "y1": 1,
+            "layer": "below",
+        }
         shapes.append({**upright, "x0": 0, "x1": 0, "line": {"color": BACKBONE, "width": 1.5}})
         if panel.limit is not None and relative:
             line = {"color": LOSS, "width": 1.5, "dash": "dash"}
@@ -88,18 +113,41 @@ def intervals(panels: Sequence[Panel], rows: Mapping[str, str], height: int, cho
             "zeroline": False,
             "automargin": True,
         }
-    labels = [f"<b>{literal(name, 32)}</b>" if name == chosen else literal(name, 32) for name in rows]
-    ticks = {"tickvals": list(range(len(rows))), "ticktext": labels, "range": [len(rows) - 0.5, -0.5]}
+    labels = [
+        f"<b>{literal(name, 32)}</b>" if name == chosen else literal(name, 32) for name in rows
+    ]
+    ticks = {
+        "tickvals": list(range(len(rows))),
+        "ticktext": labels,
+        "range": [len(rows) - 0.5, -0.5],
+    }
     return theme.figure(
-        traces, height, yaxis=ticks, shapes=shapes, showlegend=False, margin={"t": 10}, uirevision=None, **axes
+        traces,
+        height,
+        yaxis=ticks,
+        shapes=shapes,
+        showlegend=False,
+        margin={"t": 10},
+        uirevision=None,
+        **axes,
     )
 
 
-def _interval(name: str, found: Difference, relative: bool, mark: dict[str, Any], place: int, axis: str) -> Figure:
+def _interval(
+    name: str, found: Difference, relative: bool, mark: dict[str, Any], place: int, axis: str
+) -> Figure:
     at, low, high = (
-        (found.relative, found.relative_low, found.relative_high) if relative else (found.change, found.low, found.high)
+        (found.relative, found.relative_low, found.relative_high)
+        if relative
+        else (found.change, found.low, found.high)
     )
-    bar = {"array": [high - at], "arrayminus": [at - low], "symmetric": False, "width": 0, "color": mark["color"]}
+    bar = {
+        "array": [high - at],
+        "arrayminus": [at - low],
+        "symmetric": False,
+        "width": 0,
+        "color": mark["color"],
+    }
     return {
         "type": "scatter",
         "mode": "markers",
@@ -109,6 +157,8 @@ def _interval(name: str, found: Difference, relative: bool, mark: dict[str, Any]
         "xaxis": f"x{axis}",
         "marker": mark,
         "error_x": bar,
-        "hovertext": [f"<b>{literal(name)}</b><br>{found.words()}<br>{theme.count(found.users, 'user')}"],
+        "hovertext": [
+            f"<b>{literal(name)}</b><br>{found.words()}<br>{theme.count(found.users, 'user')}"
+        ],
         "hoverinfo": "text",
     }

@@ -17,7 +17,9 @@ from .marks import Panel, intervals, marker, size
 from .tables import COLUMNS
 
 
-def methods_view(rows: Sequence[Row], settings: Settings, assessment: Assessment, metric: str) -> View:
+def methods_view(
+    rows: Sequence[Row], settings: Settings, assessment: Assessment, metric: str
+) -> View:
     """One backbone's methods: the change in accuracy, in discoveries and in one more metric."""
     others = {RULES[row.method].title: row for row in rows if row.differences}
     panels = [
@@ -43,7 +45,11 @@ def _answer(settings: Settings, assessment: Assessment) -> str:
     if np.isnan(cost.low):
         return f"There is no telling whether {rule.title} is better: too little here can be used to measure accuracy."
     accuracy = {1: "a clear rise", 0: "could be chance", -1: "a clear fall"}[cost.direction]
-    changed = f"changes accuracy by {size(cost)} ({accuracy})" if cost.low or cost.high else "leaves accuracy as it is"
+    changed = (
+        f"changes accuracy by {size(cost)} ({accuracy})"
+        if cost.low or cost.high
+        else "leaves accuracy as it is"
+    )
     if rule.kind == "control":
         return f"{rule.title} is a control: it {changed} with no theory behind it."
     benefit = {
@@ -58,23 +64,44 @@ def backbones_view(rows: Sequence[Row], metric: str, caveats: Mapping[str, str],
     """A bar for each backbone's own list, and a mark for each method on it. † marks a caveat."""
     column = COLUMNS[metric]
     known = [row for row in rows if not np.isnan(row.values[metric])]
-    bases = sorted((row for row in known if row.method == "base"), key=lambda row: row.values[metric])
+    bases = sorted(
+        (row for row in known if row.method == "base"), key=lambda row: row.values[metric]
+    )
     bases = bases if column.lower_is_better else bases[::-1]
     if not bases:
         return View(f"{column.title} cannot be measured here.")
     places = {row.backbone: place for place, row in enumerate(bases)}
     traces = []
     for method, rule in RULES.items():
-        own = [row for row in known if row.method == method and (method == "base" or metric in row.differences)]
+        own = [
+            row
+            for row in known
+            if row.method == method and (method == "base" or metric in row.differences)
+        ]
         look: dict[str, Any] = {"type": "scatter", "mode": "markers", "marker": marker(method)}
         if method == "base":
-            look = {"type": "bar", "orientation": "h", "width": 0.62, "marker": {"color": faded(BACKBONE, 0.35)}}
+            look = {
+                "type": "bar",
+                "orientation": "h",
+                "width": 0.62,
+                "marker": {"color": faded(BACKBONE, 0.35)},
+            }
         if own:
             traces.append(
                 look
-                | {"name": literal(rule.title), "visible": "legendonly" if rule.kind == "baseline" else True}
-                | {"x": [row.values[metric] for row in own], "y": [places[row.backbone] for row in own]}
-                | {"hovertext": [_hover(row, metric) for row in own], "hoverinfo": "text", "textposition": "none"}
+                | {
+                    "name": literal(rule.title),
+                    "visible": "legendonly" if rule.kind == "baseline" else True,
+                }
+                | {
+                    "x": [row.values[metric] for row in own],
+                    "y": [places[row.backbone] for row in own],
+                }
+                | {
+                    "hovertext": [_hover(row, metric) for row in own],
+                    "hoverinfo": "text",
+                    "textposition": "none",
+                }
             )
     names = [literal(Run(name).title, 30) + " †" * (name in caveats) for name in places]
     figure = theme.figure(
@@ -90,11 +117,19 @@ def backbones_view(rows: Sequence[Row], metric: str, caveats: Mapping[str, str],
         uirevision=metric,
     )
     comparable = [row for row in bases if not (column.judged and row.backbone in caveats)] or bases
-    leaders = [f"{Run(row.backbone).title} ({row.values[metric]:{column.style}})" for row in comparable[:2]]
+    leaders = [
+        f"{Run(row.backbone).title} ({row.values[metric]:{column.style}})" for row in comparable[:2]
+    ]
     superlative = "lowest" if column.lower_is_better else "highest"
     at = "" if metric in ("rmse", "mae") else f" at K = {k}"
-    takeaway = f"{leaders[0]} has the {superlative} {column.title}{at}" + "".join(f", then {x}" for x in leaders[1:])
-    return View(f"{takeaway}.", figure, note=" ".join([column.summary, *(f"† {text}" for text in caveats.values())]))
+    takeaway = f"{leaders[0]} has the {superlative} {column.title}{at}" + "".join(
+        f", then {x}" for x in leaders[1:]
+    )
+    return View(
+        f"{takeaway}.",
+        figure,
+        note=" ".join([column.summary, *(f"† {text}" for text in caveats.values())]),
+    )
 
 
 def _hover(row: Row, metric: str) -> str:

@@ -25,20 +25,45 @@ def changes_view(engine: Engine, effects: Effects, metric: str) -> View:
     hover = f"%{{hovertext}}<br>{title} %{{y:+.3f}}<br><i>Click to open</i><extra></extra>"
     reach = float(np.nanmax(np.abs(changes))) or 1
     edges, traces = np.linspace(-reach, reach, 25), []
-    kinds = (("No change", BACKBONE, changes == 0), ("Up", HISTORY, changes > 0), ("Down", LOSS, changes < 0))
+    kinds = (
+        ("No change", BACKBONE, changes == 0),
+        ("Up", HISTORY, changes > 0),
+        ("Down", LOSS, changes < 0),
+    )
     for name, colour, mask in kinds:
         users = engine.built.panel[mask]
         people = zip(engine.dataset.user_ids(users), lengths[mask].tolist(), strict=True)
         traces.append(
-            {"type": "scattergl" if len(changes) > WEBGL_FROM else "scatter", "mode": "markers", "name": name}
-            | {"x": np.maximum(lengths[mask], 1).tolist(), "y": numbers(changes[mask]), "customdata": users.tolist()}
-            | {"hovertext": [f"<b>User {literal(id_)}</b><br>{count(n, 'item')}" for id_, n in people]}
+            {
+                "type": "scattergl" if len(changes) > WEBGL_FROM else "scatter",
+                "mode": "markers",
+                "name": name,
+            }
+            | {
+                "x": np.maximum(lengths[mask], 1).tolist(),
+                "y": numbers(changes[mask]),
+                "customdata": users.tolist(),
+            }
+            | {
+                "hovertext": [
+                    f"<b>User {literal(id_)}</b><br>{count(n, 'item')}" for id_, n in people
+                ]
+            }
             | {"hovertemplate": hover, "marker": {"color": faded(colour, 0.6), "size": 7}}
         )
         if name != "No change":
             traces.append(
-                {"type": "bar", "orientation": "h", "xaxis": "x2", "showlegend": False, "marker": {"color": colour}}
-                | {"x": np.histogram(changes[mask], edges)[0].tolist(), "y": numbers((edges[1:] + edges[:-1]) / 2)}
+                {
+                    "type": "bar",
+                    "orientation": "h",
+                    "xaxis": "x2",
+                    "showlegend": False,
+                    "marker": {"color": colour},
+                }
+                | {
+                    "x": np.histogram(changes[mask], edges)[0].tolist(),
+                    "y": numbers((edges[1:] + edges[:-1]) / 2),
+                }
                 | {"hovertemplate": "%{x} users<extra></extra>"}
             )
     figure = theme.figure(
@@ -51,12 +76,20 @@ def changes_view(engine: Engine, effects: Effects, metric: str) -> View:
             "tickformat": ",d",
             "domain": [0, 0.8],
         },
-        xaxis2={"title": {"text": "Users"}, "domain": [0.83, 1], "gridcolor": GRID, "zeroline": False, "nticks": 3},
+        xaxis2={
+            "title": {"text": "Users"},
+            "domain": [0.83, 1],
+            "gridcolor": GRID,
+            "zeroline": False,
+            "nticks": 3,
+        },
         yaxis={"title": {"text": f"Change in {title}"}},
         barmode="overlay",
         uirevision=f"{engine.name} {metric}",
     )
-    extremes = engine.dataset.user_ids(engine.built.panel[[np.nanargmax(changes), np.nanargmin(changes)]])
+    extremes = engine.dataset.user_ids(
+        engine.built.panel[[np.nanargmax(changes), np.nanargmin(changes)]]
+    )
     ends = zip(("rises", "falls"), extremes, (up, down), strict=True)
     return View(
         f"{title}: up for {count(up, 'user')}, down for {down:,}, and the same for {same:,}.",
@@ -75,4 +108,6 @@ def groups_view(groups: Mapping[str, Difference], metric: str) -> View:
         takeaway = f"Largest clear change: {theme.shortened(name, 32)}, {size(clear[name])}."
     panel = Panel(f"Change in {METRICS[metric].title}", groups)
     note = "With 95% intervals. A change is clear if it survives Holm's correction over the groups."
-    return View(takeaway, intervals([panel], dict.fromkeys(groups, ""), 90 + 45 * len(groups)), note=note)
+    return View(
+        takeaway, intervals([panel], dict.fromkeys(groups, ""), 90 + 45 * len(groups)), note=note
+    )

@@ -53,8 +53,12 @@ def metrics_table(rows: Sequence[Row], chosen: tuple[str, str], caveats: Mapping
         for row in own:
             rule, style = RULES[row.method], "w-chosen" * ((backbone, row.method) == chosen)
             cells = "".join(_cell(row, name) for name in names)
-            body.append(f'<tr class="{style}"><th title="{escape(rule.summary)}">{escape(rule.title)}</th>{cells}</tr>')
-    head = "".join(f'<th title="{escape(COLUMNS[name].summary)}">{COLUMNS[name].title}</th>' for name in names)
+            body.append(
+                f'<tr class="{style}"><th title="{escape(rule.summary)}">{escape(rule.title)}</th>{cells}</tr>'
+            )
+    head = "".join(
+        f'<th title="{escape(COLUMNS[name].summary)}">{COLUMNS[name].title}</th>' for name in names
+    )
     return table(f"<th>Method</th>{head}", body)
 
 

@@ -18,8 +18,14 @@ from .tables import plain_table, table
 def training_view(built: Built) -> View:
     plan = built.manifest.plan
     groups = {
-        "Backbones": {f"backbone:{name}": Run(name).title for name in (*plan.backbones, *built.manifest.scores)},
-        "Embedders": {f"embedder:{name}": embedder_title(name) for name in (*plan.embedders, *built.manifest.vectors)},
+        "Backbones": {
+            f"backbone:{name}": Run(name).title
+            for name in (*plan.backbones, *built.manifest.scores)
+        },
+        "Embedders": {
+            f"embedder:{name}": embedder_title(name)
+            for name in (*plan.embedders, *built.manifest.vectors)
+        },
     }
     states: list[str] = []
     body, seconds = [], 0.0
@@ -32,14 +38,20 @@ def training_view(built: Built) -> View:
                 seconds += built.meta(stage).get("seconds", 0)
                 cells = _trained(built.meta(stage))
             else:
-                cells = (
-                    f'<td>{status.state.capitalize()}</td><td colspan="2" class="w-words">{escape(status.note)}</td>'
-                )
+                cells = f'<td>{status.state.capitalize()}</td><td colspan="2" class="w-words">{escape(status.note)}</td>'
             summary = f'<td class="w-words w-small">{escape(model.summary if model else "")}</td>'
             body.append(f"<tr><th>{escape(title)}</th>{summary}{cells}</tr>")
-    rest = {"still to come": ("running", "waiting"), "declined": ("declined",), "failed": ("failed",)}
-    others = [f"{n} {words}" for words, kinds in rest.items() if (n := sum(map(states.count, kinds)))]
-    takeaway = "; ".join([f"{count(states.count('done'), 'model')} ready, trained in {_time(seconds)}", *others])
+    rest = {
+        "still to come": ("running", "waiting"),
+        "declined": ("declined",),
+        "failed": ("failed",),
+    }
+    others = [
+        f"{n} {words}" for words, kinds in rest.items() if (n := sum(map(states.count, kinds)))
+    ]
+    takeaway = "; ".join(
+        [f"{count(states.count('done'), 'model')} ready, trained in {_time(seconds)}", *others]
+    )
     head = "<th>Model</th><th></th><th>Training time</th><th>Validation curve</th><th></th>"
     note = "Validation uses a slice of the training rows, never the held-out ones. Times are by the clock."
     return View(f"{takeaway}.", html=table(head, body, scrolls=False), note=note)
@@ -48,9 +60,15 @@ def training_view(built: Built) -> View:
 def seeds_view(spread: Sequence[Mapping[str, Any]], rule: str, metric: str) -> View:
     """From `over_seeds`."""
     style, title = METRICS[metric].style, METRICS[metric].title
-    rows = [row for row in spread if (row["method"], row["metric"]) == (rule, metric) and not np.isnan(row["mean"])]
+    rows = [
+        row
+        for row in spread
+        if (row["method"], row["metric"]) == (rule, metric) and not np.isnan(row["mean"])
+    ]
     if not rows:
-        return View(note="To see how much depends on the training seed, build again with --seeds 3.")
+        return View(
+            note="To see how much depends on the training seed, build again with --seeds 3."
+        )
     shown = [
         {
             "Backbone": Run(row["backbone"]).title,
@@ -62,13 +80,19 @@ def seeds_view(spread: Sequence[Mapping[str, Any]], rule: str, metric: str) -> V
         for row in rows
     ]
     most = max(row["sd"] for row in rows)
-    return View(f"Another training seed moves {title} by about {most:{style}} at most.", html=plain_table(shown))
+    return View(
+        f"Another training seed moves {title} by about {most:{style}} at most.",
+        html=plain_table(shown),
+    )
 
 
 def _trained(meta: Mapping[str, Any]) -> str:
     if "seconds" not in meta:
         return f'<td>Imported</td><td colspan="2" class="w-words">{escape(" ".join(meta.get("notes", ())))}</td>'
-    time, curve = f"<td>{_time(meta['seconds'])}</td>", np.array(meta["curve"], float).reshape(-1, 2)
+    time, curve = (
+        f"<td>{_time(meta['seconds'])}</td>",
+        np.array(meta["curve"], float).reshape(-1, 2),
+    )
     curve = curve[np.isfinite(curve).all(1)]
     if len(curve) < 2:
         return f'{time}<td>–</td><td class="w-words"></td>'

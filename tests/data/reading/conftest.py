@@ -23,9 +23,20 @@ def save(tmp_path):
 def load(save):
     """Read tables that are given as text."""
 
-    def load(interactions="user,item\nu1,a\nu1,b\nu2,c\n", items=None, users=None, test=None, media=None, **options):
+    def load(
+        interactions="user,item\nu1,a\nu1,b\nu2,c\n",
+        items=None,
+        users=None,
+        test=None,
+        media=None,
+        **options,
+    ):
         texts = {"interactions": interactions, "items": items, "users": users, "test": test}
-        paths = {name: save(f"{name}.csv", text) for name, text in texts.items() if text is not None}
-        return read(Sources(**paths, media=media), ReadOptions(**options.pop("options", {}), **options))
+        paths = {
+            name: save(f"{name}.csv", text) for name, text in texts.items() if text is not None
+        }
+        return read(
+            Sources(**paths, media=media), ReadOptions(**options.pop("options", {}), **options)
+        )
 
     return load

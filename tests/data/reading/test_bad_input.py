@@ -12,7 +12,9 @@ import pytest
 from core.data.reading import Sources, options, read
 from core.errors import WundtError
 
-GOOD = "user,item,rating,timestamp\n" + "".join(f"u{n},i{n},4,{1_500_000_000 + n}\n" for n in range(9))
+GOOD = "user,item,rating,timestamp\n" + "".join(
+    f"u{n},i{n},4,{1_500_000_000 + n}\n" for n in range(9)
+)
 
 
 def zipped(**members):
@@ -81,7 +83,11 @@ def test_bombs_are_refused(load):
 
 @pytest.mark.parametrize(
     ("limit", "cause"),
-    [("MAX_ROWS", "more rows"), ("MAX_MEMORY_BYTES", "memory"), ("MAX_UNPACKED_BYTES", "when unpacked")],
+    [
+        ("MAX_ROWS", "more rows"),
+        ("MAX_MEMORY_BYTES", "memory"),
+        ("MAX_UNPACKED_BYTES", "when unpacked"),
+    ],
 )
 def test_limits(load, monkeypatch, limit, cause):
     monkeypatch.setattr(options, limit, 5)
@@ -96,7 +102,10 @@ def test_too_many_labels_on_an_item(load, between):
 
 
 def test_wrong_choices_and_wrong_files(load, tmp_path):
-    for roles, cause in (({"usr": "user"}, "no column 'usr'"), ({"item": "image"}, "cannot have the role 'image'")):
+    for roles, cause in (
+        ({"usr": "user"}, "no column 'usr'"),
+        ({"item": "image"}, "cannot have the role 'image'"),
+    ):
         with pytest.raises(WundtError, match=cause):
             load(options={"interactions": {"roles": roles}})
     with pytest.raises(WundtError, match=r"none of its items occurs.*like '1'.*like 'a'"):
@@ -108,7 +117,10 @@ def test_wrong_choices_and_wrong_files(load, tmp_path):
 def test_media_are_read_only_from_their_folder(load, save, tmp_path):
     picture, secret = save("media/x/a.png", "."), save("secret.png", ".")
     items, media = "item,image\na,x\\a.png\nb,gone.png\n", tmp_path / "media"
-    assert load(items=items, media=media).items["image"].to_pylist() == [str(picture.resolve()), None]
+    assert load(items=items, media=media).items["image"].to_pylist() == [
+        str(picture.resolve()),
+        None,
+    ]
     assert "image" not in load(items=f"item,image\na,{picture}\n").items.column_names
     for name in ("../secret.png", secret):
         with pytest.raises(WundtError, match=r"row 2.*outside the media folder"):

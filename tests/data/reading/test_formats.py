@@ -12,13 +12,19 @@ import pytest
 from core.data.reading import ReadOptions, Sources, delimited, files, preview, raw, read, summarise
 from core.errors import WundtError
 
-ROWS = [("007", "NA", 4.5, 1584180000), ("7", "null", 3.0, 1585134000), ("007", "é", 1.0, 1585827000)]
+ROWS = [
+    ("007", "NA", 4.5, 1584180000),
+    ("7", "null", 3.0, 1585134000),
+    ("007", "é", 1.0, 1585827000),
+]
 EXPECTED = [{"user": u, "item": i, "rating": r, "timestamp": t * 10**6} for u, i, r, t in ROWS]
 NAMES = ("user", "item", "rating", "timestamp")
 
 
 def lines(separator=",", header=NAMES, rows=ROWS, end="\n"):
-    return "".join(separator.join(map(str, row)) + end for row in [*([header] if header else []), *rows])
+    return "".join(
+        separator.join(map(str, row)) + end for row in [*([header] if header else []), *rows]
+    )
 
 
 def records(write=json.dumps):
@@ -122,13 +128,19 @@ def test_a_sheet_is_chosen_by_its_columns_or_asked_for(load):
     twins = workbook(may=[("user", "item"), ("u", "a")], june=[("user", "item"), ("u", "b")])
     with pytest.raises(WundtError, match="'may', 'june' have the same columns"):
         load(twins)
-    assert load(twins, options={"interactions": {"sheet": "june"}}).interactions["item"].to_pylist() == ["b"]
+    assert load(twins, options={"interactions": {"sheet": "june"}}).interactions[
+        "item"
+    ].to_pylist() == ["b"]
 
 
 @pytest.mark.parametrize("size", [7, 40, 300])
 def test_rows_survive_any_block_boundary(load, monkeypatch, size):
-    rows = [(f"u{n % 7}", f"i{n}", f'says "hi",\nline {n}' if n % 3 else "plain") for n in range(60)]
-    text = "user,item,review\n" + "".join('{},{},"{}"\n'.format(u, i, t.replace('"', '""')) for u, i, t in rows)
+    rows = [
+        (f"u{n % 7}", f"i{n}", f'says "hi",\nline {n}' if n % 3 else "plain") for n in range(60)
+    ]
+    text = "user,item,review\n" + "".join(
+        '{},{},"{}"\n'.format(u, i, t.replace('"', '""')) for u, i, t in rows
+    )
     monkeypatch.setattr(files, "HEAD_BYTES", 100)
     monkeypatch.setattr(files, "BLOCK_BYTES", size)
     monkeypatch.setattr(raw, "_RUN_BYTES", 200)
@@ -137,19 +149,31 @@ def test_rows_survive_any_block_boundary(load, monkeypatch, size):
 
 
 def test_quotes_in_a_tab_separated_file_can_be_plain_text(load):
-    titles = load(items='item\ttitle\na\t"Unclosed\nb\tPlain\nc\t12" single\n').items["title"].to_pylist()
+    titles = (
+        load(items='item\ttitle\na\t"Unclosed\nb\tPlain\nc\t12" single\n')
+        .items["title"]
+        .to_pylist()
+    )
     assert titles == ['"Unclosed', "Plain", '12" single']
 
 
 def test_preview_works_where_roles_cannot_be_guessed(save):
     sources = Sources(interactions=save("odd.csv", "wer,was,wieviel\nann,007,4\nbob,x,5\n"))
     shown = preview(sources)["interactions"]
-    assert shown.rows.to_pydict() == {"wer": ["ann", "bob"], "was": ["007", "x"], "wieviel": ["4", "5"]}
+    assert shown.rows.to_pydict() == {
+        "wer": ["ann", "bob"],
+        "was": ["007", "x"],
+        "wieviel": ["4", "5"],
+    }
     assert set(shown.roles.values()) == {"ignore"}
     assert "which column holds the user" in shown.problem
     options = ReadOptions(interactions={"roles": {"WER": "user", "2": "item", "wieviel": "rating"}})
     assert preview(sources, options)["interactions"].problem is None
-    assert read(sources, options).interactions.to_pylist()[0] == {"user": "ann", "item": "007", "rating": 4.0}
+    assert read(sources, options).interactions.to_pylist()[0] == {
+        "user": "ann",
+        "item": "007",
+        "rating": 4.0,
+    }
 
 
 def test_preview_reads_only_the_start(save):

@@ -15,7 +15,16 @@ from tests.data.reading.test_formats import SAVED
 
 ROUNDS = int(os.environ.get("WUNDT_FUZZ_ROUNDS", 120))
 PIECES = [
-    piece.encode() for piece in (*"\"',;|\t\n\r \0[]{}:.-/\\é0", "::", "null", "1e999", "9" * 25, "13/13/13", "\\ud800")
+    piece.encode()
+    for piece in (
+        *"\"',;|\t\n\r \0[]{}:.-/\\é0",
+        "::",
+        "null",
+        "1e999",
+        "9" * 25,
+        "13/13/13",
+        "\\ud800",
+    )
 ]
 SEEDS = {
     "interactions": [
@@ -28,9 +37,16 @@ SEEDS = {
         "item,x,y,emb0,emb1\na,1,0,0.5,1\nb,0,1,2,3\n",
         '{"asin": "a", "title": "<b>A", "category": [["x"], "y"], "text": ["d"], "emb": [1, 2]}\n{"asin": "b"}',
     ],
-    "users": ['user,friends,age\nu1,"u2, u3",30\nu2,,41\n', '{"user": "u1", "friends": ["u2"], "plan": {"a": 1}}'],
+    "users": [
+        'user,friends,age\nu1,"u2, u3",30\nu2,,41\n',
+        '{"user": "u1", "friends": ["u2"], "plan": {"a": 1}}',
+    ],
     "scores": ["user,item,score,rank\nu,a,0.5,1\nu,b,0.25,2\n", "u;a;1\nu;b;2\n"],
-    "vectors": ["item,0,1\na,1,2\nb,3,4\n", 'item,vector\na,"[1, 2]"\n', '{"item": "a", "v": [1, 2]}'],
+    "vectors": [
+        "item,0,1\na,1,2\nb,3,4\n",
+        'item,vector\na,"[1, 2]"\n',
+        '{"item": "a", "v": [1, 2]}',
+    ],
 }
 
 
@@ -39,7 +55,9 @@ def damaged(rng, seeds):
     data = bytearray(content.encode() if isinstance(content, str) else content)
     for _ in range(rng.randint(1, 4)):
         at = rng.randrange(len(data) + 1)
-        data[at : at + rng.choice([0, 1, 1, 1, 5, 30])] = rng.choice([b"", rng.randbytes(1), *rng.sample(PIECES, 4)])
+        data[at : at + rng.choice([0, 1, 1, 1, 5, 30])] = rng.choice(
+            [b"", rng.randbytes(1), *rng.sample(PIECES, 4)]
+        )
     return bytes(data)
 
 
@@ -69,9 +87,18 @@ def test_damage_never_crashes(save, kind):
 def test_whatever_the_csv_module_writes_comes_back(load):
     rng = random.Random(0)
     for _ in range(ROUNDS):
-        cells = ["x" + "".join(rng.choices('a0,;|\t"\n :#é', k=rng.randrange(6))) + "x" for _ in range(12)]
+        cells = [
+            "x" + "".join(rng.choices('a0,;|\t"\n :#é', k=rng.randrange(6))) + "x"
+            for _ in range(12)
+        ]
         rows = list(zip(cells[:4], cells[4:8], cells[8:], strict=True))
         text = io.StringIO()
-        writer = csv.writer(text, delimiter=rng.choice(",;\t|"), quoting=rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]))
+        writer = csv.writer(
+            text,
+            delimiter=rng.choice(",;\t|"),
+            quoting=rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
+        )
         writer.writerows([("user", "item", "review"), *rows])
-        assert [tuple(row.values()) for row in load(text.getvalue()).interactions.to_pylist()] == rows
+        assert [
+            tuple(row.values()) for row in load(text.getvalue()).interactions.to_pylist()
+        ] == rows

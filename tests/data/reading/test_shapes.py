@@ -39,15 +39,21 @@ def test_spellings_of_one_time(load, written):
 
 
 def test_times_in_two_columns_or_two_units(load):
-    assert load(column("time;date", "12:00;25/03/2020")).interactions["timestamp"].to_pylist() == [NOON * 10**6]
-    assert load(column("time", NOON, NOON * 1000)).interactions["timestamp"].to_pylist() == [NOON * 10**6] * 2
+    assert load(column("time;date", "12:00;25/03/2020")).interactions["timestamp"].to_pylist() == [
+        NOON * 10**6
+    ]
+    assert (
+        load(column("time", NOON, NOON * 1000)).interactions["timestamp"].to_pylist()
+        == [NOON * 10**6] * 2
+    )
     assert load(column("time", 5), time_unit="ms").interactions["timestamp"].to_pylist() == [5000]
 
 
 def test_day_and_month_are_asked_for_unless_a_row_tells(load):
     def days(*dates, **options):
         return [
-            at // 86_400_000_000 for at in load(column("date", *dates), **options).interactions["timestamp"].to_pylist()
+            at // 86_400_000_000
+            for at in load(column("date", *dates), **options).interactions["timestamp"].to_pylist()
         ]
 
     with pytest.raises(AmbiguousDates, match="row 3: '02/01/1970'"):
@@ -71,7 +77,9 @@ def test_day_and_month_are_asked_for_unless_a_row_tells(load):
     ],
 )
 def test_numbers(load, written, options, expected):
-    assert load(column("rating", *written), **options).interactions["rating"].to_pylist() == expected
+    assert (
+        load(column("rating", *written), **options).interactions["rating"].to_pylist() == expected
+    )
 
 
 def test_an_unclear_comma_is_asked_about(load):
@@ -105,14 +113,18 @@ def test_missing_constant_and_ignored_ratings(load):
     assert load(column("rating", 4, "n/a", 5)).interactions["item"].to_pylist() == ["i0", "i2"]
     assert load(column("rating", 4, "", "")).interactions.shape == (3, 2)
     assert "Every rating is the same" in load(column("rating", 1, 1)).notes[0]
-    assert load(column("rating", 4), options={"interactions": {"roles": {"rating": "ignore"}}}).interactions.shape == (
+    assert load(
+        column("rating", 4), options={"interactions": {"roles": {"rating": "ignore"}}}
+    ).interactions.shape == (
         1,
         2,
     )
 
 
 def test_columns_that_only_sound_right_are_left_alone(load):
-    assert load(column("note;time_on_page;active;name", "gift;12;no;Ann")).interactions.column_names == ["user", "item"]
+    assert load(
+        column("note;time_on_page;active;name", "gift;12;no;Ann")
+    ).interactions.column_names == ["user", "item"]
 
 
 def test_a_headerless_long_tail_is_a_count(load):
@@ -143,7 +155,10 @@ def test_shapes_of_labels(load, items):
 def test_a_comma_inside_one_label_stays_unless_asked(load):
     items = 'item,category\na,"Food, Wine"\nb,Cars\n'
     assert load(items=items).items["labels"].to_pylist() == [["Food, Wine"], ["Cars"]]
-    assert load(items=items, label_separator=",").items["labels"].to_pylist() == [["Food", "Wine"], ["Cars"]]
+    assert load(items=items, label_separator=",").items["labels"].to_pylist() == [
+        ["Food", "Wine"],
+        ["Cars"],
+    ]
 
 
 def test_text_that_was_not_scraped_stays_as_it_is(load):
@@ -152,9 +167,7 @@ def test_text_that_was_not_scraped_stays_as_it_is(load):
 
 
 def test_features_of_items(load):
-    items = (
-        "item,name,description,release_date,In stock,emb_0,emb_1\na,A,Long,1995-03-01,yes,1,2\nb,B,,,0,,\nc,C,,,,3,4\n"
-    )
+    items = "item,name,description,release_date,In stock,emb_0,emb_1\na,A,Long,1995-03-01,yes,1,2\nb,B,,,0,,\nc,C,,,,3,4\n"
     assert load(items=items).items.to_pydict() == {
         "item": ["a", "b", "c"],
         "title": ["A", "B", "C"],
@@ -166,11 +179,21 @@ def test_features_of_items(load):
 
 
 def test_segments_band_numbers_and_leave_out_personal_columns(load):
-    users = "user,email,region,age\n" + "".join(f"u{n},{n}@x,NA,{n}\n" for n in range(1, 41)) + "u0,,EU,n/a\n"
+    users = (
+        "user,email,region,age\n"
+        + "".join(f"u{n},{n}@x,NA,{n}\n" for n in range(1, 41))
+        + "u0,,EU,n/a\n"
+    )
     table = load(users=users).users
     assert table.column_names == ["user", "region", "age"]
     assert table["region"].unique().to_pylist() == ["NA", "EU"]
-    assert table["age"].unique().to_pylist() == ["1 to 10", "11 to 20", "21 to 30", "31 to 40", None]
+    assert table["age"].unique().to_pylist() == [
+        "1 to 10",
+        "11 to 20",
+        "21 to 30",
+        "31 to 40",
+        None,
+    ]
 
 
 def test_a_test_file_is_marked(load):
@@ -213,7 +236,10 @@ def test_scores(save, text, source, scores):
     ],
 )
 def test_vectors(save, text):
-    assert read_vectors(save("vectors.csv", text)).to_pydict() == {"item": ["007", "b"], "vector": [[1, 0.5], [-2, 0]]}
+    assert read_vectors(save("vectors.csv", text)).to_pydict() == {
+        "item": ["007", "b"],
+        "vector": [[1, 0.5], [-2, 0]],
+    }
 
 
 @pytest.mark.parametrize(
@@ -243,5 +269,7 @@ def test_a_rating_in_words_is_refused_rather_than_ignored(load):
 
 
 def test_times_of_day_in_mixed_spellings(load):
-    rows = load(column("date", "25/03/2020 12:00", "25/03/2020 9:00:01", "25/03/2020 1:00 PM", "")).interactions
+    rows = load(
+        column("date", "25/03/2020 12:00", "25/03/2020 9:00:01", "25/03/2020 1:00 PM", "")
+    ).interactions
     assert [at // 10**6 - NOON for at in rows["timestamp"].to_pylist()] == [0, -10_799, 3600]
