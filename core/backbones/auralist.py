@@ -41,7 +41,7 @@ class Auralist(Backbone):
     )
     options = AuralistOptions
     folds_in = True
-    dial = ("declustering", (0.0, 0.2, 0.4))
+    trade_off = ("declustering", (0.0, 0.2, 0.4))
 
     @classmethod
     def declines(cls, shape: Shape) -> str | None:

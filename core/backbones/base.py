@@ -27,7 +27,7 @@ class Backbone(Model):
     """If so, the server has a worker process do the scoring."""
     folds_in: ClassVar[bool] = False
     """Whether `fold_in` works. If not, an item-neighbour stand-in serves edited histories."""
-    dial: ClassVar[tuple[str, tuple[float, ...]] | None] = None
+    trade_off: ClassVar[tuple[str, tuple[float, ...]] | None] = None
     """A baseline's trade-off option, and the values other than its default at which it is also built."""
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:

@@ -29,7 +29,7 @@ class Spr(Pairwise):
     title = "SPR"
     summary = "A serendipity baseline, trained to put a person's own items above popular ones."
     options = SprOptions
-    dial = ("alpha", (0.0, 0.25, 1.0))
+    trade_off = ("alpha", (0.0, 0.25, 1.0))
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:

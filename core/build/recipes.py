@@ -60,7 +60,7 @@ def _curiosity(job: Job) -> Artifact:
 
 
 def _tuning(job: Job, name: str) -> Artifact:
-    from ..backbones.tuning import tune
+    from ..backbones.search import tune
 
     built = job.built
     found = tune(

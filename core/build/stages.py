@@ -68,7 +68,7 @@ def runs(manifest: Manifest) -> list[Run]:
     plan = manifest.plan
     names = [*plan.backbones, *manifest.scores]
     for name in plan.backbones:
-        if dial := BACKBONES[name].dial:
+        if dial := BACKBONES[name].trade_off:
             names += [f"{name}@{dial[0]}={value:g}" for value in dial[1]]
         names += [f"{name}@seed={seed}" for seed in range(1, plan.seeds)]
     return [Run(name) for name in names]

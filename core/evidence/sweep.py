@@ -111,7 +111,7 @@ def rivals(engine: Engine, settings: Settings) -> list[Settings]:
     for run in map(Run, engine.backbones(variants=True)):
         own = untuned(engine, settings).but(backbone=run.name)
         is_baseline = (
-            run.backbone in BACKBONES and BACKBONES[run.backbone].dial and "seed" not in run.options
+            run.backbone in BACKBONES and BACKBONES[run.backbone].trade_off and "seed" not in run.options
         )
         if is_baseline and run.name != settings.backbone and engine.so_far(own) == own:
             found.append(own)

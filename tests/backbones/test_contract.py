@@ -204,9 +204,9 @@ def test_declines_with_reasons():
     assert "only one value" in BACKBONES["svd"].declines(training([[0, 1]], [5, 5]).shape)
 
 
-@backbones(lambda backbone: backbone.dial)
-def test_a_dial_lists_valid_values_other_than_the_default(backbone):
-    name, values = backbone.dial
+@backbones(lambda backbone: backbone.trade_off)
+def test_a_trade_off_lists_valid_values_other_than_the_default(backbone):
+    name, values = backbone.trade_off
     assert getattr(backbone.options(), name) not in [
         getattr(backbone.options(**{name: value}), name) for value in values
     ]

@@ -6,12 +6,12 @@ from itertools import count
 import numpy as np
 import pytest
 
-from core.backbones import BACKBONES, tuning
+from core.backbones import BACKBONES, search
 from core.backbones.ease import Ease
 from core.backbones.iterative import EpochOptions, Iterative
 from core.backbones.popular import Popular
+from core.backbones.search import search_space, tune
 from core.backbones.svd import Svd
-from core.backbones.tuning import search_space, tune
 from core.backbones.validation import Validation
 from core.data.histories import Histories
 from core.errors import WundtError
@@ -74,7 +74,7 @@ def test_defaults_lie_inside_the_search_space_and_its_ends_are_valid(backbone):
 
 @pytest.mark.parametrize("backbone", [Ease, Svd])
 def test_tuning_improves_on_the_defaults_and_repeats(backbone, monkeypatch):
-    monkeypatch.setattr(tuning, "MAX_TRIALS", 12)
+    monkeypatch.setattr(search, "MAX_TRIALS", 12)
     data, reports = dataset(True).training, []
     found = tune(backbone, data, 5, 0, lambda share, step: reports.append(share))
     assert found == tune(backbone, data, 5, 0)
