@@ -1,11 +1,14 @@
-"""Quality and CPU seconds (fit + every user's top 100, one thread) of the backbones at their defaults.
+"""Quality and speed of the backbones at their defaults.
+
+Seconds are CPU seconds on one thread, for fitting and for every user's top 100.
 
 python -m benchmarks.backbones --ml-100k FOLDER --rectools PYTHON --surprise PYTHON --cornac PYTHON
 python -m benchmarks.backbones --seeds 1                                    on the sample
 python -m benchmarks.backbones --seeds 1 --file ratings.dat --items movies.dat
 python -m benchmarks.backbones --seeds 1 --generated 4m --users 1000 svd apr
 
-FOLDER holds RecBole's ml-100k.inter and ml-100k.item. Each PYTHON is an interpreter that has that peer.
+FOLDER holds RecBole's ml-100k.inter and ml-100k.item.
+Each PYTHON is an interpreter that has that peer.
 """
 
 import argparse
@@ -14,6 +17,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -50,40 +54,41 @@ PEERS = {
     "knn": "Surprise KNNBaseline",
 }
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-Result = tuple[float, float, float]
-"""Seconds, NDCG@10 and RMSE."""
+
+
+class Result(NamedTuple):
+    seconds: float
+    ndcg: float
+    rmse: float
+    """NaN for a model that predicts no ratings."""
 
 
 def ml_100k(folder: Path) -> Tables:
     """The last fifth of each user's rows, by time and then item number, is held out."""
-    rows = pd.read_csv(
-        folder / "ml-100k.inter", sep="\t", header=0, names=["user", "item", "rating", "timestamp"]
-    )
+    columns = ["user", "item", "rating", "timestamp"]
+    rows = pd.read_csv(folder / "ml-100k.inter", sep="\t", header=0, names=columns)
     rows = rows.sort_values(["user", "timestamp", "item"])
     by_user = rows.groupby("user")
     rows["held_out"] = by_user.cumcount(ascending=False) < by_user["item"].transform("size") // 5
-    rows = rows.astype({"user": str, "item": str, "rating": float}).assign(
-        timestamp=rows["timestamp"] * 10**6
-    )
-    films = pd.read_csv(
-        folder / "ml-100k.item",
-        sep="\t",
-        header=0,
-        names=["item", "title", "year", "genres"],
-        dtype=str,
-    )
-    items = pa.table(
-        {"item": films["item"].tolist(), "labels": films["genres"].str.split().tolist()}
-    )
+    rows["timestamp"] *= 10**6  # to microseconds
+    rows = rows.astype({"user": str, "item": str, "rating": float})
+
+    columns = ["item", "title", "year", "genres"]
+    films = pd.read_csv(folder / "ml-100k.item", sep="\t", header=0, names=columns, dtype=str)
+    labels = films["genres"].str.split()
+    items = pa.table({"item": films["item"].tolist(), "labels": labels.tolist()})
     return Tables(pa.table(rows.to_dict("list")), items)
 
 
-def judge(
+def accuracy(
     dataset: Dataset, users: np.ndarray, table: ScoreTable, predicts_ratings: bool
 ) -> tuple[float, float]:
-    train, test = dataset.train.take(users), dataset.test.take(users)
+    """NDCG@10 and RMSE, as the pages measure them."""
+    train = dataset.train.take(users)
+    test = dataset.test.take(users)
     found = select("full", table, test, dataset.liked(test), POOL)
-    items, scores = table.items[found.sources], table.scores[found.sources]
+    items = table.items[found.sources]
+    scores = table.scores[found.sources]
     pools = Pools(
         dataset,
         users,
@@ -108,7 +113,8 @@ def judge(
 def run_ours(backbone: type[Backbone], dataset: Dataset, users: np.ndarray, seed: int) -> Result:
     started = time.process_time()
     model = backbone(backbone.train(dataset.training, {"seed": seed}).arrays)
-    train, test = dataset.train.take(users), dataset.test.take(users)
+    train = dataset.train.take(users)
+    test = dataset.test.take(users)
     table = tabulate(
         lambda block: model.score(users[block], train.take(block)),
         dataset,
@@ -116,13 +122,16 @@ def run_ours(backbone: type[Backbone], dataset: Dataset, users: np.ndarray, seed
         test,
         predicts_ratings=backbone.predicts_ratings,
     )
-    return time.process_time() - started, *judge(dataset, users, table, backbone.predicts_ratings)
+    seconds = time.process_time() - started
+    return Result(seconds, *accuracy(dataset, users, table, backbone.predicts_ratings))
 
 
 def run_peer(peer: str, python: Path, dataset: Dataset, seed: int) -> Result:
-    train, test = dataset.train, dataset.test
+    train = dataset.train
+    test = dataset.test
     with tempfile.TemporaryDirectory() as folder:
-        source, target = Path(folder, "rows.npz"), Path(folder, "result.npz")
+        source = Path(folder, "rows.npz")
+        target = Path(folder, "result.npz")
         np.savez(
             source,
             user=train.owners,
@@ -137,9 +146,9 @@ def run_peer(peer: str, python: Path, dataset: Dataset, seed: int) -> Result:
             found = dict(stored)
     indptr = arrays.offsets(np.bincount(found["user"].astype(int), minlength=len(train)))
     table = ScoreTable(indptr, found["item"].astype(np.int32), found["score"], found["ratings"])
-    return float(found["seconds"]), *judge(
-        dataset, np.arange(len(train)), table, len(found["ratings"]) > 0
-    )
+    predicts_ratings = len(found["ratings"]) > 0
+    ndcg, rmse = accuracy(dataset, np.arange(len(train)), table, predicts_ratings)
+    return Result(float(found["seconds"]), ndcg, rmse)
 
 
 def warm_up(backbone: type[Backbone]) -> None:
@@ -148,17 +157,14 @@ def warm_up(backbone: type[Backbone]) -> None:
     run_ours(backbone, small, np.arange(10), 0)
 
 
-def report(title: str, results: list[Result], ours: float | None = None) -> float:
-    seconds, ndcg, rmse = np.mean(results, axis=0)
-    cells = [
-        title,
-        len(results),
-        f"{ndcg:.3f}",
-        "" if np.isnan(rmse) else f"{rmse:.3f}",
-        f"{seconds:.2f}",
-    ]
-    print("", *cells, f"{seconds / ours:.1f}×" if ours else "", "", sep=" | ", flush=True)
-    return seconds
+def report(title: str, results: list[Result], our_seconds: float | None = None) -> Result:
+    """Print the mean over the seeds as a row of the table, and return it."""
+    mean = Result(*np.mean(results, axis=0))
+    rmse = "" if np.isnan(mean.rmse) else f"{mean.rmse:.3f}"
+    ratio = f"{mean.seconds / our_seconds:.1f}×" if our_seconds else ""
+    cells = [title, len(results), f"{mean.ndcg:.3f}", rmse, f"{mean.seconds:.2f}", ratio]
+    print("", *cells, "", sep=" | ", flush=True)
+    return mean
 
 
 def load(args: argparse.Namespace) -> Tables:
@@ -166,7 +172,9 @@ def load(args: argparse.Namespace) -> Tables:
         return ml_100k(args.ml_100k)
     if args.generated:
         return generate(*SIZES[args.generated]).tables
-    return read(Sources(interactions=args.file, items=args.items)) if args.file else sample.load()
+    if args.file:
+        return read(Sources(interactions=args.file, items=args.items))
+    return sample.load()
 
 
 def main() -> None:
@@ -197,14 +205,16 @@ def main() -> None:
             print(f" | {name} | declined: {reason}")
             continue
         warm_up(backbone)
-        ours = report(
-            name, [run_ours(backbone, dataset, users, seed) for seed in range(args.seeds)]
-        )
-        if name in PEERS and (python := getattr(args, PEERS[name].split()[0].lower())):
+        results = [run_ours(backbone, dataset, users, seed) for seed in range(args.seeds)]
+        ours = report(name, results)
+        if name not in PEERS:
+            continue
+        peer = PEERS[name]
+        library, _ = peer.split()
+        if python := getattr(args, library.lower()):
             seeds = range(args.peer_seeds or args.seeds)
-            report(
-                PEERS[name], [run_peer(PEERS[name], python, dataset, seed) for seed in seeds], ours
-            )
+            results = [run_peer(peer, python, dataset, seed) for seed in seeds]
+            report(peer, results, ours.seconds)
 
 
 if __name__ == "__main__":

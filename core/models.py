@@ -1,4 +1,4 @@
-"""What backbones and embedders share: how they are described, declined, configured and trained."""
+"""What backbones and embedders share: how they are described, configured and trained."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -26,12 +26,15 @@ class Options(BaseModel, frozen=True, extra="forbid"):
 
 @dataclass(frozen=True)
 class Fit:
-    """A trained model: plain arrays, (epoch, value) of `measure` on the validation slice, and what was left out."""
+    """The result of training."""
 
     arrays: dict[str, Array]
+    """All that the model has learnt. Plain arrays are stored without pickle, and memory-mapped."""
     curve: list[tuple[float, float]] = field(default_factory=list)
+    """(epoch, value of `measure`) on the validation slice."""
     measure: str = ""
     notes: tuple[str, ...] = ()
+    """Sentences for the analyst on what was left out."""
 
 
 class Model(ABC):
@@ -60,13 +63,12 @@ class Model(ABC):
     @classmethod
     @abstractmethod
     def fit(cls, data: Training, options: Any, progress: Progress) -> Fit:
-        """Train with an instance of `cls.options`. The same data and options give the same arrays."""
+        """Train with an instance of `cls.options`. Equal data and options give equal arrays."""
 
     @classmethod
     def train(
         cls, data: Training, chosen: Mapping[str, Any] | None = None, progress: Progress = silent
     ) -> Fit:
         """Train with the defaults for this data, overridden by `chosen`."""
-        return cls.fit(
-            data, cls.options(**{**cls.defaults(data.shape), **(chosen or {})}), progress
-        )
+        values = {**cls.defaults(data.shape), **(chosen or {})}
+        return cls.fit(data, cls.options(**values), progress)

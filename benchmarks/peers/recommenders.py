@@ -1,4 +1,4 @@
-"""Runs one peer for benchmarks/backbones.py, in an environment that has the peer and need not have Wundt.
+"""Runs one peer for benchmarks/backbones.py, in an environment that need not have Wundt.
 
 python recommenders.py MODEL SEED ROWS.npz RESULT.npz
 """
@@ -14,6 +14,7 @@ import pandas as pd
 
 TOP = 100
 WARM_UP_USERS = 20
+TRANSFORMER_EPOCHS = {"SASRec": 83, "BERT4Rec": 63}
 Trained = tuple[Callable[[], pd.DataFrame], Callable[[int, int], float] | None]
 """What makes every user's top list (user, item, score), and what predicts a rating."""
 
@@ -38,26 +39,25 @@ def with_surprise(name: str, rows: pd.DataFrame, seed: int) -> Trained:
         )
     else:
         model = getattr(surprise, name)(random_state=seed)
-    data = surprise.Dataset.load_from_df(
-        rows[["user", "item", "rating"]], surprise.Reader(rating_scale=(1, 5))
-    )
+    reader = surprise.Reader(rating_scale=(1, 5))
+    data = surprise.Dataset.load_from_df(rows[["user", "item", "rating"]], reader)
     model.fit(data.build_full_trainset())
     items = rows["item"].unique().tolist()
 
     def score(user: int) -> np.ndarray:
         return np.array([model.predict(user, item, clip=False).est for item in items])
 
-    return partial(
-        best_unseen, rows, np.array(items), score
-    ), lambda user, item: model.predict(user, item).est
+    def predict(user: int, item: int) -> float:
+        return model.predict(user, item).est
+
+    return partial(best_unseen, rows, np.array(items), score), predict
 
 
 def with_cornac(name: str, rows: pd.DataFrame, seed: int) -> Trained:
     import cornac
 
-    data = cornac.data.Dataset.from_uir(
-        list(zip(rows["user"], rows["item"], [1.0] * len(rows), strict=True)), seed
-    )
+    positives = [(user, item, 1.0) for user, item in zip(rows["user"], rows["item"], strict=True)]
+    data = cornac.data.Dataset.from_uir(positives, seed)
     if name == "VAECF":
         model = cornac.models.VAECF(
             k=64, autoencoder_structure=[200], beta=0.2, n_epochs=100, seed=seed
@@ -67,9 +67,11 @@ def with_cornac(name: str, rows: pd.DataFrame, seed: int) -> Trained:
             k=64, max_iter=200, learning_rate=0.01, lambda_reg=0.01, seed=seed
         )
     model.fit(data)
-    return partial(
-        best_unseen, rows, np.array(data.item_ids), lambda user: model.score(data.uid_map[user])
-    ), None
+
+    def score(user: int) -> np.ndarray:
+        return model.score(data.uid_map[user])
+
+    return partial(best_unseen, rows, np.array(data.item_ids), score), None
 
 
 def with_rectools(name: str, rows: pd.DataFrame, seed: int) -> Trained:
@@ -77,6 +79,7 @@ def with_rectools(name: str, rows: pd.DataFrame, seed: int) -> Trained:
     from rectools.dataset import Dataset
 
     table = pd.DataFrame({"user_id": rows["user"], "item_id": rows["item"], "weight": 1.0})
+    # The rows are in order of time, which is all that the sequence models need.
     data = Dataset.construct(table.assign(datetime=pd.to_datetime(np.arange(len(rows)), unit="s")))
     if name == "EASE":
         model = models.EASEModel(regularization=500, recommend_n_threads=1)
@@ -84,24 +87,30 @@ def with_rectools(name: str, rows: pd.DataFrame, seed: int) -> Trained:
         from pytorch_lightning import Trainer, seed_everything
 
         seed_everything(seed)
-        epochs = (
-            {"SASRec": 83, "BERT4Rec": 63}[name] if rows["user"].nunique() > WARM_UP_USERS else 1
-        )
-        quiet = dict.fromkeys(
-            ("logger", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False
-        )
-        shape: dict[str, Any] = {
+        is_warm_up = rows["user"].nunique() <= WARM_UP_USERS
+        epochs = 1 if is_warm_up else TRANSFORMER_EPOCHS[name]
+
+        def trainer() -> Trainer:
+            return Trainer(
+                max_epochs=epochs,
+                accelerator="cpu",
+                logger=False,
+                enable_checkpointing=False,
+                enable_progress_bar=False,
+                enable_model_summary=False,
+            )
+
+        shared: dict[str, Any] = {
             "n_blocks": 2,
             "n_heads": 2,
             "n_factors": 64,
             "session_max_len": 50,
+            "get_trainer_func": trainer,
         }
-        shape["get_trainer_func"] = lambda: Trainer(max_epochs=epochs, accelerator="cpu", **quiet)
-        model = (
-            models.SASRecModel(**shape)
-            if name == "SASRec"
-            else models.BERT4RecModel(mask_prob=0.2, **shape)
-        )
+        if name == "SASRec":
+            model = models.SASRecModel(**shared)
+        else:
+            model = models.BERT4RecModel(mask_prob=0.2, **shared)
     model.fit(data)
 
     def recommend() -> pd.DataFrame:
@@ -117,7 +126,10 @@ def main() -> None:
     train = {"Surprise": with_surprise, "Cornac": with_cornac, "RecTools": with_rectools}[library]
     stored = np.load(source)
     rows = pd.DataFrame({column: stored[column] for column in ("user", "item", "rating")})
-    train(name, rows[rows["user"] < WARM_UP_USERS], 0)[0]()
+
+    # Imports and compiled code load before the clock starts.
+    warm_up, _ = train(name, rows[rows["user"] < WARM_UP_USERS], 0)
+    warm_up()
 
     started = time.process_time()
     recommend, predict = train(name, rows, int(seed))
@@ -126,12 +138,8 @@ def main() -> None:
 
     lists = lists.sort_values("user", kind="stable")
     ratings = [predict(*pair) for pair in stored["asked"].tolist()] if predict else []
-    np.savez(
-        target,
-        seconds=seconds,
-        ratings=ratings,
-        **{name: lists[name] for name in ("user", "item", "score")},
-    )
+    columns = {column: lists[column] for column in ("user", "item", "score")}
+    np.savez(target, seconds=seconds, ratings=ratings, **columns)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times RecTools' metrics for benchmarks/evidence.py, in an environment that has RecTools and need not have Wundt.
+"""Times RecTools' metrics for benchmarks/evidence.py, in an environment that need not have Wundt.
 
 python rectools_metrics.py LISTS.npz
 """
@@ -17,9 +17,8 @@ def main() -> None:
     given = np.load(sys.argv[1])
     k = int(given["k"])
     lists = pd.DataFrame(given["lists"], columns=["user_id", "item_id", "rank"])
-    liked, train = (
-        pd.DataFrame(given[name], columns=["user_id", "item_id"]) for name in ("liked", "train")
-    )
+    liked = pd.DataFrame(given["liked"], columns=["user_id", "item_id"])
+    train = pd.DataFrame(given["train"], columns=["user_id", "item_id"])
     catalogue = np.arange(given["catalogue"])
     asked = {
         "ndcg": metrics.NDCG(k, divide_by_achievable=True),

@@ -1,4 +1,4 @@
-"""The registry of backbones. A line here puts a model in the pages, the commands and the contract tests."""
+"""The registry of backbones. A line here puts a model in the pages, commands and contract tests."""
 
 from .apr import Apr
 from .auralist import Auralist

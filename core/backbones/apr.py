@@ -1,7 +1,6 @@
 """Adversarial personalised ranking on matrix factorisation (He et al., 2018)."""
 
 from collections.abc import Iterator
-from itertools import count
 from typing import Annotated
 
 import numpy as np
@@ -9,9 +8,9 @@ from pydantic import Field, PositiveFloat
 
 from ..data.dataset import Shape, Training
 from .base import Search
-from .iterative import Arrays
-from .pairwise import Pairwise, PairwiseOptions
-from .unseen import Unseen
+from .negatives import NegativeSampler
+from .pairwise import Pairwise, PairwiseOptions, Triples
+from .state import Arrays
 
 
 class AprOptions(PairwiseOptions, frozen=True):
@@ -23,14 +22,15 @@ class AprOptions(PairwiseOptions, frozen=True):
 
     @property
     def first_check(self) -> int:
+        """The adversary's first epoch. A state from before it would be plain BPR, not APR."""
         return int(self.plain_share * self.epochs) + 1
 
 
 class Apr(Pairwise):
-    """Minimises L(Θ) + adversary·L(Θ + Δ), where L = Σ softplus(score(u, j) − score(u, i)), i own and j unseen.
+    """Minimises L(Θ) + adversary·L(Θ + Δ), where L = Σ softplus(score(u, j) − score(u, i)).
 
-    Each row of Δ is that row's gradient of L in the batch, scaled to length ε and held constant. Plain epochs, on
-    L alone, come first.
+    i is one of the user's items and j an unseen one. Each row of Δ is that row's gradient of L in
+    the batch, scaled to length ε and held constant. Plain epochs, on L alone, come first.
     """
 
     name = "apr"
@@ -40,23 +40,29 @@ class Apr(Pairwise):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (
-            1.2e-6 + min(shape.items, 500_000) * 3.5e-12
-        )
+        per_row = 1.2e-6 + min(shape.items, 500_000) * 3.5e-12
+        return 3 + shape.rows * cls.defaults(shape)["epochs"] * per_row
 
     @classmethod
     def learn(cls, data: Training, options: AprOptions, start: Arrays | None) -> Iterator[Arrays]:
-        from . import triples
+        from . import bpr
 
-        rng, rows = np.random.default_rng(options.seed), data.histories
-        unseen, ones = Unseen(rows, data.n_items), np.ones(len(rows.items), np.float32)
+        rng = np.random.default_rng(options.seed)
+        users = data.histories.owners
+        positives = data.histories.items
+        weights = np.ones(len(users), np.float32)
+        sampler = NegativeSampler(data.histories, data.n_items)
 
-        def epochs() -> Iterator[triples.Epoch]:
-            for epoch in count(options.first_check if start else 1):
-                adversary = (
-                    (options.epsilon, options.adversary) if epoch >= options.first_check else None
+        def epochs() -> Iterator[Triples]:
+            # A resumed state is past its plain epochs.
+            if start is None:
+                for _ in range(1, options.first_check):
+                    yield Triples(users, positives, sampler.draw(users, rng), weights)
+            while True:
+                negatives = sampler.draw(users, rng)
+                yield Triples(
+                    users, positives, negatives, weights, options.epsilon, options.adversary
                 )
-                yield rows.owners, rows.items, unseen.draw(rows.owners, rng), ones, adversary
 
-        tables = triples.descend(data, epochs(), options, start, rng)
-        return cls.states(data, tables, np.ones(data.n_items), options.seed)
+        factors = bpr.descend(data, epochs(), options, start, rng)
+        return cls.states(data, factors, np.ones(data.n_items), options.seed)

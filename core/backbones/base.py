@@ -10,10 +10,15 @@ from ..data.dataset import Shape
 from ..data.histories import Histories
 from ..models import Model
 
+MAX_ITEMS = 100_000
+
 
 @dataclass(frozen=True)
 class Search:
-    """Marks an option for tuning: `Annotated[float, Search(low, high)]`. On a log scale unless `low` is 0."""
+    """Marks an option for tuning: `Annotated[float, Search(low, high)]`.
+
+    The range is searched on a log scale, unless `low` is 0.
+    """
 
     low: float
     high: float
@@ -28,14 +33,17 @@ class Backbone(Model):
     folds_in: ClassVar[bool] = False
     """Whether `fold_in` works. If not, an item-neighbour stand-in serves edited histories."""
     trade_off: ClassVar[tuple[str, tuple[float, ...]] | None] = None
-    """A baseline's trade-off option, and the values other than its default at which it is also built."""
+    """A baseline's option that trades accuracy for serendipity, and further values to build at."""
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self.arrays = arrays
 
     @abstractmethod
     def score(self, users: Array, histories: Histories) -> Array:
-        """float32 (users, trained items), finite; ratings are unclipped. `histories` are the users' training rows."""
+        """Finite float32 scores (users, trained items). Estimates of ratings are not clipped.
+
+        `users` are row numbers, and `histories` are those users' training rows.
+        """
 
     def fold_in(self, histories: Histories) -> Array:
         """As `score`, for people who were not trained on. Ratings may be absent."""
@@ -56,3 +64,13 @@ class RatingBackbone(Backbone):
     @abstractmethod
     def predict(self, users: Array, items: Array) -> Array:
         """The unclipped rating of each (user, item) pair."""
+
+
+def too_many_items(title: str, shape: Shape) -> str | None:
+    """The reason to decline, for a model whose every step touches the whole catalogue."""
+    if shape.items > MAX_ITEMS:
+        return (
+            f"{title} works on the whole catalogue at every step, and {shape.items:,} items "
+            f"would take too much memory and time (the limit is {MAX_ITEMS:,})."
+        )
+    return None

@@ -1,6 +1,8 @@
 """Co-clustering of users and items (George & Merugu, 2005)."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
@@ -11,6 +13,7 @@ from ..data.histories import Histories
 from ..models import Fit, Options, Progress
 from .base import RatingBackbone, Search
 from .ratings import ratings_of, ratings_or, shrunk_means
+from .state import State
 from .validation import Validation
 
 CLUSTERS = (2, 3, 4, 6)
@@ -24,12 +27,31 @@ class CoClusteringOptions(Options, frozen=True):
     epochs: PositiveInt = 15
 
 
-class CoClustering(RatingBackbone):
-    """rating(u, i) = block mean + (user mean − user-cluster mean) + (item mean − item-cluster mean).
+class Centring(NamedTuple):
+    """What is needed to find the bias of a new person."""
 
-    Stored as μ + b_u + b_i + d[g_u, h_i], with g and h the clusters. d is the block's mean of r − μ − b_u − b_i,
-    which is the formula above on a full matrix, and its least-squares form on a sparse one. A user's or item's
-    mean counts `shrink` extra ratings of μ.
+    mean: float  # μ
+    top: float
+    shrink: float
+
+
+@dataclass(frozen=True)
+class ClusterState(State):
+    b_u: Array  # (users,)
+    b_i: Array  # (items,)
+    g: Array  # each user's cluster
+    h: Array  # each item's cluster
+    d: Array  # (user clusters, item clusters)
+    scale: Centring
+
+
+class CoClustering(RatingBackbone):
+    """rating(u, i) = μ + b_u + b_i + d[g_u, h_i], with g and h the clusters of users and items.
+
+    d is a block's mean of rating − μ − b_u − b_i. On a full matrix that gives the published
+        block mean + (user mean − user-cluster mean) + (item mean − item-cluster mean),
+    and on a sparse one its least-squares form. A user's or item's mean counts `shrink` extra
+    ratings of μ.
     """
 
     name = "coclustering"
@@ -44,66 +66,84 @@ class CoClustering(RatingBackbone):
 
     @classmethod
     def fit(cls, data: Training, options: CoClusteringOptions, progress: Progress) -> Fit:
-        validation = Validation.of(data, True, options.seed)
+        validation = Validation.of(data, of_ratings=True, seed=options.seed)
         if options.clusters or not len(validation):
-            return Fit(_cluster(data, options.clusters or CLUSTERS[0], options))
+            k = options.clusters or CLUSTERS[0]
+            return Fit(_cluster(data, k, options).to_arrays())
+
         errors: dict[int, float] = {}
         for k in CLUSTERS:
             progress(len(errors) / (len(CLUSTERS) + 1), f"{k} × {k} clusters")
-            errors[k] = validation.judge(cls(_cluster(validation.rest, k, options)))
-        best = min(errors, key=errors.__getitem__)
-        return Fit(
-            _cluster(data, best, options), list(errors.items()), "RMSE by number of clusters"
-        )
+            model = cls(_cluster(validation.rest, k, options).to_arrays())
+            errors[k] = validation.evaluate(model)
+        best = min(errors, key=lambda k: errors[k])
+        state = _cluster(data, best, options)
+        return Fit(state.to_arrays(), list(errors.items()), "RMSE by number of clusters")
+
+    @cached_property
+    def state(self) -> ClusterState:
+        return ClusterState.from_arrays(self.arrays)
 
     def predict(self, users: Array, items: Array) -> Array:
-        b_u, b_i, g, h, d, scale = (
-            self.arrays[name] for name in ("b_u", "b_i", "g", "h", "d", "scale")
-        )
-        return scale[0] + b_u[users] + b_i[items] + d[g[users], h[items]]
+        state = self.state
+        block_effect = state.d[state.g[users], state.h[items]]
+        return state.scale.mean + state.b_u[users] + state.b_i[items] + block_effect
 
     def score(self, users: Array, histories: Histories) -> Array:
-        return self._ratings(self.arrays["b_u"][users], self.arrays["g"][users])
+        return self._ratings(self.state.b_u[users], self.state.g[users])
 
     def fold_in(self, histories: Histories) -> Array:
-        b_i, h, d, (mean, top, shrink) = (self.arrays[name] for name in ("b_i", "h", "d", "scale"))
-        people, items, r = histories.owners, histories.items, ratings_or(histories, top) - mean
-        b_u = shrunk_means(people, r, len(histories), shrink)
-        return self._ratings(
-            b_u, _nearest(people, len(b_u), h[items], r - b_u[people] - b_i[items], d)
-        )
+        state = self.state
+        people = histories.owners
+        items = histories.items
+        centred = ratings_or(histories, state.scale.top) - state.scale.mean
+        b_u = shrunk_means(people, centred, len(histories), state.scale.shrink)
+        residuals = centred - b_u[people] - state.b_i[items]
+        g = _best_clusters(people, len(histories), state.h[items], residuals, state.d)
+        return self._ratings(b_u, g)
 
     def _ratings(self, b_u: Array, g: Array) -> Array:
-        by_cluster = (
-            self.arrays["scale"][0] + self.arrays["b_i"] + self.arrays["d"][:, self.arrays["h"]]
-        )
-        return by_cluster.astype(np.float32)[g] + b_u.astype(np.float32)[:, None]
+        state = self.state
+        by_user_cluster = state.scale.mean + state.b_i + state.d[:, state.h]
+        return by_user_cluster.astype(np.float32)[g] + b_u.astype(np.float32)[:, None]
 
 
-def _cluster(data: Training, k: int, options: CoClusteringOptions) -> dict[str, Array]:
-    """From random clusters, move each user, then each item, to the cluster with the least squared error."""
-    rng, rows = np.random.default_rng(options.seed), data.histories
-    users, items, ratings = rows.owners, rows.items, ratings_of(rows)
-    r = ratings - ratings.mean()
-    b_u = shrunk_means(users, r, len(rows), options.shrink)
-    b_i = shrunk_means(items, r, data.n_items, options.shrink)
-    residuals = r - b_u[users] - b_i[items]
+def _cluster(data: Training, k: int, options: CoClusteringOptions) -> ClusterState:
+    """From k × k random clusters, move the users and the items in turn to their best ones."""
+    rng = np.random.default_rng(options.seed)
+    n_users = len(data.histories)
+    users = data.histories.owners
+    items = data.histories.items
+    ratings = ratings_of(data.histories)
+    centred = ratings - ratings.mean()
+    b_u = shrunk_means(users, centred, n_users, options.shrink)
+    b_i = shrunk_means(items, centred, data.n_items, options.shrink)
+    residuals = centred - b_u[users] - b_i[items]
 
-    def block_effects() -> Array:
-        return shrunk_means(g[users] * k + h[items], residuals, k * k, 0).reshape(k, k)
+    def block_effects(g: Array, h: Array) -> Array:
+        blocks = g[users] * k + h[items]
+        return shrunk_means(blocks, residuals, k * k, shrink=0).reshape(k, k)
 
-    g, h = rng.integers(k, size=len(b_u)), rng.integers(k, size=len(b_i))
+    g = rng.integers(k, size=n_users)
+    h = rng.integers(k, size=data.n_items)
     for _ in range(options.epochs):
-        g = _nearest(users, len(g), h[items], residuals, block_effects())
-        h = _nearest(items, len(h), g[users], residuals, block_effects().T)
-    scale = np.array([ratings.mean(), ratings.max(), options.shrink])
-    return {"b_u": b_u, "b_i": b_i, "g": g, "h": h, "d": block_effects(), "scale": scale}
+        g = _best_clusters(users, n_users, h[items], residuals, block_effects(g, h))
+        h = _best_clusters(items, data.n_items, g[users], residuals, block_effects(g, h).T)
+    centring = Centring(ratings.mean(), ratings.max(), options.shrink)
+    return ClusterState(b_u, b_i, g, h, block_effects(g, h), centring)
 
 
-def _nearest(owners: Array, n: int, opposite: Array, residuals: Array, d: Array) -> Array:
-    """For each of `n` owners, the row of `d` with the least squared error on its residuals."""
-    cells = owners.astype(np.int64) * d.shape[1] + opposite
-    counts, sums = (
-        np.bincount(cells, weights, n * d.shape[1]).reshape(n, -1) for weights in (None, residuals)
-    )
-    return np.argmin(counts @ np.square(d).T - 2 * sums @ d.T, axis=1)
+def _best_clusters(
+    users: Array, n_users: int, item_clusters: Array, residuals: Array, d: Array
+) -> Array:
+    """For each user, the row of `d` with the least squared error. Swap the sides for items.
+
+    `users`, `item_clusters` and `residuals` have an entry for each rating.
+    """
+    k = d.shape[1]
+    cells = users.astype(np.int64) * k + item_clusters
+    counts = np.bincount(cells, minlength=n_users * k).reshape(n_users, k)
+    sums = np.bincount(cells, weights=residuals, minlength=n_users * k).reshape(n_users, k)
+    # Σ (residual − d)², less Σ residual², which is the same in every cluster.
+    errors = counts @ np.square(d).T - 2 * sums @ d.T
+    return np.argmin(errors, axis=1)

@@ -1,5 +1,7 @@
 """EASE (Steck, 2019): every item as a ridge regression on all the others."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from ..data.histories import Histories
 from ..errors import WundtError
 from ..models import Fit, Options, Progress
 from .base import Backbone, Search
+from .state import State
 
 MAX_SIDE = 8_000
 BLOCK = 1_024
@@ -23,12 +26,52 @@ class EaseOptions(Options, frozen=True):
     max_side: PositiveInt = MAX_SIDE
 
 
+@dataclass(frozen=True)
+class PrimalState(State):
+    """The weights B themselves."""
+
+    b: Array  # (kept items, kept items)
+    kept: Array  # the items that are modelled
+    n_items: int
+
+    def score(self, histories: Histories) -> Array:
+        """hB."""
+        h = histories.matrix(self.n_items)
+        scores = np.zeros(h.shape, np.float32)
+        scores[:, self.kept] = h[:, self.kept] @ self.b
+        return scores
+
+
+@dataclass(frozen=True)
+class DualState(State):
+    """What gives hB without B, which is smaller where there are fewer users than items."""
+
+    k: Array  # K (users, users)
+    m: Array  # (items,)
+    # Xᵀ in compressed rows: the users of each item.
+    indptr: Array
+    users: Array
+
+    def score(self, histories: Histories) -> Array:
+        """(hXᵀKX − h∘m) / (1 − m)."""
+        n_items = len(self.m)
+        ones = np.ones(len(self.users), np.float32)
+        x_t = sparse.csr_array((ones, self.users, self.indptr), shape=(n_items, len(self.k)))
+        overlap = (histories.matrix(n_items) @ x_t).toarray()
+        scores = np.ascontiguousarray((x_t @ (self.k @ overlap.T)).T)
+        scores[histories.owners, histories.items] -= self.m[histories.items]
+        scores /= 1 - self.m
+        return scores
+
+
 class Ease(Backbone):
     """B = argmin ‖X − XB‖² + reg·‖B‖² with diag B = 0, for X (users, items). A history h scores hB.
 
-    With P = (XᵀX + reg·I)⁻¹, B_ij = −P_ij / P_jj. With fewer users than items the same B comes from
-    K = (XXᵀ + reg·I)⁻¹ and m = diag XᵀKX: hB = (hXᵀKX − h∘m) / (1 − m). Where both sides exceed `max_side`, only
-    that many of the most popular items are modelled, and the others score 0.
+    Primal form:  B_ij = −P_ij / P_jj,            P = (XᵀX + reg·I)⁻¹
+    Dual form:    hB = (hXᵀKX − h∘m) / (1 − m),   K = (XXᵀ + reg·I)⁻¹,  m = diag XᵀKX
+
+    The form with the smaller inverse is used. Where both sides exceed `max_side`, only that many
+    of the most popular items are modelled, and the others score 0.
     """
 
     name = "ease"
@@ -49,50 +92,66 @@ class Ease(Backbone):
     def fit(cls, data: Training, options: EaseOptions, progress: Progress) -> Fit:
         x = data.histories.matrix(data.n_items)
         progress(0.1, "inverting")
-        if x.shape[0] < data.n_items and x.shape[0] <= options.max_side:
-            by_item = x.T.tocsr()
-            k = _ridge_inverse(x, options.reg)
-            blocks = (by_item[start : start + BLOCK] for start in range(0, data.n_items, BLOCK))
-            m = np.concatenate([block.multiply(block @ k).sum(axis=1) for block in blocks])
-            return Fit({"k": k, "m": m, "indptr": by_item.indptr, "users": by_item.indices})
-        kept = np.sort(np.argsort(-data.popularity, kind="stable")[: options.max_side])
-        b = _ridge_inverse(x[:, kept].T.tocsr(), options.reg)
-        b /= -b.diagonal().copy()
-        np.fill_diagonal(b, 0)
-        cap = f"EASE models only the {len(kept):,} most popular of {data.n_items:,} items."
-        notes = (cap,) if len(kept) < data.n_items else ()
-        return Fit({"b": b, "kept": kept, "n_items": np.array([data.n_items])}, notes=notes)
+        n_users = x.shape[0]
+        if n_users < data.n_items and n_users <= options.max_side:
+            return Fit(_solve_dual(x, options.reg).to_arrays())
+
+        by_popularity = np.argsort(-data.popularity, kind="stable")
+        kept = np.sort(by_popularity[: options.max_side])
+        arrays = _solve_primal(x, kept, options.reg).to_arrays()
+        if len(kept) < data.n_items:
+            note = f"EASE models only the {len(kept):,} most popular of {data.n_items:,} items."
+            return Fit(arrays, notes=(note,))
+        return Fit(arrays)
+
+    @cached_property
+    def state(self) -> PrimalState | DualState:
+        if "b" in self.arrays:
+            return PrimalState.from_arrays(self.arrays)
+        return DualState.from_arrays(self.arrays)
 
     def score(self, users: Array, histories: Histories) -> Array:
         return self.fold_in(histories)
 
     def fold_in(self, histories: Histories) -> Array:
-        if "b" in self.arrays:
-            kept, (n_items,) = self.arrays["kept"], self.arrays["n_items"]
-            scores = np.zeros((len(histories), n_items), np.float32)
-            scores[:, kept] = histories.matrix(n_items)[:, kept] @ self.arrays["b"]
-            return scores
-        k, m, indptr, users = (self.arrays[name] for name in ("k", "m", "indptr", "users"))
-        by_item = sparse.csr_array(
-            (np.ones(len(users), np.float32), users, indptr), shape=(len(m), len(k))
-        )
-        overlap = (histories.matrix(len(m)) @ by_item).toarray()
-        scores = np.ascontiguousarray((by_item @ (k @ overlap.T)).T)
-        scores[histories.owners, histories.items] -= m[histories.items]
-        scores /= 1 - m
-        return scores
+        return self.state.score(histories)
+
+
+def _solve_primal(x: sparse.csr_array, kept: Array, reg: float) -> PrimalState:
+    # P becomes B in place: it is the largest thing in memory.
+    b = _ridge_inverse(x[:, kept].T.tocsr(), reg)
+    b /= -b.diagonal().copy()
+    np.fill_diagonal(b, 0)
+    return PrimalState(b=b, kept=kept, n_items=x.shape[1])
+
+
+def _solve_dual(x: sparse.csr_array, reg: float) -> DualState:
+    k = _ridge_inverse(x, reg)
+    x_t = x.T.tocsr()
+    # Only the diagonal of XᵀKX is needed, so it is taken a block of items at a time.
+    diagonals = []
+    for start in range(0, x_t.shape[0], BLOCK):
+        block = x_t[start : start + BLOCK]
+        diagonals.append(block.multiply(block @ k).sum(axis=1))
+    return DualState(k=k, m=np.concatenate(diagonals), indptr=x_t.indptr, users=x_t.indices)
 
 
 def _ridge_inverse(a: sparse.csr_array, reg: float) -> Array:
     """(AAᵀ + reg·I)⁻¹ in float32, by Cholesky and in place."""
     n = a.shape[0]
-    gram, transposed = np.empty((n, n), np.float32), a.T.tocsr()
+    a_t = a.T.tocsr()
+    # In blocks: the product is nearly dense, and as one sparse matrix takes twice the memory.
+    gram = np.empty((n, n), np.float32)
     for start in range(0, n, BLOCK):
-        (a[start : start + BLOCK] @ transposed).toarray(out=gram[start : start + BLOCK])
-    gram.flat[:: n + 1] += reg
+        rows = slice(start, start + BLOCK)
+        (a[rows] @ a_t).toarray(out=gram[rows])
+    gram[np.diag_indices(n)] += reg
+
+    # The transpose is the same matrix in Fortran order, which LAPACK can overwrite.
     factor, failed = lapack.spotrf(gram.T, overwrite_a=True)
     if failed:
         raise WundtError(f"EASE cannot be solved with reg={reg:g}. Raise it.")
-    inverse = lapack.spotri(factor, overwrite_c=True)[0].T
+    upper, _ = lapack.spotri(factor, overwrite_c=True)
+    inverse = upper.T
     inverse += np.tril(inverse, -1).T
     return inverse

@@ -11,9 +11,10 @@ from scipy import sparse
 from ..arrays import Array
 from ..data.dataset import Shape, Training
 from .base import Search
-from .factors import BiasedFactors, small_factors
-from .iterative import Arrays, EpochOptions, Iterative
-from .ratings import Triples, penalties
+from .factors import BiasedFactors, FactorState, initial_factors
+from .iterative import EpochOptions, Iterative
+from .ratings import ShuffledRatings, penalties
+from .state import Arrays
 
 
 class FmOptions(EpochOptions, frozen=True):
@@ -24,10 +25,11 @@ class FmOptions(EpochOptions, frozen=True):
 
 
 class Fm(Iterative, BiasedFactors):
-    """z = Σ_j w_j·x_j + ½(‖Σ_j x_j·v_j‖² − Σ_j x_j²·‖v_j‖²), by SGD on squared error with an L2 penalty.
+    """z = Σ_j w_j·x_j + ½(‖Σ_j x_j·v_j‖² − Σ_j x_j²·‖v_j‖²), by SGD on the squared error, with L2.
 
-    x is 1 for the user, 1 for the item and 1/n for each of the item's n labels. With the user's own w and v
-    written b_u and p_u, all other terms depend on the item alone, and are stored as b_i and q_i.
+    x is 1 for the user, 1 for the item and 1/n for each of the item's n labels. The user's own w
+    and v are written b_u and p_u. All other terms depend on the item alone, and are stored as b_i
+    and q_i.
     """
 
     name = "fm"
@@ -42,38 +44,22 @@ class Fm(Iterative, BiasedFactors):
     @classmethod
     def learn(cls, data: Training, options: FmOptions, start: Arrays | None) -> Iterator[Arrays]:
         rng = np.random.default_rng(options.seed)
-        rows = Triples.of(data.histories, rng)
+        rows = ShuffledRatings.of(data.histories, rng)
         x = item_features(data)
         counts = data.popularity @ x
-        p, v = (small_factors(n, options.factors, rng) for n in (data.histories.lengths, counts))
-        b_u, w = np.zeros(len(p), np.float32), np.zeros(len(v), np.float32)
-        rate, reg = np.float32(options.rate), np.float32(options.reg)
+        p = initial_factors(data.histories.lengths, options.factors, rng)
+        v = initial_factors(counts, options.factors, rng)
+        b_u = np.zeros(len(p), np.float32)
+        w = np.zeros(len(v), np.float32)
+        rate = np.float32(options.rate)
+        reg = np.float32(options.reg)
         reg_j = penalties(options.reg, options.shrink, counts)
+        # Numba takes a sparse matrix as its three arrays.
+        x_parts = (x.indptr, x.indices, x.data)
         while True:
-            _epoch(
-                rows.users,
-                rows.items,
-                rows.z,
-                x.indptr,
-                x.indices,
-                x.data,
-                p,
-                b_u,
-                v,
-                w,
-                rate,
-                reg,
-                reg_j,
-            )
+            _epoch(rows.users, rows.items, rows.z, *x_parts, p, b_u, v, w, rate, reg, reg_j)
             q, b_i = item_terms(x, v, w)
-            yield {
-                "p": p,
-                "q": q,
-                "b_u": b_u,
-                "b_i": b_i,
-                "scale": rows.scale,
-                "reg": np.array([reg]),
-            }
+            yield FactorState(p, q, b_u, b_i, rows.scale.in_float32(), reg).to_arrays()
 
 
 def item_features(data: Training) -> sparse.csr_array:
@@ -84,9 +70,12 @@ def item_features(data: Training) -> sparse.csr_array:
 
 
 def item_terms(x: sparse.csr_array, v: Array, w: Array) -> tuple[Array, Array]:
-    """(q, b_i): what meets the user's factors, and the sum of the terms that have no user in them."""
+    """(q, b_i): what multiplies the user's factors, and the sum of the terms without the user."""
     q = x @ v
-    return q, x @ w + 0.5 * (np.square(q).sum(axis=1) - x.power(2) @ np.square(v).sum(axis=1))
+    square_of_sum = np.square(q).sum(axis=1)
+    sum_of_squares = x.power(2) @ np.square(v).sum(axis=1)
+    b_i = x @ w + 0.5 * (square_of_sum - sum_of_squares)
+    return q, b_i
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -105,27 +94,37 @@ def _epoch(
     reg: float,
     reg_j: Array,
 ) -> None:
-    total = np.empty(p.shape[1], np.float32)
-    half = np.float32(0.5)
+    """One step of SGD for each rating, in place."""
+    total = np.empty(p.shape[1], np.float32)  # Σ_j x_j·v_j, with the user
+    half = np.float32(0.5)  # a plain 0.5 would turn the sums into float64
     for row in range(len(z)):
-        u, first, last = users[row], indptr[items[row]], indptr[items[row] + 1]
+        u = users[row]
+        first = indptr[items[row]]
+        last = indptr[items[row] + 1]
+
+        # error = z − ẑ
         error = z[row] - b_u[u]
         for f in range(len(total)):
             total[f] = p[u, f]
             error += half * p[u, f] * p[u, f]
         for at in range(first, last):
-            j, x_j = features[at], x[at]
+            j = features[at]
+            x_j = x[at]
             error -= w[j] * x_j
             for f in range(len(total)):
                 total[f] += x_j * v[j, f]
                 error += half * x_j * x_j * v[j, f] * v[j, f]
         for f in range(len(total)):
             error -= half * total[f] * total[f]
+
+        # ∂ẑ/∂w_j = x_j, and ∂ẑ/∂v_j = x_j·(total − x_j·v_j)
         b_u[u] += rate * (error - reg * b_u[u])
         for f in range(len(total)):
             p[u, f] += rate * (error * (total[f] - p[u, f]) - reg * p[u, f])
         for at in range(first, last):
-            j, x_j, penalty = features[at], x[at], reg_j[features[at]]
+            j = features[at]
+            x_j = x[at]
+            penalty = reg_j[j]
             w[j] += rate * x_j * (error - penalty * w[j])
             for f in range(len(total)):
                 v[j, f] += rate * x_j * (error * (total[f] - x_j * v[j, f]) - penalty * v[j, f])

@@ -1,6 +1,8 @@
 """User-based nearest neighbours on baseline residuals (Koren, 2010)."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -13,9 +15,10 @@ from ..data.histories import Histories
 from ..data.panel import PANEL
 from ..models import Fit, Options, Progress
 from .base import RatingBackbone, Search
-from .ratings import Triples, ratings_of, ratings_or, shrunk_means
+from .ratings import Scale, ShuffledRatings, ratings_of, ratings_or, shrunk_means
+from .state import State
 
-PASSES = 10
+BIAS_PASSES = 10
 USER_SHRINK = 5
 ITEM_SHRINK = 5
 
@@ -26,11 +29,36 @@ class KnnOptions(Options, frozen=True):
     damping: Annotated[NonNegativeFloat, Search(0, 5)] = 1
 
 
-class Knn(RatingBackbone):
-    """z(u, i) = b_u + b_i + Σ_v s_uv·e_vi / (damping + Σ_v s_uv), over the k most similar users v who rated i.
+class Neighbourhood(NamedTuple):
+    """The options that apply when scoring."""
 
-    e = z − b_u − b_i. With n items rated by both and a mean squared difference msd of their e,
-    s_uv = n / (n + shrink) / (1 + msd). Similarities are found when asked for, so no users × users matrix exists.
+    k: float
+    shrink: float
+    damping: float
+
+
+@dataclass(frozen=True)
+class KnnState(State):
+    b_u: Array  # (users,)
+    b_i: Array  # (items,)
+    scale: Scale
+    settings: Neighbourhood
+    # The residuals e in compressed rows, by user,
+    indptr: Array
+    items: Array
+    e: Array
+    # and again by item.
+    item_indptr: Array
+    raters: Array
+    item_e: Array
+
+
+class Knn(RatingBackbone):
+    """z(u, i) = b_u + b_i + Σ_v s_uv·e_vi / (damping + Σ_v s_uv).
+
+    The sums run over the k most similar users v who rated i, and e = z − b_u − b_i. With n items
+    rated by both and a mean squared difference msd of their e, s_uv = n / (n + shrink) / (1 + msd).
+    Similarities are found when asked for, so no users × users matrix exists.
     """
 
     name = "knn"
@@ -41,103 +69,126 @@ class Knn(RatingBackbone):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        """Nearly all of the work is done when a user is scored, so the time for a panel of them is included."""
+        # Nearly all of the work is done when a user is scored, so scoring the panel is included.
         return 1 + shape.rows * (1e-6 + min(shape.users, PANEL) * 3e-9)
 
     @classmethod
     def fit(cls, data: Training, options: KnnOptions, progress: Progress) -> Fit:
-        rows = data.histories
-        scale = Triples.of(rows, np.random.default_rng(options.seed)).scale
-        z = (ratings_of(rows) - scale[0]) / scale[1]
-        b_u = np.zeros(len(rows))
-        for done in range(PASSES):
-            progress(done / PASSES, "baselines")
-            b_i = shrunk_means(rows.items, z - b_u[rows.owners], data.n_items, ITEM_SHRINK)
-            b_u = shrunk_means(rows.owners, z - b_i[rows.items], len(rows), USER_SHRINK)
-        e = (z - b_u[rows.owners] - b_i[rows.items]).astype(np.float32)
-        by_item = sparse.csr_array(
-            (e, rows.items, rows.indptr), shape=(len(rows), data.n_items)
-        ).tocsc()
-        return Fit(
-            {
-                "b_u": b_u,
-                "b_i": b_i,
-                "scale": scale,
-                "settings": np.array([options.k, options.shrink, options.damping]),
-                "indptr": rows.indptr,
-                "items": rows.items,
-                "e": e,
-                "item_indptr": by_item.indptr,
-                "raters": by_item.indices,
-                "item_e": by_item.data,
-            }
+        histories = data.histories
+        users = histories.owners
+        items = histories.items
+        n_users = len(histories)
+        rng = np.random.default_rng(options.seed)
+        scale = ShuffledRatings.of(histories, rng).scale.in_float32()
+        z = scale.standardise(ratings_of(histories))
+
+        # Alternating least squares for the two biases.
+        b_u = np.zeros(n_users)
+        for done in range(BIAS_PASSES):
+            progress(done / BIAS_PASSES, "baselines")
+            b_i = shrunk_means(items, z - b_u[users], data.n_items, ITEM_SHRINK)
+            b_u = shrunk_means(users, z - b_i[items], n_users, USER_SHRINK)
+
+        e = (z - b_u[users] - b_i[items]).astype(np.float32)
+        by_user = sparse.csr_array((e, items, histories.indptr), shape=(n_users, data.n_items))
+        by_item = by_user.tocsc()
+        state = KnnState(
+            b_u=b_u,
+            b_i=b_i,
+            scale=scale,
+            settings=Neighbourhood(options.k, options.shrink, options.damping),
+            indptr=histories.indptr,
+            items=items,
+            e=e,
+            item_indptr=by_item.indptr,
+            raters=by_item.indices,
+            item_e=by_item.data,
         )
+        return Fit(state.to_arrays())
+
+    @cached_property
+    def state(self) -> KnnState:
+        return KnnState.from_arrays(self.arrays)
 
     def predict(self, users: Array, items: Array) -> Array:
-        b_u, indptr, rated, e = (self.arrays[name] for name in ("b_u", "indptr", "items", "e"))
+        state = self.state
         ratings = np.empty(len(users), np.float32)
         for user in np.unique(users).tolist():
-            own, asked = slice(*indptr[user : user + 2]), users == user
-            ratings[asked] = self._ratings(rated[own], e[own], b_u[user])[items[asked]]
+            own = slice(state.indptr[user], state.indptr[user + 1])
+            of_all_items = self._ratings(state.items[own], state.e[own], state.b_u[user])
+            asked = users == user
+            ratings[asked] = of_all_items[items[asked]]
         return ratings
 
     def score(self, users: Array, histories: Histories) -> Array:
         return self.fold_in(histories)
 
     def fold_in(self, histories: Histories) -> Array:
-        b_i, (mean, spread, top) = self.arrays["b_i"], self.arrays["scale"]
-        z = (ratings_or(histories, top) - mean) / spread - b_i[histories.items]
-        b_u = shrunk_means(histories.owners, z, len(histories), USER_SHRINK) * (
-            histories.ratings is not None
-        )
-        e = (z - b_u[histories.owners]).astype(np.float32)
-        scores = np.empty((len(histories), len(b_i)), np.float32)
+        state = self.state
+        z = state.scale.standardise(ratings_or(histories, state.scale.top))
+        above_item = z - state.b_i[histories.items]
+        # Unrated picks say nothing of how kindly a person rates, so their b_u stays 0.
+        b_u = np.zeros(len(histories))
+        if histories.ratings is not None:
+            b_u = shrunk_means(histories.owners, above_item, len(histories), USER_SHRINK)
+        e = (above_item - b_u[histories.owners]).astype(np.float32)
+
+        scores = np.empty((len(histories), len(state.b_i)), np.float32)
         for person in range(len(histories)):
-            own = slice(*histories.indptr[person : person + 2])
+            own = slice(histories.indptr[person], histories.indptr[person + 1])
             scores[person] = self._ratings(histories.items[own], e[own], b_u[person])
         return scores
 
     def _ratings(self, items: Array, e: Array, b_u: float) -> Array:
-        a, (k, shrink, damping), (mean, spread, _) = (
-            self.arrays,
-            self.arrays["settings"],
-            self.arrays["scale"],
+        """Every item's rating, for one person with residuals `e` on `items`."""
+        state = self.state
+        k, shrink, damping = state.settings
+        shared, squares = _overlaps(
+            items, e, state.item_indptr, state.raters, state.item_e, len(state.b_u)
         )
-        n, squares = _overlaps(items, e, a["item_indptr"], a["raters"], a["item_e"], len(a["b_u"]))
-        others = np.flatnonzero(n)
-        n = n[others]
-        s = n / (n + shrink) / (1 + squares[others] / n)
+        neighbours = np.flatnonzero(shared)
+        n = shared[neighbours]
+        msd = squares[neighbours] / n
+        s = n / (n + shrink) / (1 + msd)
+
         order = np.argsort(-s, kind="stable")
         votes, weights = _votes(
-            others[order], s[order], a["indptr"], a["items"], a["e"], len(a["b_i"]), int(k)
+            neighbours[order], s[order], state.indptr, state.items, state.e, len(state.b_i), int(k)
         )
-        return mean + spread * (b_u + a["b_i"] + votes / np.maximum(weights + damping, 1e-12))
+        # Without damping, an item that no neighbour rated would be 0 / 0.
+        shift = votes / np.maximum(weights + damping, 1e-12)
+        return state.scale.restore(b_u + state.b_i + shift)
 
 
 @njit(cache=True, nogil=True)
 def _overlaps(
     items: Array, e: Array, indptr: Array, raters: Array, item_e: Array, n_users: int
 ) -> tuple[Array, Array]:
-    """For every user: how many of `items` they rated, and the sum of their squared differences from `e`."""
-    n, squares = np.zeros(n_users), np.zeros(n_users)
+    """For every user: how many of `items` they rated, and Σ (their residual − `e`)² on those."""
+    shared = np.zeros(n_users)
+    squares = np.zeros(n_users)
     for row in range(len(items)):
-        for at in range(indptr[items[row]], indptr[items[row] + 1]):
-            n[raters[at]] += 1
+        item = items[row]
+        for at in range(indptr[item], indptr[item + 1]):
+            shared[raters[at]] += 1
             squares[raters[at]] += (e[row] - item_e[at]) ** 2
-    return n, squares
+    return shared, squares
 
 
 @njit(cache=True, nogil=True)
 def _votes(
-    others: Array, s: Array, indptr: Array, items: Array, e: Array, n_items: int, k: int
+    neighbours: Array, s: Array, indptr: Array, items: Array, e: Array, n_items: int, k: int
 ) -> tuple[Array, Array]:
-    """Σ s·e and Σ s for every item. `others` come nearest first, so an item's first k raters are its k nearest."""
-    votes, weights, heard = np.zeros(n_items), np.zeros(n_items), np.zeros(n_items)
-    for place in range(len(others)):
-        for at in range(indptr[others[place]], indptr[others[place] + 1]):
+    """Σ s·e and Σ s for every item, over its k nearest raters. `neighbours` come nearest first."""
+    votes = np.zeros(n_items)
+    weights = np.zeros(n_items)
+    n_votes = np.zeros(n_items)
+    for rank in range(len(neighbours)):
+        user = neighbours[rank]
+        for at in range(indptr[user], indptr[user + 1]):
             item = items[at]
-            if heard[item] < k:
-                heard[item] += 1
-                votes[item] += s[place] * e[at]
-                weights[item] += s[place]
+            if n_votes[item] < k:
+                n_votes[item] += 1
+                votes[item] += s[rank] * e[at]
+                weights[item] += s[rank]
     return votes, weights

@@ -1,6 +1,8 @@
 """Neural collaborative filtering (He et al., 2017), trained on ratings."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,14 +13,17 @@ from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from .base import RatingBackbone, Search
-from .iterative import Arrays, EpochOptions, Iterative
-from .ratings import Triples
+from .iterative import EpochOptions, Iterative
+from .ratings import Scale, ShuffledRatings
+from .state import Arrays, State
 
 if TYPE_CHECKING:
     from torch import Tensor
 
 TOWER = (64, 32, 16, 8)
-HALF = TOWER[0] // 2
+TOWER_COLUMNS = slice(None, TOWER[0] // 2)
+PRODUCT_COLUMNS = slice(TOWER[0] // 2, None)
+"""A user's or item's two embeddings lie side by side in one row, so one look-up fetches both."""
 
 
 class NcfOptions(EpochOptions, frozen=True):
@@ -29,10 +34,25 @@ class NcfOptions(EpochOptions, frozen=True):
     epochs: PositiveInt = 30
 
 
-class Ncf(Iterative, RatingBackbone):
-    """z(u, i) = out([p_u ∘ q_i ; tower([s_u ; t_i])]): a product and a ReLU tower, on embeddings of their own.
+@dataclass(frozen=True)
+class NcfState(State):
+    users: Array  # a row [s_u, p_u] for each user
+    items: Array  # a row [t_i, q_i] for each item
+    tower0: Array
+    tower0_bias: Array
+    tower1: Array
+    tower1_bias: Array
+    tower2: Array
+    tower2_bias: Array
+    out: Array  # (factors + the tower's last width, 1)
+    out_bias: Array
+    scale: Scale
 
-    The loss is the squared error on rated pairs, plus reg times the squared norms of their four embeddings.
+
+class Ncf(Iterative, RatingBackbone):
+    """z(u, i) = out([p_u ∘ q_i ; tower([s_u ; t_i])]): a product branch and a ReLU tower.
+
+    A rated pair's loss is its squared error, plus reg times its four embeddings' squared norms.
     """
 
     name = "ncf"
@@ -58,53 +78,59 @@ class Ncf(Iterative, RatingBackbone):
         from . import neural
 
         rng = np.random.default_rng(options.seed)
-        rows = Triples.of(data.histories, rng)
+        rows = ShuffledRatings.of(data.histories, rng)
         initial = neural.layer(rng, "out", options.factors + TOWER[-1], 1)
+        # The product branch starts as a plain dot product.
         initial["out"][: options.factors] = 1
-        for side, count in (("users", len(data.histories)), ("items", data.n_items)):
-            initial[side] = neural.normal(rng, 0.01, count, HALF + options.factors)
-        for depth, widths in enumerate(pairwise(TOWER)):
-            initial |= neural.layer(rng, f"tower{depth}", *widths)
+        width = TOWER[0] // 2 + options.factors
+        initial["users"] = neural.normal(rng, 0.01, len(data.histories), width)
+        initial["items"] = neural.normal(rng, 0.01, data.n_items, width)
+        for depth, (inputs, outputs) in enumerate(pairwise(TOWER)):
+            initial |= neural.layer(rng, f"tower{depth}", inputs, outputs)
 
         def losses(w: neural.Weights) -> Iterator["Tensor"]:
             for batch in neural.batches(np.arange(len(rows.z)), options.batch, rng):
                 u = w["users"].index_select(0, neural.tensor(rows.users[batch]))
                 i = w["items"].index_select(0, neural.tensor(rows.items[batch]))
-                x = torch.cat([u[:, :HALF], i[:, :HALF]], 1)
+                tower = torch.cat([u[:, TOWER_COLUMNS], i[:, TOWER_COLUMNS]], dim=1)
                 for depth in range(len(TOWER) - 1):
-                    x = neural.dense(w, f"tower{depth}", x).relu()
-                z = neural.dense(w, "out", torch.cat([u[:, HALF:] * i[:, HALF:], x], 1))[:, 0]
-                errors = (z - neural.tensor(rows.z[batch])).square().sum()
-                yield (errors + options.reg * (u.square().sum() + i.square().sum())) / len(batch)
+                    tower = neural.dense(w, f"tower{depth}", tower).relu()
+                product = u[:, PRODUCT_COLUMNS] * i[:, PRODUCT_COLUMNS]
+                z = neural.dense(w, "out", torch.cat([product, tower], dim=1))[:, 0]
+                error = (z - neural.tensor(rows.z[batch])).square().sum()
+                penalty = options.reg * (u.square().sum() + i.square().sum())
+                yield (error + penalty) / len(batch)
 
-        for state in neural.descend(initial, start, losses, options.rate):
-            yield {**state, "scale": rows.scale}
+        for weights in neural.descend(initial, start, losses, options.rate):
+            yield NcfState(**weights, scale=rows.scale.in_float32()).to_arrays()
+
+    @cached_property
+    def state(self) -> NcfState:
+        return NcfState.from_arrays(self.arrays)
 
     def predict(self, users: Array, items: Array) -> Array:
-        u, i, first = (
-            self.arrays["users"][users],
-            self.arrays["items"][items],
-            self.arrays["tower0"],
-        )
-        return self._ratings(
-            u[:, :HALF] @ first[:HALF] + i[:, :HALF] @ first[HALF:], u[:, HALF:] * i[:, HALF:]
-        )
+        u = self.state.users[users]
+        i = self.state.items[items]
+        of_user, of_item = np.split(self.state.tower0, 2)
+        sums = u[:, TOWER_COLUMNS] @ of_user + i[:, TOWER_COLUMNS] @ of_item
+        return self._ratings(sums, u[:, PRODUCT_COLUMNS] * i[:, PRODUCT_COLUMNS])
 
     def score(self, users: Array, histories: Histories) -> Array:
-        i, first = self.arrays["items"], self.arrays["tower0"]
-        from_items = i[:, :HALF] @ first[HALF:]
+        i = self.state.items
+        of_user, of_item = np.split(self.state.tower0, 2)
+        # The items' part of the first layer is the same for everyone.
+        item_sums = i[:, TOWER_COLUMNS] @ of_item
         scores = np.empty((len(users), len(i)), np.float32)
-        for person, u in enumerate(self.arrays["users"][users]):
-            scores[person] = self._ratings(
-                u[:HALF] @ first[:HALF] + from_items, u[HALF:] * i[:, HALF:]
-            )
+        for person, u in enumerate(self.state.users[users]):
+            sums = u[TOWER_COLUMNS] @ of_user + item_sums
+            scores[person] = self._ratings(sums, u[PRODUCT_COLUMNS] * i[:, PRODUCT_COLUMNS])
         return scores
 
-    def _ratings(self, x: Array, product: Array) -> Array:
-        """The rest of the network, from the tower's first weighted sums and p ∘ q."""
-        w, (mean, spread, _) = self.arrays, self.arrays["scale"]
-        x = np.maximum(x + w["tower0_bias"], 0)
-        for depth in range(1, len(TOWER) - 1):
-            x = np.maximum(x @ w[f"tower{depth}"] + w[f"tower{depth}_bias"], 0)
-        out = w["out"][:, 0]
-        return mean + spread * (product @ out[: -TOWER[-1]] + x @ out[-TOWER[-1] :] + w["out_bias"])
+    def _ratings(self, sums: Array, product: Array) -> Array:
+        """The rest of the network, from the weighted sums of the tower's first layer and p ∘ q."""
+        state = self.state
+        tower = np.maximum(sums + state.tower0_bias, 0)
+        tower = np.maximum(tower @ state.tower1 + state.tower1_bias, 0)
+        tower = np.maximum(tower @ state.tower2 + state.tower2_bias, 0)
+        of_product, of_tower = np.split(state.out[:, 0], [product.shape[1]])
+        return state.scale.restore(product @ of_product + tower @ of_tower + state.out_bias)

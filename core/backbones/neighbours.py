@@ -1,4 +1,4 @@
-"""The item-neighbour stand-in, for edited histories where a backbone cannot fold in and for imported scores."""
+"""Item neighbours: they score edited histories for a backbone that cannot fold in."""
 
 import numpy as np
 
@@ -10,12 +10,15 @@ TITLE = "item neighbours"
 
 
 def score_by_neighbours(training: Training, histories: Histories) -> Array:
-    """float32 (people, trained items): each item's summed cosine to the history, items being their sets of users.
+    """float32 (people, trained items): each item's summed cosine to the history.
 
-    With X (users, items) and D the diagonal of popularity^−½ that is h·D·XᵀX·D, taken as two sparse products so
-    that no items × items matrix exists.
+    An item is taken as its set of users. With X (users, items) and D the diagonal of
+    popularity^−½, a history h scores h·D·XᵀX·D.
     """
     x = training.histories.matrix(training.n_items)
     d = np.maximum(training.popularity, 1).astype(np.float32)[:, None] ** -0.5
     h = histories.matrix(training.n_items).T.toarray(order="C")
-    return np.ascontiguousarray((d * (x.T @ (x @ (d * h)))).T)
+    # Two sparse products, so that no items × items matrix exists.
+    overlap_by_user = x @ (d * h)
+    scores = d * (x.T @ overlap_by_user)
+    return np.ascontiguousarray(scores.T)

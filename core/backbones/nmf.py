@@ -1,7 +1,9 @@
 """Non-negative factorisation of the observed ratings (Luo et al., 2014)."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,8 +13,9 @@ from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from .base import RatingBackbone, Search
-from .iterative import Arrays, EpochOptions, Iterative
-from .ratings import Triples, ratings_or
+from .iterative import EpochOptions, Iterative
+from .ratings import ShuffledRatings, ratings_or
+from .state import Arrays, State
 
 FOLD_IN_STEPS = 50
 
@@ -23,10 +26,28 @@ class NmfOptions(EpochOptions, frozen=True):
     check_every: PositiveInt = 2
 
 
-class Nmf(Iterative, RatingBackbone):
-    """r(u, i) = p_u·q_i with p, q ≥ 0. Each epoch p_uf ← p_uf·Σ_i q_if·r / (Σ_i q_if·r̂ + reg·n_u·p_uf); then q alike.
+class PositiveScale(NamedTuple):
+    """r = (rating − floor) / spread. The floor is one spread below the lowest rating, so r ≥ 1."""
 
-    r is the rating above `floor` in standard deviations, where `floor` lies one of those below the lowest rating.
+    floor: float
+    spread: float
+    top: float
+
+
+@dataclass(frozen=True)
+class NmfState(State):
+    p: Array  # (users, factors)
+    q: Array  # (items, factors)
+    typical: Array  # the mean of p, from which folding in starts
+    scale: PositiveScale
+    reg: np.float32
+
+
+class Nmf(Iterative, RatingBackbone):
+    """r̂(u, i) = p_u·q_i with p, q ≥ 0, on a `PositiveScale`.
+
+    Each epoch updates p, over the n_u items that u rated, and then q in the same way:
+        p_uf ← p_uf·Σ_i q_if·r_ui / (Σ_i q_if·r̂_ui + reg·n_u·p_uf)
     """
 
     name = "nmf"
@@ -42,70 +63,71 @@ class Nmf(Iterative, RatingBackbone):
     @classmethod
     def learn(cls, data: Training, options: NmfOptions, start: Arrays | None) -> Iterator[Arrays]:
         rng = np.random.default_rng(options.seed)
-        rows = Triples.of(data.histories, rng)
+        rows = ShuffledRatings.of(data.histories, rng)
         lift = 1 - rows.z.min()
-        r, reg = rows.z + lift, np.float32(options.reg)
-        scale = np.array([rows.mean - lift * rows.spread, rows.spread, rows.top], np.float32)
-        p, q = (
-            (rng.uniform(0, 2, (n, options.factors)) * np.sqrt(r.mean() / options.factors)).astype(
-                np.float32
-            )
-            for n in (len(data.histories), data.n_items)
-        )
+        r = rows.z + lift
+        floor = rows.scale.mean - lift * rows.scale.spread
+        scale = PositiveScale(*np.array([floor, rows.scale.spread, rows.scale.top], np.float32))
+        reg = np.float32(options.reg)
+
+        # Factors of this mean size make the first estimates average the mean rating.
+        size = np.sqrt(r.mean() / options.factors)
+        p = (rng.uniform(0, 2, (len(data.histories), options.factors)) * size).astype(np.float32)
+        q = (rng.uniform(0, 2, (data.n_items, options.factors)) * size).astype(np.float32)
         while True:
-            for own, other, counts, a, b in (
-                (rows.users, rows.items, data.histories.lengths, p, q),
-                (rows.items, rows.users, data.popularity, q, p),
-            ):
-                _update(own, other, r, a, b, reg)
-                a[counts == 0] = a.mean(axis=0)
-            yield {
-                "p": p,
-                "q": q,
-                "typical": p.mean(axis=0),
-                "scale": scale,
-                "reg": np.array([reg]),
-            }
+            # A user or item without ratings is taken to be average.
+            _update(rows.users, rows.items, r, p, q, reg)
+            p[data.histories.lengths == 0] = p.mean(axis=0)
+            _update(rows.items, rows.users, r, q, p, reg)
+            q[data.popularity == 0] = q.mean(axis=0)
+            yield NmfState(p, q, p.mean(axis=0), scale, reg).to_arrays()
+
+    @cached_property
+    def state(self) -> NmfState:
+        return NmfState.from_arrays(self.arrays)
 
     def predict(self, users: Array, items: Array) -> Array:
-        floor, spread, _ = self.arrays["scale"]
-        return floor + spread * np.einsum(
-            "nf,nf->n", self.arrays["p"][users], self.arrays["q"][items]
-        )
+        state = self.state
+        r = np.einsum("nf,nf->n", state.p[users], state.q[items])
+        return state.scale.floor + state.scale.spread * r
 
     def score(self, users: Array, histories: Histories) -> Array:
-        return self._ratings(self.arrays["p"][users])
+        return self._ratings(self.state.p[users])
 
     def fold_in(self, histories: Histories) -> Array:
-        floor, spread, top = self.arrays["scale"]
-        r = np.maximum(0, (ratings_or(histories, top) - floor) / spread).astype(np.float32)
-        p, q = (
-            np.tile(np.array(self.arrays["typical"]), (len(histories), 1)),
-            self.arrays["q"][histories.items],
-        )
-        owners, rows = histories.owners.astype(np.int32), np.arange(len(r), dtype=np.int32)
+        """The updates of p alone, with q held still."""
+        state = self.state
+        ratings = ratings_or(histories, state.scale.top)
+        r = np.maximum(0, (ratings - state.scale.floor) / state.scale.spread).astype(np.float32)
+        p = np.tile(np.array(state.typical), (len(histories), 1))
+        people = histories.owners.astype(np.int32)
+        # A copy with one row for each rating: Numba compiles anew for a read-only, mapped array.
+        q = state.q[histories.items]
+        rows_of_q = np.arange(len(r), dtype=np.int32)
         for _ in range(FOLD_IN_STEPS):
-            _update(owners, rows, r, p, q, self.arrays["reg"][0])
+            _update(people, rows_of_q, r, p, q, state.reg)
         return self._ratings(p)
 
     def _ratings(self, p: Array) -> Array:
-        floor, spread, _ = self.arrays["scale"]
-        return floor + (spread * p) @ self.arrays["q"].T
+        scale = self.state.scale
+        return scale.floor + (scale.spread * p) @ self.state.q.T
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _update(own: Array, other: Array, r: Array, p: Array, q: Array, reg: float) -> None:
-    """One multiplicative update of the rows of p that have ratings."""
-    top, bottom = np.zeros_like(p), np.zeros_like(p)
+def _update(users: Array, items: Array, r: Array, p: Array, q: Array, reg: float) -> None:
+    """One multiplicative update of the rows of p that have ratings. Swap the sides to update q."""
+    numerator = np.zeros_like(p)
+    denominator = np.zeros_like(p)
     for row in range(len(r)):
-        u, i = own[row], other[row]
-        guess = np.float32(0)
+        u = users[row]
+        i = items[row]
+        estimate = np.float32(0)
         for f in range(p.shape[1]):
-            guess += p[u, f] * q[i, f]
+            estimate += p[u, f] * q[i, f]
         for f in range(p.shape[1]):
-            top[u, f] += q[i, f] * r[row]
-            bottom[u, f] += q[i, f] * guess + reg * p[u, f]
+            numerator[u, f] += q[i, f] * r[row]
+            denominator[u, f] += q[i, f] * estimate + reg * p[u, f]
     for u in range(len(p)):
         for f in range(p.shape[1]):
-            if bottom[u, f] > 0:
-                p[u, f] *= top[u, f] / bottom[u, f]
+            if denominator[u, f] > 0:
+                p[u, f] *= numerator[u, f] / denominator[u, f]

@@ -1,6 +1,8 @@
 """What APR and SPR share: a dot product trained to put a user's own item above an unseen one."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,9 +13,10 @@ from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from .base import Search
-from .iterative import Arrays, EpochOptions, Iterative
+from .iterative import EpochOptions, Iterative
+from .state import Arrays, State
 
-RIVALS = 256
+FOLD_IN_NEGATIVES = 256
 FOLD_IN_STEPS = 20
 
 
@@ -24,11 +27,33 @@ class PairwiseOptions(EpochOptions, frozen=True):
     batch: PositiveInt = 2_048
 
 
+@dataclass(frozen=True)
+class PairwiseState(State):
+    p: Array  # (users, factors)
+    q: Array  # (items, factors)
+    # For folding in: a fixed sample of items to rank a history above, and the mean of ‖p_u‖.
+    negatives: Array = field(metadata={"stored_as": "rivals"})
+    user_norm: np.float32 = field(metadata={"stored_as": "length"})
+
+
+@dataclass(frozen=True)
+class Triples:
+    """One epoch's examples: each user should score the positive item above the negative one."""
+
+    users: Array
+    positives: Array
+    negatives: Array
+    weights: Array
+    # APR's adversary: the length ε of its perturbation, and the weight of the perturbed loss.
+    epsilon: float = 0.0
+    adversary: float = 0.0
+
+
 class Pairwise(Iterative):
-    """score(u, i) = p_u·q_i, with p (users, factors) and q (items, factors)."""
+    """score(u, i) = p_u·q_i."""
 
     folds_in = True
-    resumes = 0.25
+    resume_share = 0.25
 
     @classmethod
     def defaults(cls, shape: Shape) -> dict[str, Any]:
@@ -41,33 +66,39 @@ class Pairwise(Iterative):
 
     @staticmethod
     def states(
-        data: Training, tables: Iterator[Array], weights: Array, seed: int
+        data: Training, factors: Iterator[tuple[Array, Array]], item_weights: Array, seed: int
     ) -> Iterator[Arrays]:
-        """Name the two halves of each table, and add the items, drawn by `weights`, that `fold_in` trains against."""
-        rivals = np.random.default_rng(seed).choice(data.n_items, RIVALS, p=weights / weights.sum())
-        trained = data.histories.lengths > 0
-        for table in tables:
-            p, q = np.split(table, [len(trained)])
-            p[~trained] = 0
-            yield {
-                "p": p,
-                "q": q,
-                "rivals": rivals,
-                "length": np.linalg.norm(p, axis=1)[trained].mean(keepdims=True),
-            }
+        """Add what `fold_in` needs to each epoch's (p, q). It draws negatives by `item_weights`."""
+        rng = np.random.default_rng(seed)
+        negatives = rng.choice(data.n_items, FOLD_IN_NEGATIVES, p=item_weights / item_weights.sum())
+        has_history = data.histories.lengths > 0
+        for p, q in factors:
+            # These were never trained, and would keep their random start.
+            p[~has_history] = 0
+            user_norm = np.linalg.norm(p, axis=1)[has_history].mean()
+            yield PairwiseState(p, q, negatives, user_norm).to_arrays()
+
+    @cached_property
+    def state(self) -> PairwiseState:
+        return PairwiseState.from_arrays(self.arrays)
 
     def score(self, users: Array, histories: Histories) -> Array:
-        return self.arrays["p"][users] @ self.arrays["q"].T
+        return self.state.p[users] @ self.state.q.T
 
     def fold_in(self, histories: Histories) -> Array:
-        """Minimise the pairwise loss against the rivals over p, among vectors as long as a typical user's."""
-        q, (length,) = self.arrays["q"], self.arrays["length"]
-        rivals = q[self.arrays["rivals"]]
-        people = np.zeros((len(histories), q.shape[1]), np.float32)
+        """Minimise Σ softplus(p·q_j − p·q_i) over ‖p‖ ≤ user_norm, for own i and negative j.
+
+        By Frank–Wolfe steps, which need no learning rate.
+        """
+        state = self.state
+        q_j = state.q[state.negatives]
+        people = np.zeros((len(histories), state.q.shape[1]), np.float32)
         for person in np.flatnonzero(histories.lengths).tolist():
-            own, p = q[histories.row(person)], people[person]
+            q_i = state.q[histories.row(person)]
+            p = people[person]  # a view, updated in place
             for step in range(FOLD_IN_STEPS):
-                wrong = expit(rivals @ p - (own @ p)[:, None])
-                pull = wrong.sum(axis=1) @ own - wrong.sum(axis=0) @ rivals
-                p += 2 / (step + 2) * (length * pull / (np.linalg.norm(pull) + 1e-20) - p)
-        return people @ q.T
+                slopes = expit(q_j @ p - (q_i @ p)[:, None])  # (own items, negatives)
+                downhill = slopes.sum(axis=1) @ q_i - slopes.sum(axis=0) @ q_j
+                target = state.user_norm * downhill / (np.linalg.norm(downhill) + 1e-20)
+                p += 2 / (step + 2) * (target - p)
+        return people @ state.q.T

@@ -1,5 +1,8 @@
 """The same list for everyone."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from ..arrays import Array
@@ -7,6 +10,12 @@ from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from ..models import Fit, Options, Progress
 from .base import Backbone
+from .state import State
+
+
+@dataclass(frozen=True)
+class PopularState(State):
+    popularity: Array  # (items,)
 
 
 class Popular(Backbone):
@@ -23,10 +32,14 @@ class Popular(Backbone):
 
     @classmethod
     def fit(cls, data: Training, options: Options, progress: Progress) -> Fit:
-        return Fit({"popularity": data.popularity.astype(np.float32)})
+        return Fit(PopularState(data.popularity.astype(np.float32)).to_arrays())
+
+    @cached_property
+    def state(self) -> PopularState:
+        return PopularState.from_arrays(self.arrays)
 
     def score(self, users: Array, histories: Histories) -> Array:
         return self.fold_in(histories)
 
     def fold_in(self, histories: Histories) -> Array:
-        return np.tile(self.arrays["popularity"], (len(histories), 1))
+        return np.tile(self.state.popularity, (len(histories), 1))

@@ -1,6 +1,7 @@
 """What the rating backbones share."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,49 +17,63 @@ def ratings_of(rows: Histories) -> Array:
 
 
 def ratings_or(rows: Histories, top: float) -> Array:
-    """The ratings of histories to fold in. An item that was picked but not rated counts as rated `top`."""
-    return (
-        np.full(len(rows.items), top)
-        if rows.ratings is None
-        else np.nan_to_num(rows.ratings, nan=top)
-    )
+    """The ratings of histories to fold in. An item picked but not rated counts as rated `top`."""
+    if rows.ratings is None:
+        return np.full(len(rows.items), top)
+    return np.nan_to_num(rows.ratings, nan=top)
 
 
 def shrunk_means(groups: Array, values: Array, n: int, shrink: float) -> Array:
     """The mean of each of `n` groups, counting `shrink` extra zeros. An empty group has 0."""
-    return ratio(np.bincount(groups, values, n), np.bincount(groups, minlength=n) + shrink, 0.0)
+    sums = np.bincount(groups, weights=values, minlength=n)
+    counts = np.bincount(groups, minlength=n)
+    return ratio(sums, counts + shrink, 0.0)
 
 
 def penalties(reg: float, shrink: float, counts: Array) -> Array:
-    """The L2 penalty per row of something with `counts` rows: `reg`, and its share of one `shrink` in all.
+    """The L2 penalty at each rating of an item that has `counts` of them: reg + shrink / count.
 
-    Without that part, an item with a few top ratings is trusted as much as one with a thousand.
+    Without `shrink`, an item with a few top ratings is trusted as much as one with a thousand.
     """
     return (reg + shrink / np.maximum(counts, 1)).astype(np.float32)
 
 
+class Scale(NamedTuple):
+    """Models learn z = (rating − mean) / spread, so one set of defaults suits any rating scale."""
+
+    mean: float
+    spread: float
+    top: float
+    """The highest rating."""
+
+    def standardise(self, ratings: Array) -> Array:
+        return (ratings - self.mean) / self.spread
+
+    def restore(self, z: Array) -> Array:
+        return self.mean + self.spread * z
+
+    def in_float32(self) -> "Scale":
+        """As a model stores it, so that scores stay float32."""
+        return Scale(*np.array(self, np.float32))
+
+
 @dataclass(frozen=True)
-class Triples:
-    """Shuffled rows. z = (rating − mean) / spread, so that one set of defaults suits stars, tens and percents."""
+class ShuffledRatings:
+    """The training rows in a random order, with standardised ratings z."""
 
     users: Array
     items: Array
     z: Array
-    mean: float
-    spread: float
-    top: float
+    scale: Scale
 
     @classmethod
-    def of(cls, rows: Histories, rng: np.random.Generator) -> "Triples":
-        order = rng.permutation(len(rows.items))
-        ratings = ratings_of(rows)[order]
-        mean, spread = ratings.mean(), ratings.std() or 1.0
-        z = ((ratings - mean) / spread).astype(np.float32)
+    def of(cls, histories: Histories, rng: np.random.Generator) -> "ShuffledRatings":
+        order = rng.permutation(len(histories.items))
+        ratings = ratings_of(histories)[order]
+        scale = Scale(mean=ratings.mean(), spread=ratings.std() or 1.0, top=ratings.max())
         return cls(
-            rows.owners[order].astype(np.int32), rows.items[order], z, mean, spread, ratings.max()
+            users=histories.owners[order].astype(np.int32),
+            items=histories.items[order],
+            z=scale.standardise(ratings).astype(np.float32),
+            scale=scale,
         )
-
-    @property
-    def scale(self) -> Array:
-        """(mean, spread, top), as a model stores it."""
-        return np.array([self.mean, self.spread, self.top], np.float32)

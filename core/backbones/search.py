@@ -13,17 +13,17 @@ from .iterative import Iterative
 from .validation import Validation
 
 MAX_TRIALS = 200
+RANDOM_TRIALS = 5
 
 
 def search_space(backbone: type[Backbone]) -> dict[str, Search]:
-    """The options that are marked for tuning. A baseline's dial is not among them."""
-    fields = backbone.options.model_fields
-    return {
-        name: mark
-        for name, field in fields.items()
-        for mark in field.metadata
-        if isinstance(mark, Search)
-    }
+    """The options that are marked for tuning. A baseline's trade-off is not among them."""
+    space = {}
+    for name, field in backbone.options.model_fields.items():
+        for mark in field.metadata:
+            if isinstance(mark, Search):
+                space[name] = mark
+    return space
 
 
 def tune(
@@ -33,51 +33,51 @@ def tune(
     seed: int = 0,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """The best options found, to pass to `train`; empty where there is nothing to tune or nothing to validate on.
+    """The best options found, to pass to `train`. Empty with nothing to tune or to validate on.
 
-    The defaults are the first trial and always finish, so the result is never worse than they are on the slice.
-    Any other trial is dropped when the time is up.
+    The defaults are the first trial and always finish, so the result is never worse than they are
+    on the slice. Any other trial is dropped when the time is up.
     """
-    space, validation = (
-        search_space(backbone),
-        Validation.of(training, backbone.predicts_ratings, seed),
-    )
+    space = search_space(backbone)
+    validation = Validation.of(training, backbone.predicts_ratings, seed)
     if not space or not len(validation):
         return {}
     defaults = backbone.options(**backbone.defaults(training.shape), seed=seed).model_dump()
+    seconds = max(60 * minutes, 1e-9)
     started = time.monotonic()
 
     def objective(trial: optuna.Trial) -> float:
-        def watch(share: float, step: str) -> None:
-            spent = (time.monotonic() - started) / max(60 * minutes, 1e-9)
-            progress(
-                min(1.0, max(spent, trial.number / MAX_TRIALS)), f"trial {trial.number + 1}, {step}"
-            )
-            if spent > 1 and trial.number:
+        def report_or_stop(share: float, step: str) -> None:
+            time_used = (time.monotonic() - started) / seconds
+            done = max(time_used, trial.number / MAX_TRIALS)
+            progress(min(1.0, done), f"trial {trial.number + 1}, {step}")
+            if time_used > 1 and trial.number > 0:
                 raise optuna.TrialPruned
 
-        options: Any = backbone.options(
-            **defaults | {name: _suggest(trial, backbone, name, space[name]) for name in space}
-        )
-        if issubclass(backbone, Iterative):
-            return max(
-                validation.sign * value
-                for _, value in backbone.search(validation, options, watch)[0].curve
-            )
-        return validation.sign * validation.judge(
-            backbone(backbone.fit(validation.rest, options, watch).arrays)
-        )
+        suggested = {name: _suggest(trial, backbone, name, span) for name, span in space.items()}
+        options = backbone.options(**(defaults | suggested))
+        return _quality(backbone, validation, options, report_or_stop)
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    study = optuna.create_study(
-        direction="maximize", sampler=optuna.samplers.TPESampler(n_startup_trials=5, seed=seed)
-    )
+    sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed)
+    study = optuna.create_study(direction="maximize", sampler=sampler)
     study.enqueue_trial({name: defaults[name] for name in space})
     study.optimize(objective, n_trials=1)
-    study.optimize(
-        objective, MAX_TRIALS - 1, 60 * minutes - (time.monotonic() - started), catch=WundtError
-    )
+    # A trial that diverges is skipped. If the defaults do, above, the analyst is told.
+    seconds_left = seconds - (time.monotonic() - started)
+    study.optimize(objective, n_trials=MAX_TRIALS - 1, timeout=seconds_left, catch=WundtError)
     return study.best_params
+
+
+def _quality(
+    backbone: type[Backbone], validation: Validation, options: Any, progress: Progress
+) -> float:
+    """The measure on the slice with these options, signed so that higher is better."""
+    if issubclass(backbone, Iterative):
+        fit, _ = backbone.stop_early(validation, options, progress)
+        return max(validation.sign * value for _, value in fit.curve)
+    fit = backbone.fit(validation.rest, options, progress)
+    return validation.sign * validation.evaluate(backbone(fit.arrays))
 
 
 def _suggest(trial: optuna.Trial, backbone: type[Backbone], name: str, span: Search) -> float:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
@@ -12,8 +13,10 @@ from ..arrays import Array
 from ..data.dataset import Shape
 from ..data.histories import Histories
 from .base import Search
-from .iterative import EpochOptions, Iterative
-from .wide import Dropout
+from .iterative import Dropout, EpochOptions, Iterative
+
+if TYPE_CHECKING:
+    from .neural import Weights
 
 SCORING_TOKENS = 2**13
 
@@ -32,14 +35,19 @@ class SequenceOptions(EpochOptions, frozen=True):
 
 
 class Sequential(Iterative):
+    """A Transformer on windows: runs of consecutive items from one history."""
+
     scores_with_torch = True
     folds_in = True
-    resumes = 0.2
+    resume_share = 0.2
 
     @classmethod
     def declines(cls, shape: Shape) -> str | None:
         if not shape.has_times:
-            return f"{cls.title} learns from the order of interactions, and this data has no timestamps."
+            return (
+                f"{cls.title} learns from the order of interactions, "
+                "and this data has no timestamps."
+            )
         return None
 
     @classmethod
@@ -49,52 +57,79 @@ class Sequential(Iterative):
             "epochs": int(np.clip(1e7 / shape.rows, 5, 30)),
         }
 
+    @cached_property
+    def weights(self) -> "Weights":
+        """Every layer, on the device."""
+        from . import neural
+
+        return neural.tensors(self.arrays)
+
 
 @dataclass(frozen=True)
 class Batch:
-    """Windows, padded on the right. `items` and `real` are (windows, longest); `windows` says which these are."""
+    """Windows, padded on the right to the length of the longest."""
 
-    windows: Array
-    items: Array
-    real: Array
+    windows: Array  # which of all the windows these are
+    items: Array  # (windows, longest)
+    real: Array  # (windows, longest), False for padding
 
     @property
     def positions(self) -> Array:
-        """Counted back from each window's last item, so that the place of a prediction is always 0."""
-        return np.maximum(
-            0, self.real.sum(axis=1, keepdims=True) - 1 - np.arange(self.real.shape[1])
-        )
+        """Counted back from each window's last item, so that a prediction is always made at 0."""
+        last = self.real.sum(axis=1, keepdims=True) - 1
+        return np.maximum(0, last - np.arange(self.real.shape[1]))
+
+    @property
+    def is_last(self) -> Array:
+        """True at each window's last item."""
+        return self.real & (self.positions == 0)
 
 
 def padded(items: Array, starts: Array, lengths: Array, tokens: int) -> Iterator[Batch]:
-    """Batches of about `tokens`, from the non-empty windows `items[start:start + length]`. Like lengths go together."""
-    order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
-    while len(order):
-        steps = np.arange(lengths[order[0]])
-        windows, order = np.split(order, [max(1, tokens // len(steps))])
+    """Batches of about `tokens`, from the non-empty windows `items[start : start + length]`."""
+    # Windows of like length go together, so that little is padding.
+    remaining = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
+    while len(remaining):
+        longest = lengths[remaining[0]]
+        windows, remaining = np.split(remaining, [max(1, tokens // longest)])
+        steps = np.arange(longest)
         real = steps < lengths[windows, None]
-        yield Batch(windows, items[(starts[windows, None] + steps) * real].astype(np.int64), real)
+        # Padding reads the first row. Any valid item would do.
+        rows = np.where(real, starts[windows, None] + steps, 0)
+        yield Batch(windows, items[rows].astype(np.int64), real)
 
 
 def epoch(
-    rows: Histories, length: int, tokens: int, rng: np.random.Generator
+    histories: Histories, length: int, tokens: int, rng: np.random.Generator
 ) -> Iterator[tuple[Array, Batch]]:
-    """Every row once, as (users, batch). Long histories are cut at new places each time, and equal times reordered."""
-    assert rows.times is not None
-    moments = np.cumsum((np.diff(rows.times, prepend=0) != 0) | (arrays.places(rows.indptr) == 0))
-    items = rows.items[np.argsort(moments + rng.random(len(moments)))]
-    shift = rng.integers(length, size=len(rows)) * (rows.lengths > length)
-    places = arrays.places(rows.indptr)
-    starts = rng.permutation(
-        cuts := np.flatnonzero((places == 0) | ((places + shift[rows.owners]) % length == 0))
-    )
-    lengths = np.diff(cuts, append=len(items))[np.searchsorted(cuts, starts)]
-    batches = list(padded(items, starts, lengths, tokens))
+    """Every row once, as (users, batch), in windows of at most `length`."""
+    items = _shuffle_ties(histories, rng)
+
+    # Long histories are cut at new places each time, so that no two neighbours are always parted.
+    shift = rng.integers(length, size=len(histories)) * (histories.lengths > length)
+    places = arrays.places(histories.indptr)
+    is_cut = (places + shift[histories.owners]) % length == 0
+    starts = np.flatnonzero((places == 0) | is_cut)
+    lengths = np.diff(starts, append=len(items))
+
+    order = rng.permutation(len(starts))
+    users = histories.owners[starts[order]]
+    batches = list(padded(items, starts[order], lengths[order], tokens))
     for index in rng.permutation(len(batches)):
-        yield rows.owners[starts[batches[index].windows]], batches[index]
+        batch = batches[index]
+        yield users[batch.windows], batch
 
 
-def latest(rows: Histories, length: int) -> Iterator[Batch]:
+def latest(histories: Histories, length: int) -> Iterator[Batch]:
     """The last `length` items of each non-empty history, for scoring."""
-    lengths = np.minimum(rows.lengths, length)
-    return padded(rows.items, rows.indptr[1:] - lengths, lengths, SCORING_TOKENS)
+    lengths = np.minimum(histories.lengths, length)
+    return padded(histories.items, histories.indptr[1:] - lengths, lengths, SCORING_TOKENS)
+
+
+def _shuffle_ties(histories: Histories, rng: np.random.Generator) -> Array:
+    """The items, with each user's rows of equal time reordered: their order means nothing."""
+    assert histories.times is not None
+    new_time = np.diff(histories.times, prepend=0) != 0
+    new_user = arrays.places(histories.indptr) == 0
+    tie_group = np.cumsum(new_time | new_user)
+    return histories.items[np.argsort(tie_group + rng.random(len(tie_group)))]

@@ -8,9 +8,9 @@ from pydantic import Field, NonNegativeFloat
 
 from ..data.dataset import Shape, Training
 from .base import Search
-from .iterative import Arrays
-from .pairwise import Pairwise, PairwiseOptions
-from .unseen import Unseen
+from .negatives import NegativeSampler
+from .pairwise import Pairwise, PairwiseOptions, Triples
+from .state import Arrays
 
 
 class SprOptions(PairwiseOptions, frozen=True):
@@ -19,10 +19,10 @@ class SprOptions(PairwiseOptions, frozen=True):
 
 
 class Spr(Pairwise):
-    """Minimises Σ_u mean over (own i, unseen j) of (popularity_j + 1)^α·softplus(score(u, j) − score(u, i)).
+    """Minimises Σ_u mean of cost_j·softplus(score(u, j) − score(u, i)), over own i and unseen j.
 
-    Ranking a popular item too high costs more than ranking a rare one too high. Users are drawn evenly, which
-    gives each the same weight, and an epoch's weights are scaled to a mean of 1.
+    cost_j = (popularity_j + 1)^α, so ranking a popular item too high costs more than ranking a
+    rare one too high. An epoch's costs are scaled to a mean of 1.
     """
 
     name = "spr"
@@ -33,30 +33,27 @@ class Spr(Pairwise):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (
-            6e-7 + min(shape.items, 500_000) * 3e-12
-        )
+        per_row = 6e-7 + min(shape.items, 500_000) * 3e-12
+        return 3 + shape.rows * cls.defaults(shape)["epochs"] * per_row
 
     @classmethod
     def learn(cls, data: Training, options: SprOptions, start: Arrays | None) -> Iterator[Arrays]:
-        from . import triples
+        from . import bpr
 
-        rng, rows = np.random.default_rng(options.seed), data.histories
-        unseen, cost = Unseen(rows, data.n_items), (data.popularity + 1.0) ** options.alpha
+        rng = np.random.default_rng(options.seed)
+        histories = data.histories
+        active = np.flatnonzero(histories.lengths)
+        sampler = NegativeSampler(histories, data.n_items)
+        cost = (data.popularity + 1.0) ** options.alpha
 
-        def epochs() -> Iterator[triples.Epoch]:
+        def epochs() -> Iterator[Triples]:
             while True:
-                users = np.sort(rng.choice(np.flatnonzero(rows.lengths), len(rows.items)))
-                own = rows.items[rng.integers(rows.indptr[users], rows.indptr[users + 1])]
-                others = unseen.draw(users, rng)
-                yield (
-                    users,
-                    own,
-                    others,
-                    (cost[others] / cost[others].mean()).astype(np.float32),
-                    None,
-                )
+                # Users are drawn evenly, so each weighs the same however long their history is.
+                users = np.sort(rng.choice(active, len(histories.items)))
+                rows = rng.integers(histories.indptr[users], histories.indptr[users + 1])
+                negatives = sampler.draw(users, rng)
+                weights = cost[negatives] / cost[negatives].mean()
+                yield Triples(users, histories.items[rows], negatives, weights.astype(np.float32))
 
-        return cls.states(
-            data, triples.descend(data, epochs(), options, start, rng), cost, options.seed
-        )
+        factors = bpr.descend(data, epochs(), options, start, rng)
+        return cls.states(data, factors, cost, options.seed)

@@ -1,6 +1,7 @@
 """SSE-PT (Wu et al., 2020): a personalised Transformer with stochastic shared embeddings."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,9 +13,9 @@ from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from . import sequences
 from .base import Search
-from .iterative import Arrays
+from .negatives import NegativeSampler
 from .sequences import Batch, SequenceOptions, Sequential
-from .unseen import Unseen
+from .state import Arrays, State
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -27,12 +28,21 @@ class SsePtOptions(SequenceOptions, frozen=True):
     swap_item: Annotated[float, Field(ge=0, le=1), Search(0, 0.3)] = 0.05
 
 
-class SsePt(Sequential):
-    """A causal Transformer on tokens [item ; user] + position. score(i) = last state·[item i ; user].
+@dataclass(frozen=True)
+class SsePtState(State):
+    """The tables around the Transformer's blocks."""
 
-    The loss at every place is the binary cross-entropy of the next item against an unseen one. In training only,
-    the user and each item are swapped for random ones, with the chances `swap_user` and `swap_item`. A person who
-    is folded in gets the mean user embedding.
+    items: Array  # (items, ¾ width)
+    users: Array  # (users, ¼ width)
+    positions: Array  # (length, width)
+
+
+class SsePt(Sequential):
+    """A causal Transformer on tokens [item ; user] + position. score(i) = h·[item i ; user].
+
+    h is the output after the last item. The loss at every place is the binary cross-entropy of the
+    next item against an unseen one. In training only, the user and each item are swapped for random
+    ones, with the chances `swap_user` and `swap_item`.
     """
 
     name = "ssept"
@@ -42,9 +52,8 @@ class SsePt(Sequential):
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
-        return 3 + shape.rows * cls.defaults(shape)["epochs"] * (
-            1.4e-5 + (shape.items + shape.users) * 1e-10
-        )
+        per_row = 1.4e-5 + (shape.items + shape.users) * 1e-10
+        return 3 + shape.rows * cls.defaults(shape)["epochs"] * per_row
 
     @classmethod
     def learn(cls, data: Training, options: SsePtOptions, start: Arrays | None) -> Iterator[Arrays]:
@@ -52,59 +61,64 @@ class SsePt(Sequential):
 
         from . import neural, transformer
 
-        rng, width, rows = np.random.default_rng(options.seed), options.width, data.histories
-        unseen = Unseen(rows, data.n_items)
+        rng = np.random.default_rng(options.seed)
+        width = options.width
+        n_users = len(data.histories)
+        sampler = NegativeSampler(data.histories, data.n_items)
         initial = {
             "items": neural.normal(rng, 0.02, data.n_items, width - width // 4),
-            "users": neural.normal(rng, 0.02, len(rows), width // 4),
+            "users": neural.normal(rng, 0.02, n_users, width // 4),
             "positions": neural.normal(rng, 0.02, options.length, width),
             **transformer.block_layers(rng, options.blocks, width, width),
             **transformer.norm_layer("norm", width),
         }
 
         def losses(w: "Weights") -> Iterator["Tensor"]:
-            for users, batch in sequences.epoch(rows, options.length + 1, options.batch, rng):
-                real = batch.real[:, 1:]
-                if not real.any():
+            # A window is one longer than the input, since each item's target is the next one.
+            for users, batch in sequences.epoch(
+                data.histories, options.length + 1, options.batch, rng
+            ):
+                has_target = batch.real[:, 1:]
+                if not has_target.any():
                     continue
-                inputs, targets = (
-                    swap(ids, data.n_items, options.swap_item, rng)
-                    for ids in (batch.items[:, :-1], batch.items[:, 1:])
-                )
-                others = unseen.draw(np.broadcast_to(users[:, None], real.shape), rng)
-                person = embedding(
-                    neural.tensor(swap(users, len(rows), options.swap_user, rng)), w["users"]
-                )
-                h = states(w, person, Batch(batch.windows, inputs, real), options.dropout, rng)
-                own, other = ((h * tokens(w, person, items)).sum(2) for items in (targets, others))
-                yield (softplus(-own) + softplus(other))[neural.tensor(real)].mean()
+                inputs = swap(batch.items[:, :-1], data.n_items, options.swap_item, rng)
+                targets = swap(batch.items[:, 1:], data.n_items, options.swap_item, rng)
+                negatives = sampler.draw(np.broadcast_to(users[:, None], targets.shape), rng)
+                swapped_users = swap(users, n_users, options.swap_user, rng)
+
+                person = embedding(neural.tensor(swapped_users), w["users"])
+                shifted = Batch(batch.windows, inputs, has_target)
+                h = encode(w, person, shifted, options.dropout, rng)
+                positive = (h * tokens(w, person, targets)).sum(dim=2)
+                negative = (h * tokens(w, person, negatives)).sum(dim=2)
+                loss = softplus(-positive) + softplus(negative)
+                yield loss[neural.tensor(has_target)].mean()
 
         return neural.descend(initial, start, losses, options.rate, options.decay)
 
     @cached_property
-    def weights(self) -> "Weights":
-        from . import neural
-
-        return {name: neural.tensor(array) for name, array in self.arrays.items()}
+    def state(self) -> SsePtState:
+        return SsePtState.from_arrays(self.arrays)
 
     def score(self, users: Array, histories: Histories) -> Array:
-        return self._score(self.arrays["users"][users], histories)
+        return self._score(self.state.users[users], histories)
 
     def fold_in(self, histories: Histories) -> Array:
-        return self._score(
-            np.tile(self.arrays["users"].mean(axis=0), (len(histories), 1)), histories
-        )
+        """A new person gets the mean user embedding."""
+        average_user = self.state.users.mean(axis=0)
+        return self._score(np.tile(average_user, (len(histories), 1)), histories)
 
     def _score(self, people: Array, histories: Histories) -> Array:
         from . import neural
 
-        items, (length, width) = self.arrays["items"], self.arrays["positions"].shape
+        items = self.state.items
+        length, width = self.state.positions.shape
         last = np.zeros((len(histories), width), np.float32)
         for batch in sequences.latest(histories, length):
-            h = states(self.weights, neural.tensor(people[batch.windows]), batch).cpu().numpy()
-            last[batch.windows] = h[batch.real & (batch.positions == 0)]
-        of_item, of_user = np.split(last, [items.shape[1]], axis=1)
-        return of_item @ items.T + (of_user * people).sum(axis=1, keepdims=True)
+            h = encode(self.weights, neural.tensor(people[batch.windows]), batch)
+            last[batch.windows] = h.cpu().numpy()[batch.is_last]
+        item_part, user_part = np.split(last, [items.shape[1]], axis=1)
+        return item_part @ items.T + (user_part * people).sum(axis=1, keepdims=True)
 
 
 def swap(ids: Array, n: int, chance: float, rng: np.random.Generator) -> Array:
@@ -119,22 +133,22 @@ def tokens(w: "Weights", person: "Tensor", items: Array) -> "Tensor":
     from . import neural
 
     embedded = torch.nn.functional.embedding(neural.tensor(items), w["items"])
-    return torch.cat([embedded, person[:, None].expand(-1, items.shape[1], -1)], 2)
+    at_every_place = person[:, None].expand(-1, items.shape[1], -1)
+    return torch.cat([embedded, at_every_place], dim=2)
 
 
-def states(
+def encode(
     w: "Weights",
     person: "Tensor",
     batch: Batch,
     dropout: float = 0.0,
     rng: np.random.Generator | None = None,
 ) -> "Tensor":
-    """The state after each item: (windows, length, width)."""
+    """h after each item: (windows, length, width)."""
     from torch.nn.functional import embedding
 
     from . import neural, transformer
 
     x = tokens(w, person, batch.items) * w["items"].shape[1] ** 0.5
-    return transformer.causal(
-        w, x + embedding(neural.tensor(batch.positions), w["positions"]), dropout, rng
-    )
+    x = x + embedding(neural.tensor(batch.positions), w["positions"])
+    return transformer.causal(w, x, dropout, rng)

@@ -10,9 +10,10 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from ..arrays import Array
 from ..data.dataset import Shape, Training
 from .base import Search
-from .factors import BiasedFactors, small_factors
-from .iterative import Arrays, EpochOptions, Iterative
-from .ratings import Triples, penalties
+from .factors import BiasedFactors, FactorState, initial_factors
+from .iterative import EpochOptions, Iterative
+from .ratings import ShuffledRatings, penalties
+from .state import Arrays
 
 
 class SvdOptions(EpochOptions, frozen=True):
@@ -25,7 +26,8 @@ class SvdOptions(EpochOptions, frozen=True):
 class Svd(Iterative, BiasedFactors):
     """z(u, i) = b_u + b_i + p_u·q_i, by SGD on the rated pairs.
 
-    Each adds (z − ẑ)² + reg·(b_u² + ‖p_u‖²) + (reg + shrink / n_i)·(b_i² + ‖q_i‖²), the item having n_i ratings.
+    Each adds to the loss, the item having n_i ratings:
+        (z − ẑ)² + reg·(b_u² + ‖p_u‖²) + (reg + shrink / n_i)·(b_i² + ‖q_i‖²)
     """
 
     name = "svd"
@@ -40,24 +42,17 @@ class Svd(Iterative, BiasedFactors):
     @classmethod
     def learn(cls, data: Training, options: SvdOptions, start: Arrays | None) -> Iterator[Arrays]:
         rng = np.random.default_rng(options.seed)
-        rows = Triples.of(data.histories, rng)
-        p, q = (
-            small_factors(counts, options.factors, rng)
-            for counts in (data.histories.lengths, data.popularity)
-        )
-        b_u, b_i = np.zeros(len(p), np.float32), np.zeros(len(q), np.float32)
-        rate, reg = np.float32(options.rate), np.float32(options.reg)
+        rows = ShuffledRatings.of(data.histories, rng)
+        p = initial_factors(data.histories.lengths, options.factors, rng)
+        q = initial_factors(data.popularity, options.factors, rng)
+        b_u = np.zeros(len(p), np.float32)
+        b_i = np.zeros(len(q), np.float32)
+        rate = np.float32(options.rate)
+        reg = np.float32(options.reg)
         reg_i = penalties(options.reg, options.shrink, data.popularity)
         while True:
             _epoch(rows.users, rows.items, rows.z, p, q, b_u, b_i, rate, reg, reg_i)
-            yield {
-                "p": p,
-                "q": q,
-                "b_u": b_u,
-                "b_i": b_i,
-                "scale": rows.scale,
-                "reg": np.array([reg]),
-            }
+            yield FactorState(p, q, b_u, b_i, rows.scale.in_float32(), reg).to_arrays()
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -73,8 +68,10 @@ def _epoch(
     reg: float,
     reg_i: Array,
 ) -> None:
+    """One step of SGD for each rating, in place."""
     for row in range(len(z)):
-        u, i = users[row], items[row]
+        u = users[row]
+        i = items[row]
         penalty = reg_i[i]
         error = z[row] - b_u[u] - b_i[i]
         for f in range(p.shape[1]):
@@ -82,6 +79,8 @@ def _epoch(
         b_u[u] += rate * (error - reg * b_u[u])
         b_i[i] += rate * (error - penalty * b_i[i])
         for f in range(p.shape[1]):
-            p_f, q_f = p[u, f], q[i, f]
+            # Both steps start from the old values.
+            p_f = p[u, f]
+            q_f = q[i, f]
             p[u, f] = p_f + rate * (error * q_f - reg * p_f)
             q[i, f] = q_f + rate * (error * p_f - penalty * q_f)

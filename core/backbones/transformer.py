@@ -4,8 +4,8 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
-from .iterative import Arrays
 from .neural import Weights, dense, dropout, layer
+from .state import Arrays
 
 
 def norm_layer(name: str, width: int) -> Arrays:
@@ -13,17 +13,19 @@ def norm_layer(name: str, width: int) -> Arrays:
 
 
 def block_layers(rng: np.random.Generator, blocks: int, width: int, inner: int) -> Arrays:
+    """The start of each block: attention (qkv, mix), feed-forward (up, down) and two norms."""
     layers: Arrays = {}
     for block in range(blocks):
-        for name, inputs, outputs in (
-            ("qkv", width, 3 * width),
-            ("mix", width, width),
-            ("up", width, inner),
-            ("down", inner, width),
-        ):
-            layers |= layer(rng, f"{name}{block}", inputs, outputs)
-        layers |= norm_layer(f"first{block}", width) | norm_layer(f"second{block}", width)
-        layers[f"qkv{block}"][:, 2 * width :] = layers[f"mix{block}"][:] = np.eye(width)
+        layers |= layer(rng, f"qkv{block}", width, 3 * width)
+        layers |= layer(rng, f"mix{block}", width, width)
+        layers |= layer(rng, f"up{block}", width, inner)
+        layers |= layer(rng, f"down{block}", inner, width)
+        layers |= norm_layer(f"first{block}", width)
+        layers |= norm_layer(f"second{block}", width)
+        # A block starts by passing on a mean of its tokens, and little else. From a random start,
+        # BERT4Rec learns no more than popularity in the few steps that it gets.
+        layers[f"qkv{block}"][:, 2 * width :] = np.eye(width)
+        layers[f"mix{block}"][:] = np.eye(width)
         layers[f"down{block}"] *= 0.3
     return layers
 
@@ -33,42 +35,47 @@ def norm(w: Weights, name: str, x: Tensor) -> Tensor:
 
 
 def causal(
-    w: Weights, x: Tensor, share: float = 0.0, rng: np.random.Generator | None = None
+    w: Weights, x: Tensor, dropped: float = 0.0, rng: np.random.Generator | None = None
 ) -> Tensor:
-    """SASRec's encoder on x (windows, length, width): one head that looks left, pre-norm, ReLU, a final norm."""
-    x = dropout(x, share, rng)
+    """SASRec's encoder: one head that looks left, pre-norm, ReLU and a final norm.
+
+    x and the result are (windows, length, width). `dropped` is the share that dropout takes.
+    """
+    x = dropout(x, dropped, rng)
     for block in _blocks(w):
-        x = x + dropout(_attend(w, block, norm(w, f"first{block}", x), 1, None), share, rng)
+        attended = _attend(w, block, norm(w, f"first{block}", x), heads=1, visible=None)
+        x = x + dropout(attended, dropped, rng)
         inner = dense(w, f"up{block}", norm(w, f"second{block}", x)).relu()
-        x = x + dropout(dense(w, f"down{block}", inner), share, rng)
+        x = x + dropout(dense(w, f"down{block}", inner), dropped, rng)
     return norm(w, "norm", x)
 
 
 def bidirectional(
-    w: Weights, x: Tensor, real: Tensor, share: float = 0.0, rng: np.random.Generator | None = None
+    w: Weights,
+    x: Tensor,
+    real: Tensor,
+    dropped: float = 0.0,
+    rng: np.random.Generator | None = None,
 ) -> Tensor:
-    """BERT's encoder: a first norm, two heads that see every `real` token, post-norm, GELU."""
-    x = dropout(norm(w, "norm", x), share, rng)
+    """BERT's encoder: a first norm, two heads that see every `real` token, post-norm and GELU."""
+    x = dropout(norm(w, "norm", x), dropped, rng)
     for block in _blocks(w):
-        x = norm(
-            w,
-            f"first{block}",
-            x + dropout(_attend(w, block, x, 2, real[:, None, None]), share, rng),
-        )
+        attended = _attend(w, block, x, heads=2, visible=real[:, None, None])
+        x = norm(w, f"first{block}", x + dropout(attended, dropped, rng))
         inner = functional.gelu(dense(w, f"up{block}", x))
-        x = norm(w, f"second{block}", x + dropout(dense(w, f"down{block}", inner), share, rng))
+        x = norm(w, f"second{block}", x + dropout(dense(w, f"down{block}", inner), dropped, rng))
     return x
 
 
 def _blocks(w: Weights) -> range:
+    """The block numbers. Each has one qkv layer, which is two arrays: weights and a bias."""
     return range(sum(name.startswith("qkv") for name in w) // 2)
 
 
 def _attend(w: Weights, block: int, x: Tensor, heads: int, visible: Tensor | None) -> Tensor:
     """Attention to the `visible` tokens or, given none, to those on the left."""
-    q, k, v = (
-        part.unflatten(2, (heads, -1)).transpose(1, 2)
-        for part in dense(w, f"qkv{block}", x).chunk(3, dim=2)
-    )
-    mixed = functional.scaled_dot_product_attention(q, k, v, visible, is_causal=visible is None)
-    return dense(w, f"mix{block}", mixed.transpose(1, 2).flatten(2))
+    projections = dense(w, f"qkv{block}", x).chunk(3, dim=2)
+    # (windows, length, width) → (windows, heads, length, width / heads)
+    q, k, v = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in projections)
+    attended = functional.scaled_dot_product_attention(q, k, v, visible, is_causal=visible is None)
+    return dense(w, f"mix{block}", attended.transpose(1, 2).flatten(2))

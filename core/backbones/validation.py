@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import arrays
+from ..arrays import Array
 from ..data.dataset import Training
 from ..data.histories import Histories
 from ..scores.select import best_unseen
@@ -12,79 +13,93 @@ from ..scores.table import BLOCK_CELLS
 from .base import Backbone, RatingBackbone
 from .ratings import ratings_of
 
-SHARE = 0.1
-DEPTH = 100
+HIDDEN_SHARE = 0.1
+SHORTEST_HISTORY = 5
+NDCG_DEPTH = 100
+# A user's NDCG needs a score for every item, and their RMSE only a few, so fewer users are ranked.
 RANKED_USERS = 1_000
 RATED_USERS = 10_000
 
 
 @dataclass(frozen=True)
 class Validation:
-    """`rest` is the training data less `hidden`, which has a row for every user, mostly empty on large data."""
+    """The training data, split in two."""
 
     rest: Training
+    """What a model may learn from."""
     hidden: Histories
+    """What it is evaluated on: a row for every user, most of them empty on large data."""
     of_ratings: bool
 
     @classmethod
     def of(cls, data: Training, of_ratings: bool, seed: int) -> "Validation":
-        """Hide the last tenth (without times, a random tenth) of a sample of the histories of five rows or more."""
-        rows, rng = data.histories, np.random.default_rng(seed)
-        chosen = rng.permutation(np.flatnonzero(rows.lengths >= 5))[
-            : RATED_USERS if of_ratings else RANKED_USERS
-        ]
-        kept = rows.lengths.copy()
-        kept[chosen] -= np.maximum(1, (SHARE * kept[chosen]).astype(np.int64))
-        hidden = arrays.places(rows.indptr) >= kept[rows.owners]
-        if rows.times is None:
-            hidden[np.argsort(rows.owners + rng.random(len(hidden)))] = hidden.copy()
-        return cls(
-            replace(data, histories=rows.where(~hidden), reviews=None),
-            rows.where(hidden),
-            of_ratings,
-        )
+        """Hide the last tenth (without times, a random tenth) of a sample of the histories."""
+        histories = data.histories
+        rng = np.random.default_rng(seed)
+        eligible = np.flatnonzero(histories.lengths >= SHORTEST_HISTORY)
+        sample_size = RATED_USERS if of_ratings else RANKED_USERS
+        sampled = rng.permutation(eligible)[:sample_size]
+
+        n_kept = histories.lengths.copy()
+        n_kept[sampled] -= np.maximum(1, (HIDDEN_SHARE * n_kept[sampled]).astype(np.int64))
+        is_hidden = arrays.places(histories.indptr) >= n_kept[histories.owners]
+        if histories.times is None:
+            # Sorting by the user's number plus a random fraction shuffles within each history.
+            shuffled = np.argsort(histories.owners + rng.random(len(is_hidden)))
+            is_hidden[shuffled] = is_hidden.copy()
+
+        rest = replace(data, histories=histories.where(~is_hidden), reviews=None)
+        return cls(rest, histories.where(is_hidden), of_ratings)
 
     def __len__(self) -> int:
         return len(self.hidden.items)
 
     @property
     def measure(self) -> str:
-        return "RMSE" if self.of_ratings else f"NDCG@{DEPTH}"
+        return "RMSE" if self.of_ratings else f"NDCG@{NDCG_DEPTH}"
 
     @property
     def sign(self) -> int:
         """1 where a higher value is better, else −1."""
         return -1 if self.of_ratings else 1
 
-    def judge(self, model: Backbone) -> float:
+    def evaluate(self, model: Backbone) -> float:
         """The `measure` of a model that was trained on `rest`."""
-        return self._rmse(model) if isinstance(model, RatingBackbone) else self._ndcg(model)
+        if isinstance(model, RatingBackbone):
+            return self._rmse(model)
+        return self._ndcg(model)
 
     def _rmse(self, model: RatingBackbone) -> float:
-        known, truth = ratings_of(self.rest.histories), ratings_of(self.hidden)
-        guess = model.predict(self.hidden.owners, self.hidden.items).clip(known.min(), known.max())
-        return float(np.sqrt(np.mean((guess - truth) ** 2)))
+        known = ratings_of(self.rest.histories)
+        predicted = model.predict(self.hidden.owners, self.hidden.items)
+        errors = predicted.clip(known.min(), known.max()) - ratings_of(self.hidden)
+        return float(np.sqrt(np.mean(errors**2)))
 
     def _ndcg(self, model: Backbone) -> float:
-        n_items, popularity = self.rest.n_items, self.rest.popularity
         users = np.flatnonzero(self.hidden.lengths)
-        discount = 1 / np.log2(np.arange(DEPTH) + 2)
-        total = 0.0
-        for block in np.array_split(
-            users, min(len(users), 1 + len(users) * n_items // BLOCK_CELLS)
-        ):
-            seen, hidden = self.rest.histories.take(block), self.hidden.take(block)
-            scores = np.ascontiguousarray(model.score(block, seen), np.float32)
-            wanted = np.full(len(block), DEPTH)
-            lengths, items = best_unseen(
-                scores, popularity > 0, popularity, seen.indptr, seen.items, wanted
-            )
-            lists = arrays.offsets(lengths)
-            hits = np.isin(
-                arrays.owners(lists) * n_items + items,
-                hidden.owners * n_items + hidden.items,
-                kind="table",
-            )
-            ideal = np.cumsum(discount)[np.minimum(hidden.lengths, DEPTH) - 1]
-            total += (arrays.row_sums(lists, hits * discount[arrays.places(lists)]) / ideal).sum()
+        # In blocks, so that the matrix of scores stays small whatever the catalogue.
+        n_blocks = min(len(users), 1 + len(users) * self.rest.n_items // BLOCK_CELLS)
+        blocks = np.array_split(users, n_blocks)
+        total = sum(self._ndcg_by_user(model, block).sum() for block in blocks)
         return float(total / len(users))
+
+    def _ndcg_by_user(self, model: Backbone, users: Array) -> Array:
+        seen = self.rest.histories.take(users)
+        hidden = self.hidden.take(users)
+        popularity = self.rest.popularity
+        scores = np.ascontiguousarray(model.score(users, seen), np.float32)
+        depths = np.full(len(users), NDCG_DEPTH)
+        lengths, items = best_unseen(
+            scores, popularity > 0, popularity, seen.indptr, seen.items, depths
+        )
+        indptr = arrays.offsets(lengths)
+
+        # One number for each (user, item) pair, so that one look-up serves all users.
+        listed_pairs = arrays.owners(indptr) * self.rest.n_items + items
+        hidden_pairs = hidden.owners * self.rest.n_items + hidden.items
+        hits = np.isin(listed_pairs, hidden_pairs, kind="table")
+
+        discount = 1 / np.log2(np.arange(NDCG_DEPTH) + 2)
+        dcg = arrays.row_sums(indptr, hits * discount[arrays.places(indptr)])
+        ideal_dcg = np.cumsum(discount)[np.minimum(hidden.lengths, NDCG_DEPTH) - 1]
+        return dcg / ideal_dcg

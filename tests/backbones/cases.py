@@ -1,5 +1,6 @@
 """Small training sets for the backbones' tests."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -29,22 +30,18 @@ def one_thread():
 
 @cache
 def dataset(for_ratings=False):
-    """Rating models learn from dislikes as much as from likes, so their users stray from home more often."""
-    return prepare(
-        planted(loyalty=0.55 if for_ratings else 0.9, items=75 if for_ratings else 150), Split()
-    )
+    if for_ratings:
+        # Rating models learn as much from dislikes, so their users stray from home more often.
+        return prepare(planted(loyalty=0.55, items=75), Split())
+    return prepare(planted(loyalty=0.9, items=150), Split())
 
 
 def training(rows, ratings=None, n_items=None):
     """From each user's list of items and, flat, their ratings."""
-    listed = Histories.of(rows)
-    histories = Histories(
-        listed.indptr,
-        listed.items,
-        None if ratings is None else np.array(ratings, float),
-        listed.times,
-    )
-    n_items = n_items or int(listed.items.max()) + 1
+    histories = Histories.of(rows)
+    if ratings is not None:
+        histories = replace(histories, ratings=np.array(ratings, float))
+    n_items = n_items or int(histories.items.max()) + 1
     return Training(histories, n_items, sparse.csr_array((n_items, 0)), pa.table({}), pa.table({}))
 
 

@@ -23,9 +23,8 @@ from tests.planted import planted
 
 
 def backbones(wanted=lambda backbone: True):
-    return pytest.mark.parametrize(
-        "backbone", list(filter(wanted, BACKBONES.values())), ids=lambda backbone: backbone.name
-    )
+    chosen = [backbone for backbone in BACKBONES.values() if wanted(backbone)]
+    return pytest.mark.parametrize("backbone", chosen, ids=lambda backbone: backbone.name)
 
 
 def brief(backbone):
@@ -34,14 +33,19 @@ def brief(backbone):
 
 @cache
 def fitted(backbone):
+    """The fit at the defaults, and the shares of progress that it reported."""
     reports = []
-    return backbone.train(
-        dataset(backbone.predicts_ratings).training,
-        progress=lambda share, step: reports.append(share),
-    ), reports
+    data = dataset(backbone.predicts_ratings).training
+    fit = backbone.train(data, progress=lambda share, step: reports.append(share))
+    return fit, reports
 
 
-def pools(model, data, pool=10):
+def default_model(backbone):
+    fit, _ = fitted(backbone)
+    return backbone(fit.arrays)
+
+
+def candidates(model, data, pool=10):
     def score(users):
         return model.score(users, data.train.take(users))
 
@@ -57,12 +61,12 @@ def clusters(table, column):
 @backbones(lambda backbone: backbone.name != "popular")
 def test_recovers_planted_clusters(backbone):
     data = dataset(backbone.predicts_ratings)
-    table = pools(backbone(fitted(backbone)[0].arrays), data)
-    own = (
-        clusters(data.items, "item")[table.items]
-        == clusters(data.users, "user")[arrays.owners(table.indptr)]
-    )
-    assert own[arrays.places(table.indptr) < 5].mean() > 0.7
+    table = candidates(default_model(backbone), data)
+    item_cluster = clusters(data.items, "item")[table.items]
+    user_cluster = clusters(data.users, "user")[arrays.owners(table.indptr)]
+    top_five = arrays.places(table.indptr) < 5
+    # By chance, a third.
+    assert np.mean(item_cluster[top_five] == user_cluster[top_five]) > 0.7
 
 
 @backbones(lambda backbone: backbone.folds_in and backbone.name != "popular")
@@ -70,21 +74,19 @@ def test_a_newcomer_is_offered_the_cluster_of_their_picks(backbone):
     data = dataset(backbone.predicts_ratings)
     cluster = clusters(data.items, "item")[: data.facts.n_trained]
     picks = Histories.of([np.flatnonzero(cluster == which)[:12] for which in range(3)])
-    scores = backbone(fitted(backbone)[0].arrays).fold_in(picks)
+    scores = default_model(backbone).fold_in(picks)
     scores[picks.owners, picks.items] = -np.inf
-    assert np.mean(cluster[np.argsort(-scores)[:, :10]] == np.arange(3)[:, None]) > 0.7
+    top_ten = np.argsort(-scores)[:, :10]
+    assert np.mean(cluster[top_ten] == np.arange(3)[:, None]) > 0.7
 
 
 @backbones()
 def test_recommends_no_training_item(backbone):
     data = dataset(backbone.predicts_ratings)
-    table = pools(backbone(fitted(backbone)[0].arrays), data, pool=150)
+    table = candidates(default_model(backbone), data, pool=150)
     assert np.array_equal(np.diff(table.indptr), data.facts.n_trained - data.train.lengths)
-    assert (
-        not data.train.matrix(len(data.items))
-        .toarray()[arrays.owners(table.indptr), table.items]
-        .any()
-    )
+    seen = data.train.matrix(len(data.items)).toarray()
+    assert not seen[arrays.owners(table.indptr), table.items].any()
 
 
 @backbones()
@@ -92,30 +94,28 @@ def test_the_seed_alone_decides_and_held_out_rows_do_not(backbone):
     tables = planted(users=30, items=60)
     rows = tables.interactions.to_pandas()
     held = rows.groupby("user").cumcount(ascending=False) < 3
-    first = prepare(
-        replace(tables, interactions=tables.interactions.append_column("held_out", pa.array(held))),
-        Split(),
-    )
+    marked = tables.interactions.append_column("held_out", pa.array(held))
+    first = prepare(replace(tables, interactions=marked), Split())
     rows.loc[held, "item"] = [f"new{row % 7}" for row in range(held.sum())]
     rows.loc[held, "rating"] = 10.0
     altered = pa.table(rows.assign(held_out=held).to_dict("list"))
     second = prepare(replace(tables, interactions=altered), Split())
 
-    one, other = (
-        pools(trained(backbone, data.training, seed=7, **brief(backbone)), data)
-        for data in (first, second)
-    )
+    def lists(data, seed):
+        return candidates(trained(backbone, data.training, seed=seed, **brief(backbone)), data)
+
+    one = lists(first, seed=7)
+    other = lists(second, seed=7)
     assert np.array_equal(one.items, other.items)
     assert np.array_equal(one.scores, other.scores)
     if issubclass(backbone, Iterative):
-        assert not np.array_equal(
-            one.scores, pools(trained(backbone, first.training, seed=8, epochs=2), first).scores
-        )
+        assert not np.array_equal(one.scores, lists(first, seed=8).scores)
 
 
 @backbones()
 def test_a_batch_equals_single_users_from_memory_mapped_arrays(backbone, tmp_path):
-    data, fit = dataset(backbone.predicts_ratings).training, fitted(backbone)[0]
+    data = dataset(backbone.predicts_ratings).training
+    fit, _ = fitted(backbone)
     for name, array in fit.arrays.items():
         np.save(tmp_path / f"{name}.npy", array, allow_pickle=False)
     stored = backbone(
@@ -124,39 +124,33 @@ def test_a_batch_equals_single_users_from_memory_mapped_arrays(backbone, tmp_pat
     scores = all_scores(backbone(fit.arrays), data)
     assert (scores.dtype, scores.shape) == (np.float32, (len(data.histories), data.n_items))
     for user in np.array([[0], [41], [89]]):
-        np.testing.assert_allclose(
-            stored.score(user, data.histories.take(user)), scores[user], atol=1e-4
-        )
+        history = data.histories.take(user)
+        np.testing.assert_allclose(stored.score(user, history), scores[user], atol=1e-4)
         if backbone.folds_in:
             together = stored.fold_in(data.histories.take(np.r_[3, user, 5]))
-            np.testing.assert_allclose(
-                stored.fold_in(data.histories.take(user))[0], together[1], atol=1e-3
-            )
+            np.testing.assert_allclose(stored.fold_in(history)[0], together[1], atol=1e-3)
 
 
 @backbones(lambda backbone: backbone.predicts_ratings)
 def test_pairs_are_predicted_as_they_are_scored_and_beat_the_mean(backbone):
-    data, model = dataset(backbone.predicts_ratings), backbone(fitted(backbone)[0].arrays)
-    users, items = data.test.owners, data.test.items
-    np.testing.assert_allclose(
-        model.predict(users, items), all_scores(model, data.training)[users, items], atol=1e-4
-    )
-    assert (
-        np.mean((model.predict(users, items) - data.test.ratings) ** 2)
-        < 0.7 * data.test.ratings.var()
-    )
+    data = dataset(for_ratings=True)
+    model = default_model(backbone)
+    test = data.test
+    predicted = model.predict(test.owners, test.items)
+    scored = all_scores(model, data.training)[test.owners, test.items]
+    np.testing.assert_allclose(predicted, scored, atol=1e-4)
+    assert np.mean((predicted - test.ratings) ** 2) < 0.7 * test.ratings.var()
 
 
 @backbones(lambda backbone: backbone.predicts_ratings)
 def test_the_rating_scale_does_not_matter(backbone):
     stars = dataset(backbone.predicts_ratings).training
-    percent = replace(
-        stars, histories=replace(stars.histories, ratings=32 * stars.histories.ratings - 64)
-    )
-    one, other = (
-        all_scores(trained(backbone, data, **brief(backbone)), data) for data in (stars, percent)
-    )
-    np.testing.assert_allclose((other + 64) / 32, one, atol=1e-3)
+    # Powers of two, so that the change of scale itself rounds nothing.
+    stretched = replace(stars.histories, ratings=32 * stars.histories.ratings - 64)
+    points = replace(stars, histories=stretched)
+    in_stars = all_scores(trained(backbone, stars, **brief(backbone)), stars)
+    in_points = all_scores(trained(backbone, points, **brief(backbone)), points)
+    np.testing.assert_allclose((in_points + 64) / 32, in_stars, atol=1e-3)
 
 
 @backbones()
@@ -185,31 +179,25 @@ def test_reports_progress_and_a_validation_curve(backbone):
 
 def test_declines_with_reasons():
     def declined(**changes):
-        shape = Shape(
-            **{"users": 900, "items": 1_500, "rows": 80_000, "has_ratings": True, "has_times": True}
-            | changes
-        )
+        usual = {"users": 900, "items": 1_500, "rows": 80_000, "has_ratings": True}
+        shape = Shape(**{**usual, "has_times": True, **changes})
         assert all(backbone.seconds(shape) > 0 for backbone in BACKBONES.values())
         return {name for name, backbone in BACKBONES.items() if backbone.declines(shape)}
 
     assert declined() == set()
     assert declined(has_ratings=False) == {"ncf", "fm", "coclustering", "svd", "nmf", "knn"}
     assert declined(has_times=False) == {"ssept", "bert4rec"}
-    assert declined(users=130_000, items=490_000, rows=4_000_000) == {
-        "multivae",
-        "diffrec",
-        "bert4rec",
-        "auralist",
-    }
+    large = declined(users=130_000, items=490_000, rows=4_000_000)
+    assert large == {"multivae", "diffrec", "bert4rec", "auralist"}
     assert "only one value" in BACKBONES["svd"].declines(training([[0, 1]], [5, 5]).shape)
 
 
 @backbones(lambda backbone: backbone.trade_off)
 def test_a_trade_off_lists_valid_values_other_than_the_default(backbone):
     name, values = backbone.trade_off
-    assert getattr(backbone.options(), name) not in [
-        getattr(backbone.options(**{name: value}), name) for value in values
-    ]
+    default = getattr(backbone.options(), name)
+    for value in values:
+        assert getattr(backbone.options(**{name: value}), name) != default
 
 
 def test_listing_and_scoring_need_no_torch(tmp_path):
@@ -226,9 +214,5 @@ for path in pathlib.Path(sys.argv[1]).glob("*.npz"):
 print(sorted({"torch", "optuna"} & set(sys.modules)))
 """
     root = Path(__file__).parents[2]
-    assert (
-        subprocess.check_output(
-            [sys.executable, "-c", script, tmp_path], cwd=root, text=True
-        ).strip()
-        == "[]"
-    )
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], cwd=root, text=True)
+    assert printed.strip() == "[]"

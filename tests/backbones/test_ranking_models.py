@@ -1,27 +1,28 @@
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
 import torch
 
-from core.backbones import auralist, bert4rec, diffrec, neural, sequences, ssept, triples
+from core.backbones import auralist, bert4rec, bpr, diffrec, neural, sequences, ssept
 from core.backbones.apr import Apr
 from core.backbones.auralist import Auralist
 from core.backbones.bert4rec import Bert4Rec
-from core.backbones.diffrec import DiffRec
-from core.backbones.ease import Ease
+from core.backbones.diffrec import DiffRec, DiffRecState
+from core.backbones.ease import DualState, Ease
 from core.backbones.multivae import MultiVae
+from core.backbones.negatives import NegativeSampler
 from core.backbones.neighbours import score_by_neighbours
 from core.backbones.sequences import Batch
 from core.backbones.spr import Spr
 from core.backbones.ssept import SsePt
-from core.backbones.unseen import Unseen
 from core.data.histories import Histories
 from tests.backbones.cases import all_scores, dataset, one_thread, trained, training  # noqa: F401
 
 
 def long_tailed(users, items, length):
-    rng, odds = np.random.default_rng(0), 1 / np.arange(1, items + 1)
+    rng = np.random.default_rng(0)
+    odds = 1 / np.arange(1, items + 1)
     rows = [rng.choice(items, length, replace=False, p=odds / odds.sum()) for _ in range(users)]
     return training(rows, n_items=items)
 
@@ -34,7 +35,7 @@ def window(*items):
 def test_ease_is_the_ridge_solution_with_a_zero_diagonal_in_both_forms(users, items):
     data = long_tailed(users, items, 5)
     model = trained(Ease, data, reg=3)
-    assert ("k" in model.arrays) == (users < items)
+    assert isinstance(model.state, DualState) == (users < items)
     b = model.fold_in(Histories.of(np.arange(items)[:, None]))
     x = data.histories.matrix(items).toarray()
     rest = (x.T @ x + 3 * np.eye(items)) @ b - x.T @ x
@@ -53,12 +54,11 @@ def test_ease_keeps_the_most_popular_items_when_both_sides_are_too_large():
 
 
 def test_unseen_items_are_drawn_evenly():
-    unseen = Unseen(Histories.of([[4, 0, 2], [], [5, 4, 3, 2, 1]]), 6)
-    for user, expected in enumerate([[0, 1, 0, 1, 0, 1], [1] * 6, [1, 0, 0, 0, 0, 0]]):
-        counts = np.bincount(
-            unseen.draw(np.full(6_000, user), np.random.default_rng(0)), minlength=6
-        )
-        np.testing.assert_allclose(counts, 6_000 * np.array(expected) / sum(expected), rtol=0.1)
+    sampler = NegativeSampler(Histories.of([[4, 0, 2], [], [5, 4, 3, 2, 1]]), 6)
+    for user, unseen in enumerate([[0, 1, 0, 1, 0, 1], [1] * 6, [1, 0, 0, 0, 0, 0]]):
+        drawn = sampler.draw(np.full(6_000, user), np.random.default_rng(0))
+        expected = 6_000 * np.array(unseen) / sum(unseen)
+        np.testing.assert_allclose(np.bincount(drawn, minlength=6), expected, rtol=0.1)
 
 
 def test_the_adversary_moves_touched_rows_by_epsilon_and_hurts_more_than_noise():
@@ -73,11 +73,11 @@ def test_the_adversary_moves_touched_rows_by_epsilon_and_hurts_more_than_noise()
         u, i, j = table[batch]
         return (weights * torch.nn.functional.softplus((u * (j - i)).sum(1))).sum()
 
-    g = triples.gradient(w.detach(), batch, weights)
+    g = bpr.gradient(w.detach(), batch, weights)
     np.testing.assert_allclose(g, torch.autograd.grad(loss(w), w)[0], atol=1e-9)
-    delta = triples.perturbation(g, 0.5)
+    delta = bpr.perturbation(g, 0.5)
     np.testing.assert_allclose(delta.norm(dim=1), [0.5] * 20 + [0])
-    noise = triples.perturbation(torch.tensor(rng.normal(size=(21, 8))), 0.5)
+    noise = bpr.perturbation(torch.tensor(rng.normal(size=(21, 8))), 0.5)
     assert loss(w + delta) > 1.2 * max(loss(w), loss(w + noise))
 
 
@@ -85,9 +85,8 @@ def test_apr_keeps_only_a_state_that_has_met_the_adversary():
     data = dataset().training
     fit = Apr.train(data, {"epochs": 8, "plain_share": 0.5})
     assert fit.curve[0][0] > 4
-    assert not np.allclose(
-        fit.arrays["q"], trained(Apr, data, epochs=8, plain_share=0.5, epsilon=0.01).arrays["q"]
-    )
+    timid = trained(Apr, data, epochs=8, plain_share=0.5, epsilon=0.01)
+    assert not np.allclose(Apr(fit.arrays).state.q, timid.state.q)
 
 
 def test_spr_recommends_less_popular_items_as_alpha_rises():
@@ -97,7 +96,8 @@ def test_spr_recommends_less_popular_items_as_alpha_rises():
         scores = all_scores(trained(Spr, data, alpha=alpha, epochs=10), data)
         scores[data.histories.owners, data.histories.items] = -np.inf
         popularity.append(data.popularity[np.argsort(-scores)[:, :10]].mean())
-    assert popularity[0] > popularity[1] > popularity[2]
+    assert popularity[1] < 0.97 * popularity[0]
+    assert popularity[2] < 0.97 * popularity[1]
 
 
 def test_multivae_sees_only_the_direction_of_a_history():
@@ -109,12 +109,12 @@ def test_multivae_sees_only_the_direction_of_a_history():
 
 
 def test_dropout_varies_in_training_and_keeps_the_mean():
-    rng, ones = np.random.default_rng(0), torch.ones(100, 101)
-    first, second = (neural.dropout(ones, 0.25, rng) for _ in range(2))
-    assert not torch.equal(first, second)
-    assert (first.mean().item(), (first == 0).float().mean().item()) == pytest.approx(
-        (1, 0.25), abs=0.02
-    )
+    rng = np.random.default_rng(0)
+    ones = torch.ones(100, 101)
+    first = neural.dropout(ones, 0.25, rng)
+    assert not torch.equal(first, neural.dropout(ones, 0.25, rng))
+    assert first.mean().item() == pytest.approx(1, abs=0.02)
+    assert (first == 0).float().mean().item() == pytest.approx(0.25, abs=0.02)
     assert neural.dropout(ones, 0.25, None) is ones
 
 
@@ -126,7 +126,8 @@ def test_diffrec_walks_back_from_the_clean_history_by_posterior_means(monkeypatc
         return np.full_like(x, 0.5)
 
     monkeypatch.setattr(DiffRec, "denoise", denoise)
-    model = DiffRec({"alpha_bar": np.array([0.9, 0.72]), "output_bias": np.zeros(2)})
+    unused = {field.name: np.zeros(2) for field in fields(DiffRecState)}
+    model = DiffRec({**unused, "alpha_bar": np.array([0.9, 0.72])})
     np.testing.assert_allclose(model.fold_in(Histories.of([[1]])), 0.5)
     assert [t for t, _ in calls] == [1, 0]
     assert calls[0][1].tolist() == [[0, 1]]
@@ -149,13 +150,17 @@ def test_an_epoch_of_windows_holds_every_row_once_and_reorders_only_equal_times(
 
 
 @pytest.mark.parametrize("backbone", [SsePt, Bert4Rec])
-def test_sequence_models_learn_what_comes_next(backbone):
-    data = training([(start + np.arange(8)) % 20 for start in range(100)])
-    scores = trained(backbone, data, epochs=16, patience=8).fold_in(
-        Histories.of([[2, 3, 4, 5], [11, 12, 13, 14]])
-    )
-    scores[0, 2:6] = scores[1, 11:15] = -np.inf
-    assert set(scores.argmax(axis=1) - [5, 14]) <= {1, 2}
+@pytest.mark.parametrize("seed", range(3))
+def test_sequence_models_learn_what_comes_next(backbone, seed):
+    # Each history is four steps round a ring of 20 items, so all are equally popular.
+    data = training([(start + np.arange(4)) % 20 for start in range(100)])
+    model = trained(backbone, data, seed=seed, epochs=40, blocks=1, width=32, dropout=0)
+    starts = np.arange(20)
+    histories = Histories.of([(start + np.arange(3)) % 20 for start in starts])
+    scores = model.fold_in(histories)
+    scores[histories.owners, histories.items] = -np.inf
+    # A model that is blind to order cannot tell the next item from the one before, and gets half.
+    assert np.mean(scores.argmax(axis=1) == (starts + 3) % 20) >= 0.8
 
 
 def test_ssept_is_personal_and_never_looks_ahead():
@@ -163,9 +168,8 @@ def test_ssept_is_personal_and_never_looks_ahead():
     first, second = np.argsort(model.score(np.array([0, 1]), Histories.of([[1, 2, 3]] * 2)))
     assert not np.array_equal(first, second)
     person = model.weights["users"][:1]
-    one, other = (
-        ssept.states(model.weights, person, window(1, 2, last))[0].cpu() for last in (3, 4)
-    )
+    one = ssept.encode(model.weights, person, window(1, 2, 3))[0].cpu()
+    other = ssept.encode(model.weights, person, window(1, 2, 4))[0].cpu()
     np.testing.assert_allclose(one[:2], other[:2], atol=1e-6)
     assert not np.allclose(one[2], other[2], atol=1e-3)
     swapped = ssept.swap(np.zeros(10_000, int), 1_000, 0.9, np.random.default_rng(0))
@@ -173,22 +177,20 @@ def test_ssept_is_personal_and_never_looks_ahead():
 
 
 def test_bert4rec_looks_right_but_not_under_the_mask():
-    w, masked = (
-        trained(Bert4Rec, dataset().training, epochs=2).weights,
-        np.array([[False, True, False]]),
-    )
-    plain, right, under = (
-        bert4rec.logits(w, window(*items), masked).cpu()
-        for items in ((1, 2, 3), (1, 2, 4), (1, 9, 3))
-    )
-    assert not np.allclose(plain, right, atol=1e-3)
-    assert torch.equal(plain, under)
+    weights = trained(Bert4Rec, dataset().training, epochs=2).weights
+
+    def middle(*items):
+        return bert4rec.logits(weights, window(*items), np.array([[False, True, False]])).cpu()
+
+    assert not np.allclose(middle(1, 2, 3), middle(1, 2, 4), atol=1e-3)
+    np.testing.assert_allclose(middle(1, 2, 3), middle(1, 9, 3), atol=1e-6)
 
 
 def test_auralist_blends_ranks_not_scores():
     data = dataset().training
     model = trained(Auralist, data, sweeps=5, diversity=0.4)
-    stretched = Auralist({**model.arrays, "diversity": np.exp(5 * model.arrays["diversity"])})
+    # A power of two, so that rounding makes no new ties.
+    stretched = Auralist(replace(model.state, diversity=1_024 * model.state.diversity).to_arrays())
     assert np.array_equal(all_scores(model, data), all_scores(stretched, data))
     assert auralist.ranks(np.array([1, 5, 5, 9])).tolist() == [0.875, 0.5, 0.5, 0.125]
 

@@ -30,14 +30,13 @@ def test_the_slice_is_the_last_tenth_or_without_times_a_random_one():
 
 def test_validation_ndcg_by_hand():
     validation = Validation(training([[0], [1, 2, 3]]), Histories.of([[2], []]), False)
-    assert validation.judge(Popular({"popularity": np.float32([9, 8, 7, 6])})) == pytest.approx(
-        1 / np.log2(3)
-    )
+    model = Popular({"popularity": np.float32([9, 8, 7, 6])})
+    assert validation.evaluate(model) == pytest.approx(1 / np.log2(3))
 
 
-@pytest.mark.parametrize(("resumes", "expected"), [(None, [4, 20]), (0.5, [6, 20])])
+@pytest.mark.parametrize(("resume_share", "expected"), [(None, [4, 20]), (0.5, [6, 20])])
 def test_training_stops_after_the_best_epoch_and_then_sees_every_row(
-    monkeypatch, resumes, expected
+    monkeypatch, resume_share, expected
 ):
     class Counter(Iterative):
         options, score, seconds = EpochOptions, None, None
@@ -48,8 +47,10 @@ def test_training_stops_after_the_best_epoch_and_then_sees_every_row(
             for state[0] in count(start["state"][0] + 1 if start else 1):
                 yield {"state": state}
 
-    Counter.resumes = resumes
-    monkeypatch.setattr(Validation, "judge", lambda self, model: -abs(model.arrays["state"][0] - 4))
+    Counter.resume_share = resume_share
+    monkeypatch.setattr(
+        Validation, "evaluate", lambda self, model: -abs(model.arrays["state"][0] - 4)
+    )
     fit = Counter.train(training([range(20)]), {"patience": 2})
     assert fit.curve == [(1, -3), (2, -2), (3, -1), (4, 0), (5, -1), (6, -2)]
     assert fit.arrays["state"].tolist() == expected
@@ -66,23 +67,22 @@ def test_defaults_lie_inside_the_search_space_and_its_ends_are_valid(backbone):
     space = search_space(backbone)
     assert bool(space) == (backbone is not Popular)
     for name, span in space.items():
-        low, high = (
-            getattr(backbone.options(**{name: end}), name) for end in (span.low, span.high)
-        )
+        low = getattr(backbone.options(**{name: span.low}), name)
+        high = getattr(backbone.options(**{name: span.high}), name)
         assert low <= getattr(defaults, name) <= high
 
 
 @pytest.mark.parametrize("backbone", [Ease, Svd])
 def test_tuning_improves_on_the_defaults_and_repeats(backbone, monkeypatch):
     monkeypatch.setattr(search, "MAX_TRIALS", 12)
-    data, reports = dataset(True).training, []
+    data = dataset(for_ratings=True).training
+    reports = []
     found = tune(backbone, data, 5, 0, lambda share, step: reports.append(share))
     assert found == tune(backbone, data, 5, 0)
     assert reports == sorted(reports) and reports[-1] <= 1
     validation = Validation.of(data, backbone.predicts_ratings, 0)
-    tuned, plain = (
-        validation.judge(trained(backbone, validation.rest, **options)) for options in (found, {})
-    )
+    tuned = validation.evaluate(trained(backbone, validation.rest, **found))
+    plain = validation.evaluate(trained(backbone, validation.rest))
     assert validation.sign * (tuned - plain) > 0
 
 
