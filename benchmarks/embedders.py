@@ -7,7 +7,8 @@ python -m benchmarks.embedders 100k                 generated data, with planted
 
 import argparse
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,13 +25,16 @@ from core.data.prepare import prepare
 from core.data.reading import Sources, read
 from core.data.split import Split
 from core.embeddings import EMBEDDERS, quality
-from core.embeddings.base import DIMENSIONS, unit
-from core.embeddings.graph import network
+from core.embeddings.graph import build_graph
 from core.embeddings.hine import Hine, HineOptions
 from core.embeddings.map import lay_out
+from core.embeddings.vectors import DIMENSIONS, unit
+from core.models import Model
 from core.scores.table import ScoreTable, tabulate
 
-USERS = 1_000
+MAX_USERS = 1_000
+MIN_HISTORY = 5
+"""Users with fewer training items are not re-ranked."""
 COLUMNS = (
     "share a label",
     "label overlap",
@@ -41,61 +45,95 @@ COLUMNS = (
 )
 
 
-def ease_pools(dataset: Dataset) -> tuple[Histories, ScoreTable]:
-    """A sample of the users whose lists get re-ranked (five training items or more), and EASE's top 100 for each."""
+def ease_candidates(dataset: Dataset) -> tuple[Histories, ScoreTable]:
+    """A sample of the users whose lists get re-ranked, and EASE's top 100 for each."""
     ease = BACKBONES["ease"]
     model = ease(ease.train(dataset.training).arrays)
-    users = np.random.default_rng(0).permutation(np.flatnonzero(dataset.train.lengths >= 5))[:USERS]
+    reranked = np.flatnonzero(dataset.train.lengths >= MIN_HISTORY)
+    users = np.random.default_rng(0).permutation(reranked)[:MAX_USERS]
     histories = dataset.train.take(users)
-    nothing = histories.where(np.zeros(len(histories.items), bool))
-    return histories, tabulate(
-        lambda at: model.score(users[at], histories.take(at)), dataset, histories, nothing
-    )
+    nothing_held_out = histories.where(np.zeros(len(histories.items), bool))
+
+    def score(rows: Array) -> Array:
+        return model.score(users[rows], histories.take(rows))
+
+    return histories, tabulate(score, dataset, histories, nothing_held_out)
 
 
-def with_gensim(data: Training) -> Array:
-    """hine's own walks, window and number of negatives through gensim's skip-gram, otherwise at its defaults."""
+def gensim_vectors(data: Training) -> Array:
+    """gensim's skip-gram on HINE's walks, window and negatives, and otherwise at its defaults."""
     from gensim.models import Word2Vec
 
-    options, rng = HineOptions(**Hine.defaults(data.shape)), np.random.default_rng(0)
-    graph = network(data, 0)
+    options = HineOptions(**Hine.defaults(data.shape))
+    rng = np.random.default_rng(0)
+    graph = build_graph(data, 0)
     odds = graph.odds(options.coefficients)
-    starts = rng.permutation(np.repeat(np.flatnonzero(odds.any(axis=1)), options.walks))
-    walks = graph.walk(starts, odds, options.length, rng).tolist()
-    settings = {
-        "window": options.window,
-        "negative": round(options.negatives),
-        "vector_size": DIMENSIONS,
-    }
-    found = Word2Vec(walks, sg=1, min_count=1, epochs=1, workers=1, **settings).wv[
-        range(data.n_items)
-    ]
-    return unit(np.pad(found, ((0, len(data.items) - data.n_items), (0, 0))))
+    connected = np.flatnonzero(odds.any(axis=1))
+    starts = rng.permutation(np.repeat(connected, options.walks))
+    model = Word2Vec(
+        graph.walk(starts, odds, options.length, rng).tolist(),
+        sg=1,
+        vector_size=DIMENSIONS,
+        window=options.window,
+        negative=round(options.negatives),
+        min_count=1,
+        epochs=1,
+        workers=1,
+    )
+    vectors = np.zeros((len(data.items), DIMENSIONS), np.float32)
+    vectors[: data.n_items] = model.wv[range(data.n_items)]
+    return unit(vectors)
+
+
+def embedder_vectors(embedder: type[Model], data: Training) -> Array:
+    return embedder.train(data).arrays["vectors"]
 
 
 def contenders(
-    dataset: Dataset, names: list[str], made: Generated | None
-) -> Iterator[tuple[str, Callable[[], Array]]]:
+    dataset: Dataset, names: list[str], generated: Generated | None
+) -> dict[str, Callable[[], Array] | str]:
+    """For each row of the table: a function that makes its vectors, or why there are none."""
     data = dataset.training
-    noise = unit(
-        np.random.default_rng(0).standard_normal((len(dataset.items), DIMENSIONS), np.float32)
-    )
-    yield "random", lambda: noise
-    if made:
-        yield (
-            "planted tastes",
-            lambda: unit(np.eye(DIMENSIONS)[made.tastes_of(dataset)] + noise / 3),
-        )
+    rng = np.random.default_rng(0)
+    noise = unit(rng.standard_normal((len(dataset.items), DIMENSIONS), np.float32))
+    rows: dict[str, Callable[[], Array] | str] = {"random": lambda: noise}
+    if generated:
+        tastes = generated.tastes_of(dataset)
+        rows["planted tastes"] = lambda: unit(np.eye(DIMENSIONS)[tastes] + noise / 3)
     for name in names:
         if name == "gensim":
-            yield name, lambda: with_gensim(data)
+            rows[name] = partial(gensim_vectors, data)
         elif reason := EMBEDDERS[name].declines(data.shape):
-            print(f"| {name} | {reason} |")
+            rows[name] = reason
         else:
-            yield name, lambda name=name: EMBEDDERS[name].train(data).arrays["vectors"]  # type: ignore[misc]
+            rows[name] = partial(embedder_vectors, EMBEDDERS[name], data)
+    return rows
 
 
-def main() -> None:
+def quality_cells(
+    vectors: Array, dataset: Dataset, histories: Histories, candidates: ScoreTable
+) -> list[str]:
+    """The figures under COLUMNS."""
+    share, overlap = quality.label_agreement(vectors, dataset)
+    recall, auc = quality.retrieval(vectors, dataset)
+    d = distances("hull", vectors, histories, candidates.indptr, candidates.items)
+    popularity = dataset.popularity[candidates.items]
+    pooled, within_user = quality.popularity_correlation(candidates.indptr, d, popularity)
+    return [
+        f"{share:.2f}",
+        f"{overlap:.2f}",
+        f"{recall:.3f}",
+        f"{auc:.3f}",
+        f"{pooled:+.2f}",
+        f"{within_user:+.2f}",
+    ]
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -108,39 +146,41 @@ def main() -> None:
         "--embedders", default=",".join(EMBEDDERS), help="add gensim to compare its skip-gram"
     )
     parser.add_argument("--map", action="store_true", help="also time the map of the last embedder")
-    args = parser.parse_args()
+    return parser.parse_args()
 
-    made = generate(*SIZES[args.data]) if args.data in SIZES else None
-    if made:
-        tables = made.tables
+
+def main() -> None:
+    args = parse_arguments()
+    generated = None
+    if args.data in SIZES:
+        generated = generate(*SIZES[args.data])
+        tables = generated.tables
+    elif args.data:
+        tables = read(Sources(interactions=args.data, items=args.items, users=args.users))
     else:
-        tables = (
-            read(Sources(interactions=args.data, items=args.items, users=args.users))
-            if args.data
-            else sample.load()
-        )
+        tables = sample.load()
     dataset = prepare(tables, Split())
-    histories, pools = ease_pools(dataset)
+    histories, candidates = ease_candidates(dataset)
 
-    header = ["embedder", *COLUMNS, *(["same taste"] if made else []), "CPU s"]
-    print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
-    for name, embed in contenders(dataset, args.embedders.split(","), made):
+    header = ["embedder", *COLUMNS]
+    if generated:
+        header.append("same taste")
+    header.append("CPU s")
+    print_row(*header)
+    print("|---" * len(header) + "|")
+
+    for name, embed in contenders(dataset, args.embedders.split(","), generated).items():
+        if isinstance(embed, str):
+            print_row(name, embed)
+            continue
         start = time.process_time()
         vectors = embed()
         seconds = time.process_time() - start
-        d = distances("hull", vectors, histories, pools.indptr, pools.items)
-        cells = [
-            *(f"{value:.2f}" for value in quality.label_agreement(vectors, dataset)),
-            *(f"{value:.3f}" for value in quality.retrieval(vectors, dataset)),
-            *(
-                f"{value:+.2f}"
-                for value in quality.popularity_correlation(
-                    pools.indptr, d, dataset.popularity[pools.items]
-                )
-            ),
-            *([f"{made.recovery(vectors, dataset):.2f}"] if made else []),
-        ]
-        print(f"| {name} | {' | '.join(cells)} | {seconds:.1f} |", flush=True)
+        cells = quality_cells(vectors, dataset, histories, candidates)
+        if generated:
+            cells.append(f"{generated.recovery(vectors, dataset):.2f}")
+        print_row(name, *cells, f"{seconds:.1f}")
+
     if args.map:
         start = time.process_time()
         lay_out(vectors, dataset.popularity)

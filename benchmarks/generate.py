@@ -25,12 +25,18 @@ SIZES = {
     "4m": (4_000_000, 130_000, 490_000),
     "48m": (48_000_000, 1_000_000, 385_000),
 }
-"""Rows, users and items. 4m is the size of Fu & Niu's Amazon Books, and 48m of the Million Song taste profiles."""
+"""Rows, users and items.
+
+4m is the size of Fu & Niu's Amazon Books, and 48m that of the Million Song taste profiles.
+"""
 
 TASTES = 20
 LOYALTY = 0.8
+"""The probability that a user picks from their own taste, and not from any."""
 TELLING_LABELS = 0.3
+"""The probability that an item draws a label from those of its taste, and not from any."""
 YEAR = 365 * 86_400
+MICROSECONDS = 10**6
 
 
 @dataclass(frozen=True)
@@ -43,26 +49,27 @@ class Generated:
 
     def tastes_of(self, dataset: Dataset) -> Array:
         """The items' tastes in the order of a dataset that was made from these tables."""
-        return self.item_tastes[
-            pc.utf8_slice_codeunits(dataset.items["item"], 1).cast(pa.int32()).to_numpy()
-        ]
+        numbers = pc.utf8_slice_codeunits(dataset.items["item"], 1).cast(pa.int32())
+        return self.item_tastes[numbers.to_numpy()]
 
     def recovery(self, vectors: Array, dataset: Dataset) -> float:
-        """How often the ten nearest neighbours of a trained item have its taste. Chance is 1 / TASTES."""
-        n = dataset.facts.n_trained
+        """How often a trained item's ten nearest neighbours have its taste. Chance: 1 / TASTES."""
+        n_trained = dataset.facts.n_trained
         tastes = self.tastes_of(dataset)
-        rows = np.random.default_rng(0).permutation(n)[:2_000]
-        return float(np.mean(tastes[neighbours(vectors[:n], rows, 10)[0]] == tastes[rows, None]))
+        items = np.random.default_rng(0).permutation(n_trained)[:2_000]
+        nearest, _ = neighbours(vectors[:n_trained], items, 10)
+        return float(np.mean(tastes[nearest] == tastes[items, None]))
 
 
 def generate(
     rows: int, users: int, items: int, *, labels: int = 500, heavy_user: int = 0, seed: int = 0
 ) -> Generated:
-    """Exactly `rows` distinct pairs, in which every user and every item occurs, and `labels` distinct labels.
+    """Exactly `rows` distinct pairs, in which every user and item occurs, and `labels` labels.
 
-    Activity is log-normal and popularity follows Zipf's law. A pick is from the user's own taste with probability
-    LOYALTY, else from any, and is rated higher when the tastes agree. An item draws two to four labels, each from
-    those of its taste with probability TELLING_LABELS. `heavy_user` gives `u0` at least that many interactions.
+    Activity is log-normal and popularity follows Zipf's law. A user rates the items of their own
+    taste higher. `heavy_user` gives `u0` at least that many interactions.
+
+    While they are drawn, users, items and labels are numbered rank·TASTES + taste.
     """
     if min(users, items, labels) < TASTES or heavy_user > items:
         raise ValueError(
@@ -70,108 +77,113 @@ def generate(
         )
     if not users + items + heavy_user <= rows <= users * items // 4:
         raise ValueError(
-            "The rows must cover every user, every item and the heavy user, and leave 3/4 of pairs free."
+            "The rows must cover every user, every item and the heavy user, "
+            "and leave 3/4 of pairs free."
         )
     rng = np.random.default_rng(seed)
     user, item = np.divmod(_pairs(rows, users, items, heavy_user, rng), items)
-    stars = (
-        2.8
-        + 1.3 * (user % TASTES == item % TASTES)
-        + rng.normal(0, 0.4, items)[item]
-        + rng.normal(0, 0.7, rows)
-    )
-    seconds = (
-        40 * YEAR + rng.integers(8 * YEAR, size=users)[user] + rng.integers(2 * YEAR, size=rows)
-    )
+
+    stars = 2.8 + 1.3 * (user % TASTES == item % TASTES)
+    stars += rng.normal(0, 0.4, items)[item]  # The item's quality.
+    stars += rng.normal(0, 0.7, rows)
+    # Each user joins at some time in eight years from 2010, and stays for two.
+    joined = 40 * YEAR + rng.integers(8 * YEAR, size=users)
+    seconds = joined[user] + rng.integers(2 * YEAR, size=rows)
 
     # So far an item's number tells its taste and popularity. Its id must not.
-    drawn_as = rng.permutation(items)
+    number_of_id = rng.permutation(items)
+    id_of_number = np.argsort(number_of_id).astype(np.int32)
     item_ids = _names("i", items)
+    item_tastes = number_of_id % TASTES
     interactions = {
         "user": pa.DictionaryArray.from_arrays(user.astype(np.int32), _names("u", users)),
-        "item": pa.DictionaryArray.from_arrays(
-            np.argsort(drawn_as).astype(np.int32)[item], item_ids
-        ),
+        "item": pa.DictionaryArray.from_arrays(id_of_number[item], item_ids),
         "rating": stars.round().clip(1, 5),
-        "timestamp": seconds * 10**6,
+        "timestamp": seconds * MICROSECONDS,
     }
-    tastes = drawn_as % TASTES
     catalogue = {
         "item": item_ids,
         "title": _names("Item ", items),
-        "labels": _labels(tastes, labels, rng),
+        "labels": _labels(item_tastes, labels, rng),
     }
     return Generated(
-        Tables(pa.table(interactions), pa.table(catalogue)), np.arange(users) % TASTES, tastes
+        tables=Tables(pa.table(interactions), pa.table(catalogue)),
+        user_tastes=np.arange(users) % TASTES,
+        item_tastes=item_tastes,
     )
 
 
 def _pairs(rows: int, users: int, items: int, heavy_user: int, rng: np.random.Generator) -> Array:
-    """Sorted distinct keys user·items + item. Number n has the taste n % TASTES."""
+    """`rows` sorted, distinct keys user·items + item."""
 
-    def picks(user: Array) -> Array:
-        taste = np.where(
-            rng.random(len(user)) < LOYALTY, user % TASTES, rng.integers(TASTES, size=len(user))
-        )
-        return user * items + _zipf(items // TASTES, len(user), rng) * TASTES + taste
+    def pick_for(user: Array) -> Array:
+        return user * items + _draw(user % TASTES, LOYALTY, items, rng)
 
     activity = rng.lognormal(0, 1, users)
     every_item = np.arange(items)
     first_fan = rng.integers(users // TASTES, size=items) * TASTES + every_item % TASTES
-    keys = _distinct(
-        first_fan * items + every_item, picks(np.arange(users)), rng.permutation(items)[:heavy_user]
-    )
-    while missing := rows - len(keys):
-        keys = _distinct(
-            keys,
-            picks(np.repeat(np.arange(users), rng.multinomial(missing, activity / activity.sum()))),
-        )
+    one_for_each_item = first_fan * items + every_item
+    one_for_each_user = pick_for(np.arange(users))
+    for_the_heavy_user = rng.permutation(items)[:heavy_user]
+    keys = _distinct(one_for_each_item, one_for_each_user, for_the_heavy_user)
+
+    # Some picks are repeats, so it takes several rounds.
+    while len(keys) < rows:
+        n_picks = rng.multinomial(rows - len(keys), activity / activity.sum())
+        keys = _distinct(keys, pick_for(np.repeat(np.arange(users), n_picks)))
     return keys
 
 
-def _labels(tastes: Array, labels: int, rng: np.random.Generator) -> pa.Array:
-    item = np.repeat(np.arange(len(tastes)), rng.integers(2, 5, len(tastes)))
-    taste = np.where(
-        rng.random(len(item)) < TELLING_LABELS, tastes[item], rng.integers(TASTES, size=len(item))
-    )
-    drawn = _zipf(labels // TASTES, len(item), rng) * TASTES + taste
-    unused = np.setdiff1d(np.arange(labels), drawn)
-    keys = _distinct(
-        item * labels + drawn, rng.integers(len(tastes), size=len(unused)) * labels + unused
-    )
-    indptr = arrays.offsets(np.bincount(keys // labels)).astype(np.int32)
-    return pa.ListArray.from_arrays(indptr, _names("topic ", labels).take(keys % labels))
+def _labels(item_tastes: Array, labels: int, rng: np.random.Generator) -> pa.Array:
+    """Each item draws two to four labels. A label that none has drawn goes to a random item."""
+    n_items = len(item_tastes)
+    item = np.repeat(np.arange(n_items), rng.integers(2, 5, n_items))
+    label = _draw(item_tastes[item], TELLING_LABELS, labels, rng)
+    unused = np.setdiff1d(np.arange(labels), label)
+    random_items = rng.integers(n_items, size=len(unused))
+    keys = _distinct(item * labels + label, random_items * labels + unused)
+
+    item, label = np.divmod(keys, labels)
+    indptr = arrays.offsets(np.bincount(item)).astype(np.int32)
+    return pa.ListArray.from_arrays(indptr, _names("topic ", labels).take(label))
 
 
-def _zipf(ranks: int, size: int, rng: np.random.Generator) -> Array:
-    """Ranks below `ranks`, with odds of about 1 / (rank + 1.5)."""
-    return np.minimum(np.expm1(rng.random(size) * np.log1p(ranks)).astype(np.int64), ranks - 1)
+def _draw(own_tastes: Array, loyalty: float, count: int, rng: np.random.Generator) -> Array:
+    """For each taste, a number below `count`: of that taste with probability `loyalty`, else any.
+
+    Within a taste, ranks follow Zipf's law, with odds of about 1 / (rank + 1.5).
+    """
+    size = len(own_tastes)
+    loyal = rng.random(size) < loyalty
+    taste = np.where(loyal, own_tastes, rng.integers(TASTES, size=size))
+    n_ranks = count // TASTES
+    rank = np.expm1(rng.random(size) * np.log1p(n_ranks)).astype(np.int64)
+    return np.minimum(rank, n_ranks - 1) * TASTES + taste
 
 
 def _distinct(*parts: Array) -> Array:
+    """The sorted union. On millions of keys this is much faster than `np.unique`."""
     keys = np.sort(np.concatenate(parts))
-    return keys[np.concatenate([[True], keys[1:] != keys[:-1]])]
+    is_new = np.concatenate([[True], keys[1:] != keys[:-1]])
+    return keys[is_new]
 
 
 def _names(prefix: str, count: int) -> pa.Array:
-    return pc.binary_join_element_wise(prefix, pa.array(np.arange(count)).cast(pa.string()), "")
+    numbers = pa.array(np.arange(count)).cast(pa.string())
+    return pc.binary_join_element_wise(prefix, numbers, "")
 
 
 def write(tables: Tables, folder: Path) -> None:
-    """ratings.csv (user,item,rating,timestamp in seconds) and items.csv (item,title,genres joined by |)."""
+    """Write ratings.csv (user, item, rating, time in seconds) and items.csv (item, title, a|b)."""
+    seconds = pc.divide(tables.interactions["timestamp"], MICROSECONDS)
+    ratings = tables.interactions.set_column(3, "timestamp", seconds)
+    genres = pc.binary_join(tables.items["labels"], "|")
+    items = tables.items.set_column(2, "genres", genres)
+
     folder.mkdir(parents=True, exist_ok=True)
-    rows, items = tables.interactions, tables.items
-    plain = csv.WriteOptions(quoting_style="none", quoting_header="none")
-    csv.write_csv(
-        rows.set_column(3, "timestamp", pc.divide(rows["timestamp"], 10**6)),
-        folder / "ratings.csv",
-        plain,
-    )
-    csv.write_csv(
-        items.set_column(2, "genres", pc.binary_join(items["labels"], "|")),
-        folder / "items.csv",
-        plain,
-    )
+    unquoted = csv.WriteOptions(quoting_style="none", quoting_header="none")
+    csv.write_csv(ratings, folder / "ratings.csv", unquoted)
+    csv.write_csv(items, folder / "items.csv", unquoted)
 
 
 def main() -> None:
@@ -185,12 +197,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     try:
-        made = generate(
+        generated = generate(
             *SIZES[args.size], labels=args.labels, heavy_user=args.heavy_user, seed=args.seed
         )
     except ValueError as error:
         parser.error(str(error))
-    write(made.tables, args.folder)
+    write(generated.tables, args.folder)
 
 
 if __name__ == "__main__":

@@ -20,25 +20,30 @@ def owners(indptr: Array) -> Array:
 
 def places(indptr: Array) -> Array:
     """For each flat position, its place within its row, from 0."""
-    return np.arange(indptr[-1]) - np.repeat(indptr[:-1], np.diff(indptr))
+    row_starts = np.repeat(indptr[:-1], np.diff(indptr))
+    return np.arange(indptr[-1]) - row_starts
 
 
 def take_rows(indptr: Array, rows: Array) -> tuple[Array, Array]:
     """The indptr of the chosen rows, and the flat positions that they cover."""
     starts = indptr[rows]
     lengths = indptr[rows + 1] - starts
-    taken = offsets(lengths)
-    return taken, np.arange(taken[-1]) + np.repeat(starts - taken[:-1], lengths)
+    new_indptr = offsets(lengths)
+    shifts = starts - new_indptr[:-1]  # From where each row now starts to where it started.
+    positions = np.arange(new_indptr[-1]) + np.repeat(shifts, lengths)
+    return new_indptr, positions
 
 
 def keep_where(indptr: Array, mask: Array) -> Array:
     """The indptr after dropping the flat positions where `mask` is false."""
-    return offsets(mask)[indptr]
+    kept_before = offsets(mask)
+    return kept_before[indptr]
 
 
 def row_sums(indptr: Array, values: Array) -> Array:
     """The float64 sum of each row; 0 for an empty one."""
     sums = np.zeros(len(indptr) - 1)
+    # reduceat would give an empty row the first value of the next.
     filled = np.diff(indptr) > 0
     sums[filled] = np.add.reduceat(values, indptr[:-1][filled], dtype=np.float64)
     return sums

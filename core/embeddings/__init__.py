@@ -1,4 +1,7 @@
-"""The registry of embedders. Each one's `Fit` holds `vectors`: float32 (every item, 128), of unit length."""
+"""The registry of embedders.
+
+Each one's `Fit` holds `vectors`: float32 (every item, 128), of unit length.
+"""
 
 from ..models import Model
 from .autoencoder import Autoencoder

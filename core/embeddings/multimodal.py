@@ -1,6 +1,6 @@
 """Text, images and audio fused into one embedding (Li & Tuzhilin, section 4.1.3)."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +13,13 @@ from ..data.dataset import Shape, Training
 from ..errors import Unavailable, WundtError
 from ..models import Fit, Model, Progress
 from . import features, media
-from .reconstruction import ReconstructionOptions, epoch_rows, learn
+from .reconstruction import ReconstructionOptions, epoch_rows, train_and_encode
 
 MAX_WORDS = 30_000
 MAX_DOCUMENTS = 50_000
 WORD_WIDTH = 128
 READING_SHARE = 0.4
+"""Of the progress bar. Training takes the rest."""
 SECONDS_PER_ITEM = {"image": 0.003, "audio": 0.03}
 
 
@@ -26,8 +27,21 @@ class MultimodalOptions(ReconstructionOptions, frozen=True):
     l2: float = Field(1e-4, ge=0, description="The penalty on squared weights.")
 
 
+@dataclass(frozen=True)
+class Modality:
+    """The items that have text, an image, a sound or a vector, and a row of `values` for each."""
+
+    items: Array
+    values: Array
+
+    def tells_items_apart(self, n_trained: int) -> bool:
+        if not len(self.items):
+            return False
+        return bool(np.any(self.values[self.items < n_trained] != self.values[0]))
+
+
 class Multimodal(Model):
-    """A dense branch for each of text, image, audio and the analyst's own vectors, then one fused layer."""
+    """A dense branch for each of text, image, audio and supplied vectors, then one fused layer."""
 
     name = "multimodal"
     title = "Multimodal"
@@ -36,139 +50,152 @@ class Multimodal(Model):
 
     @classmethod
     def declines(cls, shape: Shape) -> str | None:
-        if (
-            shape.labels
-            or shape.has_reviews
-            or {"title", "text", "image", "audio", "vector"} & set(shape.item_columns)
-        ):
+        item_columns = {"title", "text", "image", "audio", "vector"} & set(shape.item_columns)
+        if shape.labels or shape.has_reviews or item_columns:
             return None
-        return "It needs titles, labels, descriptions, reviews, images, audio or vectors, and this data has none."
+        return (
+            "It needs titles, labels, descriptions, reviews, images, audio or vectors, "
+            "and this data has none."
+        )
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:
         per_item = 5e-5 + sum(SECONDS_PER_ITEM.get(name, 0) for name in shape.item_columns)
-        branches = 1 + len({"image", "audio", "vector"} & set(shape.item_columns))
-        return (
-            4
-            + epoch_rows(shape.items) * branches * 3e-4
-            + shape.items * per_item
-            + features.review_seconds(shape)
-        )
+        n_branches = 1 + len({"image", "audio", "vector"} & set(shape.item_columns))
+        training = epoch_rows(shape.items) * n_branches * 3e-4
+        return 4 + training + shape.items * per_item + features.review_seconds(shape)
 
     @classmethod
     def fit(cls, data: Training, options: MultimodalOptions, progress: Progress) -> Fit:
         from .networks import Fusion
 
-        n, n_items = data.n_items, len(data.items)
-        found, unreadable = _read(
-            data, options.seed, lambda share, step: progress(READING_SHARE * share, step)
-        )
-        modalities = [
-            _standardised(rows, values, n, n_items, by_column=kind != "text")
-            for kind, (rows, values) in found.items()
-            if len(values) and np.any(values[rows < n] != values[0])
-        ]
-        if not modalities:
+        modalities = _read_modalities(data, options.seed, _part_of(progress, 0, READING_SHARE))
+        x = []
+        masks = []
+        for kind, modality in modalities.items():
+            if modality.tells_items_apart(data.n_items):
+                # The columns of text are in order of importance, which their spreads carry.
+                x.append(_standardised(modality, data, by_column=kind != "text"))
+                masks.append(np.isin(np.arange(len(data.items)), modality.items))
+        if not x:
             raise Unavailable(
-                "Multimodal needs text, images, audio or vectors that tell items apart, and found none."
+                "Multimodal needs text, images, audio or vectors that tell items apart, "
+                "and found none."
             )
-        described = np.flatnonzero(np.any([present[:n] for _, present in modalities], axis=0))
-        fit = learn(
-            lambda: Fusion(modalities, options.dropout, options.l2),
-            described,
-            n,
-            n_items,
+
+        present = np.column_stack(masks)
+        described_items = np.flatnonzero(present[: data.n_items].any(axis=1))
+        fit = train_and_encode(
+            lambda: Fusion(x, present, options.dropout, options.l2),
+            described_items,
+            data,
             options,
-            lambda share, step: progress(READING_SHARE + (1 - READING_SHARE) * share, step),
+            _part_of(progress, READING_SHARE, 1),
         )
-        examples = ", ".join(map(repr, data.items["item"].take(unreadable[:3]).to_pylist()))
-        note = f"{len(unreadable):,} items name a file that cannot be read, such as {examples}; it counts as absent."
-        return replace(fit, notes=(note,) if len(unreadable) else ())
+        return replace(fit, notes=_notes_on_unreadable(data.items, modalities))
 
 
-def _read(
-    data: Training, seed: int, progress: Progress
-) -> tuple[dict[str, tuple[Array, Array]], Array]:
-    """For each modality, the items that have it and their values; and the items with an unreadable file."""
+def _part_of(progress: Progress, start: float, end: float) -> Progress:
+    """Reports a task as the stretch from `start` to `end` of a larger one."""
+    return lambda share, step: progress(start + (end - start) * share, step)
+
+
+def _read_modalities(data: Training, seed: int, progress: Progress) -> dict[str, Modality]:
     progress(0, "reading text")
-    found = {"text": _text(data, seed)}
-    unreadable = np.empty(0, np.int64)
+    modalities = {"text": _text(data, seed)}
     kinds = [kind for kind in media.DESCRIBERS if kind in data.items.column_names]
     for place, kind in enumerate(kinds):
-
-        def report(share: float, step: str, place: int = place) -> None:
-            progress((place + share) / len(kinds), step)
-
-        paths = data.items[kind].to_pylist()
-        found[kind] = media.describe_all(kind, paths, report)
-        unreadable = np.union1d(
-            unreadable, np.setdiff1d(np.flatnonzero([bool(p) for p in paths]), found[kind][0])
-        )
+        part = _part_of(progress, place / len(kinds), (place + 1) / len(kinds))
+        items, values = media.describe_all(kind, data.items[kind].to_pylist(), part)
+        modalities[kind] = Modality(items, values)
     if "vector" in data.items.column_names:
-        found["vector"] = _supplied(data.items)
-    return found, unreadable
+        modalities["vector"] = _supplied_vectors(data.items)
+    return modalities
 
 
-def _text(data: Training, seed: int) -> tuple[Array, Array]:
-    """The TF-IDF-weighted average of each item's word vectors, which come from an SVD of the catalogue's own text.
+def _notes_on_unreadable(items: pa.Table, modalities: dict[str, Modality]) -> tuple[str, ...]:
+    """A note on the items that name a file and yet lack its modality, if there are any."""
+    unreadable = np.zeros(len(items), bool)
+    for kind in modalities.keys() & media.DESCRIBERS.keys():
+        unread = np.array([bool(path) for path in items[kind].to_pylist()])
+        unread[modalities[kind].items] = False
+        unreadable |= unread
+    if not unreadable.any():
+        return ()
+    ids = items["item"].filter(unreadable)
+    examples = ", ".join(map(repr, ids[:3].to_pylist()))
+    return (
+        f"{len(ids):,} items name a file that cannot be read, such as {examples}; "
+        "it counts as absent.",
+    )
 
-    A label counts as a word. Labels, title with description, and reviews weigh alike, however long each is.
+
+def _text(data: Training, seed: int) -> Modality:
+    """Latent semantic analysis: each item's words, weighted by tf·idf, on the axes of an SVD.
+
+    The SVD is of the catalogue's own text, in which a label counts as a word.
     """
     from sklearn.utils.extmath import randomized_svd
     from threadpoolctl import threadpool_limits
 
-    n = data.n_items
-    sources = (data.labels, features.item_words(data), features.review_words(data, seed)[0])
-    weights = [
-        features.averaging(features.tf_idf(features.shared(each, n, MAX_WORDS), n)).sqrt()
-        for each in sources
-    ]
-    documents = sparse.hstack(weights, format="csr", dtype=np.float32)
-    rows = np.flatnonzero(np.diff(documents.indptr))
-    if not len(rows):
-        return rows, np.empty((0, 0))
-    sample = documents[np.random.default_rng(seed).permutation(rows[rows < n])[:MAX_DOCUMENTS]]
-    with threadpool_limits(1):
-        word_vectors = randomized_svd(sample, WORD_WIDTH, n_iter=3, random_state=seed)[2].T
-    return rows, documents[rows] @ word_vectors
+    n_trained = data.n_items
+    review_words, _ = features.review_words(data, seed)
+    blocks = []
+    for source in (data.labels, features.item_words(data), review_words):
+        counts = features.shared_columns(source, n_trained, MAX_WORDS)
+        weights = features.tf_idf(counts, n_trained)
+        # The roots of shares have length 1, so the sources weigh alike however long each is.
+        blocks.append(features.row_normalised(weights).sqrt())
+    documents = sparse.hstack(blocks, format="csr", dtype=np.float32)
+    items = np.flatnonzero(np.diff(documents.indptr))
+    if not len(items):
+        return Modality(items, np.empty((0, 0)))
+
+    sample = np.random.default_rng(seed).permutation(items[items < n_trained])[:MAX_DOCUMENTS]
+    with threadpool_limits(1):  # The rounding would otherwise depend on the number of threads.
+        _, _, axes = randomized_svd(documents[sample], WORD_WIDTH, n_iter=3, random_state=seed)
+    return Modality(items, documents[items] @ axes.T)
 
 
-def _supplied(items: pa.Table) -> tuple[Array, Array]:
-    """The items with a vector of the analyst's, and those vectors."""
-    lengths = pc.list_value_length(items["vector"]).fill_null(0).to_numpy()
-    rows = np.flatnonzero(lengths)
-    if not len(rows):
-        return rows, np.empty((0, 0))
-    width = lengths[rows[0]]
-    if len(odd := rows[lengths[rows] != width]):
-        first, other = items["item"].take([rows[0], odd[0]]).to_pylist()
+def _supplied_vectors(catalogue: pa.Table) -> Modality:
+    """The analyst's own vectors, which must be finite and of one length."""
+    lengths = pc.list_value_length(catalogue["vector"]).fill_null(0).to_numpy()
+    items = np.flatnonzero(lengths)
+    if not len(items):
+        return Modality(items, np.empty((0, 0)))
+
+    width = lengths[items[0]]
+    misfits = items[lengths[items] != width]
+    if len(misfits):
+        first_id, misfit_id = catalogue["item"].take([items[0], misfits[0]]).to_pylist()
         raise WundtError(
-            f"The vector of item {first!r} has {width} numbers, but that of {other!r} {lengths[odd[0]]}."
+            f"The vector of item {first_id!r} has {width} numbers, "
+            f"but that of {misfit_id!r} {lengths[misfits[0]]}."
         )
-    values = pc.list_flatten(items["vector"]).to_numpy().reshape(-1, width)
-    if len(bad := rows[~np.isfinite(values).all(axis=1)]):
-        raise WundtError(
-            f"The vector of item {items['item'][bad[0]].as_py()!r} has a missing or infinite number."
-        )
-    return rows, values
+
+    values = pc.list_flatten(catalogue["vector"]).to_numpy().reshape(-1, width)
+    incomplete = items[~np.isfinite(values).all(axis=1)]
+    if len(incomplete):
+        item_id = catalogue["item"][incomplete[0]].as_py()
+        raise WundtError(f"The vector of item {item_id!r} has a missing or infinite number.")
+    return Modality(items, values)
 
 
-def _standardised(
-    rows: Array, values: Array, n_trained: int, n_items: int, by_column: bool
-) -> tuple[Array, Array]:
-    """(every item, width), centred and of mean square 1 over the trained items; and a mask of the items in `rows`.
+def _standardised(modality: Modality, data: Training, by_column: bool) -> Array:
+    """x = (values − mean) / scale, of mean 0 and mean square 1 over the trained items.
 
-    `by_column` evens out the columns, short of blowing up those that hardly vary.
+    x is float32 (every item, width), and 0 for an item that lacks the modality. `by_column` evens
+    out the columns, short of blowing up those that hardly vary.
     """
-    known = values[rows < n_trained]
-    spread = known.std(axis=0, dtype=np.float64)
-    scale = spread + 0.1 * spread.mean() if by_column else np.ones_like(spread)
-    scale = (
-        scale * np.sqrt(np.mean((spread / scale) ** 2)) if spread.any() else np.ones_like(spread)
-    )
-    x, present = np.zeros((n_items, values.shape[1]), np.float32), np.zeros(n_items, bool)
-    x[rows] = (values - known.mean(axis=0, dtype=np.float64).astype(np.float32)) / scale.astype(
-        np.float32
-    )
-    present[rows] = True
-    return x, present
+    trained = modality.values[modality.items < data.n_items]
+    mean = trained.mean(axis=0, dtype=np.float64)
+    std = trained.std(axis=0, dtype=np.float64)
+    scale = np.ones_like(std)
+    if std.any():
+        if by_column:
+            scale = std + 0.1 * std.mean()
+        scale *= np.sqrt(np.mean((std / scale) ** 2))
+
+    x = np.zeros((len(data.items), len(mean)), np.float32)
+    x[modality.items] = (modality.values - mean.astype(np.float32)) / scale.astype(np.float32)
+    return x

@@ -1,4 +1,4 @@
-"""The PyTorch networks of the autoencoder and the multimodal embedder. Each holds its input, and takes row numbers."""
+"""The PyTorch networks of the autoencoder and the multimodal embedder."""
 
 from abc import abstractmethod
 
@@ -9,90 +9,106 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..arrays import Array
-from .base import DIMENSIONS
+from .vectors import DIMENSIONS
 
 BRANCH_WIDTH = 256
 
 
 class Network(nn.Module):
+    """A network holds its whole input, so its methods take row numbers."""
+
     @abstractmethod
     def encode(self, rows: Array) -> Tensor:
-        """(rows, 128)."""
+        """The codes y, (rows, 128)."""
 
     @abstractmethod
     def loss(self, rows: Array) -> Tensor:
-        """How badly these rows are rebuilt from their codes."""
+        """How badly these rows are reconstructed from their codes."""
 
     def penalty(self) -> Tensor | float:
+        """Added to the loss in training, and not in validation."""
         return 0.0
 
 
 class Denoiser(Network):
-    """y = tanh(W·dropout(x) + b), and L = Σ_f cross-entropy(x_f, σ(W′y + b′)_f), for x (rows, features) in [0, 1].
+    """A denoising autoencoder for sparse x (rows, features) in [0, 1]:
 
-    b′ starts at the log-odds of the given column means, so that learning begins where guessing the mean ends.
+        y = tanh(W·dropout(x) + b)
+        L = Σ_f cross-entropy(x_f, σ(W′·y + b′)_f)
+
+    b′ starts at the log-odds of the column means, so learning begins where guessing the mean ends.
     """
 
     def __init__(self, x: sparse.csr_array, means: Array, dropout: float) -> None:
         super().__init__()
         self.x = x
         self.dropout = nn.Dropout(dropout)
+        # A weighted bag of embeddings is W·x for a sparse x.
         self.w = nn.EmbeddingBag(x.shape[1], DIMENSIONS, mode="sum", include_last_offset=True)
         self.b = nn.Parameter(torch.zeros(DIMENSIONS))
         self.decoder = nn.Linear(DIMENSIONS, x.shape[1])
         nn.init.xavier_uniform_(self.w.weight)
-        self.decoder.bias.data = torch.logit(torch.tensor(means, dtype=torch.float32), 1e-4)
+        self.decoder.bias.data = torch.logit(torch.tensor(means, dtype=torch.float32), eps=1e-4)
 
     def encode(self, rows: Array) -> Tensor:
         x = self.x[rows]
-        columns, indptr = (
-            torch.from_numpy(part.astype(np.int64)) for part in (x.indices, x.indptr)
-        )
-        return torch.tanh(self.w(columns, indptr, self.dropout(torch.from_numpy(x.data))) + self.b)
+        columns = torch.from_numpy(x.indices.astype(np.int64))
+        indptr = torch.from_numpy(x.indptr.astype(np.int64))
+        values = self.dropout(torch.from_numpy(x.data))
+        return torch.tanh(self.w(columns, indptr, values) + self.b)
 
     def loss(self, rows: Array) -> Tensor:
-        logits, x = self.decoder(self.encode(rows)), torch.from_numpy(self.x[rows].toarray())
+        logits = self.decoder(self.encode(rows))
+        x = torch.from_numpy(self.x[rows].toarray())
         return functional.binary_cross_entropy_with_logits(logits, x, reduction="sum") / len(rows)
 
 
 class Fusion(Network):
-    """h_m = tanh(W_m·x_m + b_m) for each modality m that the item has, else 0, and y = W·[h_1; …; h_M] + b.
+    """One branch and one linear decoder for each modality m, around a fused layer:
 
-    L = mean over m of the mean squared error of a linear decoder D_m·y against x_m, over the items that have m, plus
-    l2·Σ‖weights‖². In training, dropout hides single inputs and also whole modalities, which must still be rebuilt:
-    that is what draws an item with only a picture towards its like with only a sound.
+        h_m = tanh(W_m·x_m + b_m), or 0 if the item lacks m
+        y = W·[h_1; …; h_M] + b
+        L = mean over m of MSE(D_m·y, x_m) among the items that have m,  + l2·Σ‖weights‖²
+
+    In training, dropout hides single inputs and also whole modalities, which must still be
+    reconstructed. That draws an item with only a picture towards its like with only a sound.
     """
 
-    def __init__(self, modalities: list[tuple[Array, Array]], dropout: float, l2: float) -> None:
+    def __init__(self, x: list[Array], present: Array, dropout: float, l2: float) -> None:
+        """x[m] is (items, width of m), and the mask `present` is (items, modalities)."""
         super().__init__()
-        self.x = [torch.from_numpy(values) for values, _ in modalities]
-        self.present = torch.from_numpy(np.column_stack([present for _, present in modalities]))
-        self.dropout, self.l2 = nn.Dropout(dropout), l2
-        self.branches = nn.ModuleList(nn.Linear(x.shape[1], BRANCH_WIDTH) for x in self.x)
-        self.fused = nn.Linear(BRANCH_WIDTH * len(self.x), DIMENSIONS)
-        self.decoders = nn.ModuleList(nn.Linear(DIMENSIONS, x.shape[1]) for x in self.x)
+        self.x = [torch.from_numpy(x_m) for x_m in x]
+        self.present = torch.from_numpy(present)
+        self.dropout = nn.Dropout(dropout)
+        self.l2 = l2
+        widths = [x_m.shape[1] for x_m in x]
+        self.branches = nn.ModuleList(nn.Linear(width, BRANCH_WIDTH) for width in widths)
+        self.fused = nn.Linear(BRANCH_WIDTH * len(widths), DIMENSIONS)
+        self.decoders = nn.ModuleList(nn.Linear(DIMENSIONS, width) for width in widths)
 
     def encode(self, rows: Array) -> Tensor:
         present = self.present[rows]
         shown = self.dropout(present.float()) > 0
+        # An item that would lose all its modalities keeps them all.
         shown = torch.where(shown.any(dim=1, keepdim=True), shown, present)
         h = [
-            torch.tanh(branch(self.dropout(x[rows])))
-            for branch, x in zip(self.branches, self.x, strict=True)
+            torch.tanh(branch(self.dropout(x_m[rows])))
+            for branch, x_m in zip(self.branches, self.x, strict=True)
         ]
-        return self.fused((torch.stack(h, dim=1) * shown[:, :, None]).flatten(1))
+        masked = torch.stack(h, dim=1) * shown[:, :, None]
+        return self.fused(masked.flatten(1))
 
     def loss(self, rows: Array) -> Tensor:
-        y, present = self.encode(rows), self.present[rows]
+        y = self.encode(rows)
+        present = self.present[rows]
         errors = [
-            (decoder(y) - x[rows]).square().mean(dim=1)
-            for decoder, x in zip(self.decoders, self.x, strict=True)
+            (decoder(y) - x_m[rows]).square().mean(dim=1)
+            for decoder, x_m in zip(self.decoders, self.x, strict=True)
         ]
-        return (
-            (torch.stack(errors, dim=1) * present).sum(dim=0) / present.sum(dim=0).clamp(min=1)
-        ).mean()
+        totals = (torch.stack(errors, dim=1) * present).sum(dim=0)
+        counts = present.sum(dim=0).clamp(min=1)
+        return (totals / counts).mean()
 
     def penalty(self) -> Tensor | float:
-        return self.l2 * sum(
-            weight.square().sum() for weight in self.parameters() if weight.ndim == 2
-        )
+        weights = [parameter for parameter in self.parameters() if parameter.ndim == 2]  # No bias.
+        return self.l2 * sum(weight.square().sum() for weight in weights)

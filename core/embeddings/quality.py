@@ -1,4 +1,9 @@
-"""How good item vectors are for measuring unexpectedness. A figure that the data cannot give is NaN."""
+"""How good item vectors are for measuring unexpectedness.
+
+A figure that the data cannot give is NaN.
+"""
+
+from itertools import pairwise
 
 import numpy as np
 from scipy.stats import rankdata
@@ -14,78 +19,106 @@ MAX_QUERIES = 2_000
 
 
 def label_agreement(vectors: Array, dataset: Dataset) -> tuple[float, float]:
-    """Over labelled items and their ten nearest labelled ones: how often they share a label, and the mean Jaccard
-    overlap of their labels, which still tells embedders apart when a few labels cover most items.
+    """How far the labels A of an item agree with the labels B of its ten nearest labelled items.
+
+    Returns how often A ∩ B is not empty, and the mean Jaccard overlap |A ∩ B| / |A ∪ B|. The
+    second still tells embedders apart when a few labels cover most items.
     """
-    labelled = np.flatnonzero(np.diff(dataset.labels.indptr[: dataset.facts.n_catalogue + 1]))
+    n_labels = np.diff(dataset.labels.indptr)
+    labelled = np.flatnonzero(n_labels[: dataset.facts.n_catalogue])
     if len(labelled) < 2:
         return np.nan, np.nan
-    rows = _sample(np.arange(len(labelled)))
-    found, _ = neighbours(vectors[labelled], rows, min(NEIGHBOURS, len(labelled) - 1))
-    own, theirs = (
-        dataset.labels[labelled[rows].repeat(found.shape[1])],
-        dataset.labels[labelled[found.ravel()]],
-    )
-    both = own.multiply(theirs).sum(axis=1)
-    return float(np.mean(both > 0)), float(np.mean(both / ((own + theirs).sum(axis=1) - both)))
+    queries = _sample(np.arange(len(labelled)))
+    k = min(NEIGHBOURS, len(labelled) - 1)
+    nearest, _ = neighbours(vectors[labelled], queries, k)
+
+    a = dataset.labels[labelled[queries.repeat(k)]]
+    b = dataset.labels[labelled[nearest.ravel()]]
+    intersection = a.multiply(b).sum(axis=1)
+    union = (a + b).sum(axis=1) - intersection
+    return float(np.mean(intersection > 0)), float(np.mean(intersection / union))
 
 
 def retrieval(vectors: Array, dataset: Dataset) -> tuple[float, float]:
-    """Each user's unseen trained items are ranked by cosine to the mean of the history. Means over users of
+    """Rank each user's unseen trained items by cosine to the mean of the history.
 
-    recall: the share of held-out trained items in the top 100.
-    matched AUC: how often a held-out item outranks an item with about as many training rows (the same ⌊log2⌋),
-        so that knowing only what is popular earns 0.5. Ties count a half.
+    Returns two means over users: the share of held-out trained items in the top DEPTH (recall),
+    and `_matched_auc`.
     """
-    n = dataset.facts.n_trained
-    test = dataset.test.where(dataset.test.items < n)
+    n_trained = dataset.facts.n_trained
+    test = dataset.test.where(dataset.test.items < n_trained)
     bands = np.log2(dataset.training.popularity).astype(int)
-    recalls: list[float] = []
-    aucs: list[float] = []
-    for user in _sample(np.flatnonzero((test.lengths > 0) & (dataset.train.lengths > 0))):
-        seen, wanted = dataset.train.row(user), test.row(user)
-        scores = vectors[:n] @ vectors[seen].mean(axis=0)
-        others = np.ones(n, bool)
-        others[seen] = False
-        recalls.append(float(np.mean(_above(scores[others], scores[wanted]) < DEPTH)))
-        others[wanted] = False
-        wins = []
-        for band in np.unique(bands[wanted]):
-            if len(rivals := scores[others & (bands == band)]):
-                wins += list(
-                    1 - _above(rivals, scores[wanted[bands[wanted] == band]]) / len(rivals)
-                )
-        aucs.append(_mean(wins))
+    users = np.flatnonzero((test.lengths > 0) & (dataset.train.lengths > 0))
+    recalls = []
+    aucs = []
+    for user in _sample(users):
+        history = dataset.train.row(user)
+        held_out = test.row(user)
+        scores = vectors[:n_trained] @ vectors[history].mean(axis=0)
+
+        unseen = np.ones(n_trained, bool)
+        unseen[history] = False
+        ranks = _count_higher(scores[unseen], scores[held_out])
+        recalls.append(float(np.mean(ranks < DEPTH)))
+
+        negatives = unseen.copy()
+        negatives[held_out] = False
+        aucs.append(_matched_auc(scores, held_out, negatives, bands))
     return _mean(recalls), _mean(aucs)
 
 
 def popularity_correlation(
     indptr: Array, unexpectedness: Array, popularity: Array
 ) -> tuple[float, float]:
-    """Spearman's ρ between two values of ragged candidates: over all of them, and the mean within one pool.
+    """Spearman's ρ over ragged candidates: over all of them, and the mean within one user's.
 
     The second is what a ranking rule feels, since it compares candidates of one user only.
     """
-    pools = zip(
-        np.split(unexpectedness, indptr[1:-1]), np.split(popularity, indptr[1:-1]), strict=True
-    )
-    return _spearman(unexpectedness, popularity), _mean([_spearman(*pool) for pool in pools])
+    pooled = _spearman(unexpectedness, popularity)
+    within_users = [
+        _spearman(unexpectedness[start:end], popularity[start:end])
+        for start, end in pairwise(indptr)
+    ]
+    return pooled, _mean(within_users)
 
 
-def _above(rivals: Array, scores: Array) -> Array:
-    """For each score, how many rivals are higher, with ties as halves."""
-    ordered = np.sort(rivals)
-    return len(rivals) - (ordered.searchsorted(scores) + ordered.searchsorted(scores, "right")) / 2
+def _matched_auc(scores: Array, positives: Array, negatives: Array, bands: Array) -> float:
+    """How often a positive item outranks one in the mask `negatives` from its own popularity band.
+
+    A band is ⌊log2(training rows)⌋, so knowing only what is popular earns 0.5.
+    """
+    wins: list[float] = []
+    for band in np.unique(bands[positives]):
+        negative_scores = scores[negatives & (bands == band)]
+        positive_scores = scores[positives[bands[positives] == band]]
+        if len(negative_scores):
+            losses = _count_higher(negative_scores, positive_scores)
+            wins.extend(1 - losses / len(negative_scores))
+    return _mean(wins)
+
+
+def _count_higher(others: Array, scores: Array) -> Array:
+    """For each score, how many of the others are higher, with ties as halves."""
+    ordered = np.sort(others)
+    lower = ordered.searchsorted(scores, "left")
+    lower_or_equal = ordered.searchsorted(scores, "right")
+    return len(others) - (lower + lower_or_equal) / 2
 
 
 def _spearman(x: Array, y: Array) -> float:
-    x, y = (rankdata(values) - (len(values) + 1) / 2 for values in (x, y))
-    return float(arrays.ratio(x @ y, np.sqrt((x @ x) * (y @ y))))
+    """The cosine of the centred ranks. SciPy's own warns on a constant input, which is common."""
+    mean_rank = (len(x) + 1) / 2
+    a = rankdata(x) - mean_rank
+    b = rankdata(y) - mean_rank
+    return float(arrays.ratio(a @ b, np.sqrt((a @ a) * (b @ b))))
 
 
 def _mean(values: list[float]) -> float:
-    defined = np.array(values)[~np.isnan(values)]
-    return float(defined.mean()) if len(defined) else np.nan
+    """The mean of the values that are not NaN."""
+    defined = [value for value in values if not np.isnan(value)]
+    if not defined:
+        return np.nan
+    return float(np.mean(defined))
 
 
 def _sample(rows: Array) -> Array:

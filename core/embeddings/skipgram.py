@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 from ..arrays import Array
-from .base import DIMENSIONS
+from .vectors import DIMENSIONS
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -15,40 +15,58 @@ def descend(
 
         L = −Σ_j ln σ(v_w·c_j) − (k·m / K)·Σ_n ln σ(−v_w·c_n)
 
-    w is the node at that place, j the m other nodes within `window` places, and n the K nodes `noise[walk, place]`.
-    In expectation that is k negatives for each j, at the cost of K for all. v and c are float32 (nodes, 128).
+    w is the node at that place, j the m other nodes within `window` places, and n the K nodes
+    `noise[walk, place]`. In expectation that is k negatives for each j, at the cost of K for all.
+    The input vectors v and the context vectors c are float32 (nodes, 128).
     """
-    length, n_noise = walks.shape[1], noise.shape[2]
-    nodes, g = (
-        np.empty(2 * window + 1 + n_noise, np.int32),
-        np.empty(2 * window + n_noise, np.float32),
-    )
-    v_w, step = np.empty(DIMENSIONS, np.float32), np.empty(DIMENSIONS, np.float32)
-    one, limit = np.float32(1), np.float32(20)
-    for row in range(len(walks)):
+    length = walks.shape[1]
+    K = noise.shape[2]
+    targets = np.empty(2 * window + 1 + K, np.int32)  # The nodes j, then the nodes n.
+    g = np.empty(2 * window + K, np.float32)
+    v_w = np.empty(DIMENSIONS, np.float32)
+    step = np.empty(DIMENSIONS, np.float32)
+
+    for walk in range(len(walks)):
         for place in range(length):
-            w, m = walks[row, place], 0
+            w = walks[walk, place]
+            m = 0
             for near in range(max(0, place - window), min(length, place + window + 1)):
-                nodes[m] = walks[row, near]
-                m += nodes[m] != w
-            for i in range(n_noise):
-                nodes[m + i] = noise[row, place, i]
+                targets[m] = walks[walk, near]
+                m += targets[m] != w  # w is not its own context: the next node overwrites it.
+            for i in range(K):
+                targets[m + i] = noise[walk, place, i]
+
             for d in range(DIMENSIONS):
-                v_w[d], step[d] = v[w, d], 0
-            for i in range(
-                m + n_noise
-            ):  # All the products first, so that their cache misses overlap.
-                j, dot = nodes[i], np.float32(0)
+                v_w[d] = v[w, d]
+                step[d] = 0
+
+            # All the products come first, so that their cache misses overlap.
+            for i in range(m + K):
+                target = targets[i]
+                product = np.float32(0)
                 for d in range(DIMENSIONS):
-                    dot += v_w[d] * c[j, d]
-                g[i] = dot
-            for i in range(m + n_noise):
-                sigma = one / (one + np.exp(-min(max(g[i], -limit), limit)))
-                g[i] = rate * (1 - sigma if i < m else -sigma * k * m / n_noise)
-            for i in range(m + n_noise):
-                j, g_j = nodes[i], g[i]
+                    product += v_w[d] * c[target, d]
+                g[i] = product
+
+            # Each product gives way to g = −rate·∂L/∂product.
+            for i in range(m + K):
+                sigma = _sigmoid(g[i])
+                g[i] = rate * (1 - sigma if i < m else -sigma * k * m / K)
+
+            for i in range(m + K):
+                target = targets[i]
+                g_i = g[i]
                 for d in range(DIMENSIONS):
-                    step[d] += g_j * c[j, d]
-                    c[j, d] += g_j * v_w[d]
+                    step[d] += g_i * c[target, d]
+                    c[target, d] += g_i * v_w[d]
             for d in range(DIMENSIONS):
                 v[w, d] += step[d]
+
+
+@numba.njit(inline="always")
+def _sigmoid(x: np.float32) -> np.float32:
+    """σ(x) in float32. x is clipped, because fastmath rules out an infinite exp."""
+    one = np.float32(1)
+    limit = np.float32(20)
+    clipped = min(max(x, -limit), limit)
+    return one / (one + np.exp(-clipped))

@@ -1,4 +1,4 @@
-"""A backbone's scores for a batch of people."""
+"""A backbone's scores for a batch of users."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,37 +13,42 @@ from ..models import Progress, silent
 from .select import best_unseen
 
 POOL = 100
+"""How many candidates a user has."""
 MIN_RATINGS = 5
 BLOCK_CELLS = 2**24
+"""The most (user, item) scores that are in memory at once."""
 
 
 @dataclass(frozen=True)
 class ScoreTable:
-    """Ragged, best first: each person's top `pool` + (number held out) items, so that `pool` of them are untouched.
+    """Each user's top items and their scores: ragged, best first.
 
-    `held_out` has a score for each of those people's held-out rows, NaN where the backbone has none.
+    A row is longer than the pool by the user's number of held-out rows, so that a full pool is
+    left when those items are taken out.
     """
 
     indptr: Array
     items: Array
     scores: Array
     held_out: Array
+    """A score for each of these users' held-out rows, NaN where the backbone has none."""
 
 
 def eligible(dataset: Dataset, predicts_ratings: bool, pool: int) -> Array:
-    """A mask over the trained items of those that may enter a pool.
+    """A mask over the trained items of those that may be candidates.
 
-    Rating backbones draw from items with five ratings, or fewer where that would not fill a typical pool.
+    A rating backbone would put items with one or two top ratings first. So it draws from items
+    with MIN_RATINGS, or with fewer where those would not fill a typical user's pool.
     """
-    allowed = dataset.recommendable[: dataset.facts.n_trained]
+    recommendable = dataset.recommendable[: dataset.facts.n_trained]
     if not predicts_ratings:
-        return allowed
+        return recommendable
     needed = pool + np.median(dataset.train.lengths)
-    for least in range(MIN_RATINGS, 0, -1):
-        rated = allowed & (dataset.training.popularity >= least)
-        if rated.sum() >= needed:
+    for min_ratings in range(MIN_RATINGS, 0, -1):
+        often_rated = recommendable & (dataset.training.popularity >= min_ratings)
+        if often_rated.sum() >= needed:
             break
-    return rated
+    return often_rated
 
 
 def tabulate(
@@ -56,28 +61,33 @@ def tabulate(
     pool: int = POOL,
     progress: Progress = silent,
 ) -> ScoreTable:
-    """Score in blocks. `score` maps positions in `histories` to a (positions, trained items) matrix."""
+    """Score users in blocks. `score` maps rows of `histories` to a (rows, trained items) matrix."""
     n_items = dataset.facts.n_trained
     allowed = eligible(dataset, predicts_ratings, pool)
     popularity = dataset.training.popularity
-    step = max(1, BLOCK_CELLS // n_items)
-    parts = []
-    for start in range(0, len(histories), step):
+    block_size = max(1, BLOCK_CELLS // n_items)
+
+    blocks = []
+    for start in range(0, len(histories), block_size):
         progress(start / len(histories), "scoring")
-        block = np.arange(start, min(start + step, len(histories)))
-        matrix = np.ascontiguousarray(score(block), np.float32)
-        seen, future = histories.take(block), held_out.take(block)
+        rows = np.arange(start, min(start + block_size, len(histories)))
+        matrix = np.ascontiguousarray(score(rows), np.float32)
+        seen = histories.take(rows)
         seen = seen.where(seen.items < n_items)
-        lengths, items = best_unseen(
-            matrix, allowed, popularity, seen.indptr, seen.items, pool + future.lengths
-        )
-        later = np.where(
-            future.items < n_items,
-            matrix[future.owners, np.minimum(future.items, n_items - 1)],
-            np.nan,
-        )
-        parts.append(
-            (lengths, items, matrix[np.repeat(np.arange(len(block)), lengths), items], later)
-        )
-    lengths, items, scores, later = (np.concatenate(column) for column in zip(*parts, strict=True))
-    return ScoreTable(arrays.offsets(lengths), items, scores, later)
+        test = held_out.take(rows)
+
+        wanted = pool + test.lengths
+        lengths, items = best_unseen(matrix, allowed, popularity, seen.indptr, seen.items, wanted)
+        owners = np.repeat(np.arange(len(rows)), lengths)
+        blocks.append((lengths, items, matrix[owners, items], _scores_of(test, matrix)))
+
+    lengths, items, scores, held_out_scores = map(np.concatenate, zip(*blocks, strict=True))
+    return ScoreTable(arrays.offsets(lengths), items, scores, held_out_scores)
+
+
+def _scores_of(test: Histories, matrix: Array) -> Array:
+    """Each held-out row's cell in the matrix. An untrained item has no column, and gets NaN."""
+    scores = np.full(len(test.items), np.nan, np.float32)
+    trained = test.items < matrix.shape[1]
+    scores[trained] = matrix[test.owners[trained], test.items[trained]]
+    return scores

@@ -15,7 +15,7 @@ def unit(rng, count, dim):
 
 
 def naive_hull(history, query):
-    """Least distance programming: with u ≥ 0 minimising ‖[(H − q)ᵀ; 1]u − e‖, the weights are u / Σu."""
+    """With u ≥ 0 minimising ‖[(H − q)ᵀ; 1]u − e‖, the nearest point has the weights u / Σu."""
     system = np.vstack([(history - query).T, np.ones(len(history))])
     u, _ = nnls(system, np.eye(len(system))[-1], maxiter=10_000)
     return np.linalg.norm(history.T @ u / u.sum() - query)

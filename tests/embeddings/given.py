@@ -5,6 +5,6 @@ from core.data.split import Split
 
 
 def as_given(tables, kind="auto"):
-    """The dataset with only the labels in `tables`, so that nothing inferred can stand in for what a test is about."""
+    """The dataset with no inferred labels, which could stand in for what a test is about."""
     with mock.patch.object(preparing, "infer_labels", lambda given, *_: given):
         return preparing.prepare(tables, Split(kind=kind))

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.generate import generate
 from core.data.tables import Tables
-from core.embeddings.graph import ENTITY, ITEM, USER, Graph, network
+from core.embeddings.graph import ENTITY, ITEM, USER, Graph, build_graph
 from core.embeddings.hine import Hine, HineOptions
 from core.embeddings.neighbours import neighbours
 from core.embeddings.skipgram import descend
@@ -37,7 +37,7 @@ def test_a_step_picks_a_type_by_its_coefficient_and_then_a_neighbour_evenly(c_ue
     )
 
 
-def small_network():
+def small_graph():
     """Items x y z are nodes 0-2, users a b c 3-5, labels p q 6-7, and the plan 'free' is 8."""
     rows = pa.table({"user": list("aaabc"), "item": list("yxzxz"), "timestamp": [1, 2, 3, 1, 1]})
     items = pa.table({"item": list("xyz"), "labels": [["p", "q"], ["p", "rare"], ["q"]]})
@@ -48,7 +48,7 @@ def small_network():
             "plan": ["free", None, "free"],
         }
     )
-    return network(as_given(Tables(rows, items, users), "none").training, 0)
+    return build_graph(as_given(Tables(rows, items, users), "none").training, 0)
 
 
 RELATIONS = {
@@ -61,15 +61,15 @@ RELATIONS = {
 }
 
 
-def test_the_network_has_exactly_the_six_relations():
-    graph, expected = small_network(), set().union(*RELATIONS.values())
+def test_the_graph_has_exactly_the_six_relations():
+    graph, expected = small_graph(), set().union(*RELATIONS.values())
     assert edges(graph) == expected | {(w, v) for v, w in expected}
     assert len(graph.neighbours) == 2 * len(expected)
 
 
 @pytest.mark.parametrize("closed", list(RELATIONS)[1:])
 def test_a_coefficient_of_zero_closes_its_own_relation(closed):
-    walks = walk(small_network(), [0] * 50, 50, **{closed: 0})
+    walks = walk(small_graph(), [0] * 50, 50, **{closed: 0})
     taken = {
         tuple(sorted(step))
         for step in zip(walks[:, :-1].ravel(), walks[:, 1:].ravel(), strict=True)
@@ -82,7 +82,7 @@ def test_tied_times_do_not_link_items_by_their_ids():
     rows = pa.table(
         {"user": ["a"] * 50, "item": [f"{n:02}" for n in range(50)], "timestamp": [7] * 50}
     )
-    found = edges(network(as_given(Tables(rows), "none").training, 0))
+    found = edges(build_graph(as_given(Tables(rows), "none").training, 0))
     steps = [w - v for v, w in found if v < w < 50]
     assert len(steps) == 49 and steps.count(1) < 10
 

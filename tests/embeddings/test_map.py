@@ -41,7 +41,7 @@ def test_tiny_and_repetitive_catalogues(items, distinct, width):
 
 def test_an_item_between_two_islands_lands_on_one():
     anchors = np.array([[[0, 0], [0, 0.2], [20, 0], [0.2, 0], [20, 0.2]]])
-    assert np.linalg.norm(catalogue_map._among(anchors)) < 0.2
+    assert np.linalg.norm(catalogue_map._place_among(anchors)) < 0.2
 
 
 def test_neighbours_match_a_naive_search(monkeypatch):

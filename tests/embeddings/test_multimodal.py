@@ -1,4 +1,4 @@
-"""Item n has the class n % 3. Interactions say nothing about it, so only the branches can find it."""
+"""Item n has the class n % 3. Interactions do not tell it, so only the branches can find it."""
 
 import numpy as np
 import pyarrow as pa
@@ -60,13 +60,13 @@ def columns(tmp_path_factory):
     }
 
 
-def fit(columns, epochs=3):
+def fit(columns, epochs=3, seed=0):
     """The last six items have no interaction."""
     ids = [f"{n:02}" for n in range(N)]
     tables = Tables(
         pa.table({"user": ["u"] * (N - 6), "item": ids[:-6]}), pa.table({"item": ids, **columns})
     )
-    return Multimodal.train(as_given(tables, "none").training, {"epochs": epochs})
+    return Multimodal.train(as_given(tables, "none").training, {"epochs": epochs, "seed": seed})
 
 
 def agreement(vectors, rows):
