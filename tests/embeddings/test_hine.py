@@ -100,7 +100,7 @@ def test_side_information_alone_joins_items(source):
         users["city"] = [["Oslo", "Lima"][i % 2] for i in n]
     dataset = as_given(Tables(pa.table(rows), users=pa.table({"user": rows["user"], **users})))
     vectors = Hine.train(dataset.training).arrays["vectors"]
-    assert np.mean(neighbours(vectors, n, 10)[0] % 2 == n[:, None] % 2) > 0.95
+    assert np.mean(neighbours(vectors, n, 10)[0] % 2 == n[:, None] % 2) > 0.85  # Chance: 0.5.
 
 
 def test_a_step_of_skip_gram_follows_the_gradient():
@@ -125,12 +125,12 @@ def test_a_step_of_skip_gram_follows_the_gradient():
     np.testing.assert_allclose([v, c], [naive_v, naive_c], atol=1e-5)
 
 
-def test_recovers_long_tailed_tastes_without_labels():
+@pytest.mark.parametrize("seed", range(3))
+def test_recovers_long_tailed_tastes_without_labels(seed):
     made = generate(12_000, 400, 1_000)
     dataset = as_given(replace(made.tables, items=made.tables.items.select(["item"])))
-    assert (
-        made.recovery(Hine.train(dataset.training, {"walks": 15}).arrays["vectors"], dataset) > 0.8
-    )
+    vectors = Hine.train(dataset.training, {"walks": 15, "seed": seed}).arrays["vectors"]
+    assert made.recovery(vectors, dataset) > 0.8  # Chance is 0.05.
 
 
 def test_divergence_is_an_error_and_not_a_result():

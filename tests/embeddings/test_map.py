@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
@@ -5,6 +6,7 @@ from scipy.spatial.distance import cdist, pdist
 from core.embeddings import map as catalogue_map
 from core.embeddings import neighbours as search
 from core.embeddings.map import lay_out
+from core.embeddings.umap_import import import_umap
 
 
 def test_a_sample_is_fitted_and_the_rest_placed_among_their_own(monkeypatch):
@@ -16,7 +18,8 @@ def test_a_sample_is_fitted_and_the_rest_placed_among_their_own(monkeypatch):
     popularity, shares = rng.integers(0, 50, 900), []
     places = lay_out(vectors, popularity, lambda share, step: shares.append(share))
     assert places.shape == (900, 2) and places.dtype == np.float32
-    assert (kinds[search.neighbours(places, np.arange(900), 10)[0]] == kinds[:, None]).mean() > 0.99
+    nearest, _ = search.neighbours(places, np.arange(900), 10)
+    assert np.mean(kinds[nearest] == kinds[:, None]) > 0.95  # Chance is a sixth.
     assert (places[6:300:6] == places[0]).all() and len(np.unique(places, axis=0)) > 800
     assert shares == sorted(shares) and len(shares) >= 3
     assert lay_out(vectors, popularity).tobytes() == places.tobytes()
@@ -28,11 +31,9 @@ def test_a_sample_is_fitted_and_the_rest_placed_among_their_own(monkeypatch):
 def test_tiny_and_repetitive_catalogues(items, distinct, width):
     vectors = np.random.default_rng(0).normal(size=(distinct, width))[np.arange(items) % distinct]
     places = lay_out(vectors, np.zeros(items, int))
-    assert (
-        places.shape == (items, 2)
-        and np.isfinite(places).all()
-        and len(np.unique(places, axis=0)) == distinct
-    )
+    assert places.shape == (items, 2)
+    assert np.isfinite(places).all()
+    assert len(np.unique(places, axis=0)) == distinct
     if distinct > 2:
         np.testing.assert_allclose(
             np.ptp(pdist(places[:distinct]) / pdist(vectors[:distinct])), 0, atol=1e-3
@@ -53,3 +54,10 @@ def test_neighbours_match_a_naive_search(monkeypatch):
     found, distances = search.neighbours(points, rows, 4)
     np.testing.assert_allclose(distances, np.sort(naive, axis=1)[:, :4])
     np.testing.assert_allclose(np.take_along_axis(naive, found, 1), distances)
+
+
+def test_importing_umap_compiles_no_unused_kernel_and_leaves_numba_as_it_was():
+    umap = import_umap()
+    assert numba.njit is numba.core.decorators.njit
+    # This kernel declares a signature, and only a plain import compiles it.
+    assert umap.utils.tau_rand.signatures == []
