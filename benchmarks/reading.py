@@ -2,8 +2,8 @@
 
     python -m benchmarks.reading [--rows 5000000] [--shape ratings|dates|plays]
 
-Every run is a fresh process, timed after its imports. The data has no items file, so Wundt's time includes
-inferring labels from behaviour.
+Every run is a fresh process, timed after its imports. The data has no items file, so Wundt's
+time includes inferring labels from behaviour.
 """
 
 import argparse
@@ -28,52 +28,54 @@ from core.data.split import Split
 ROWS_PER_USER = 48
 
 
+def ids(prefix: str, width: int, numbers: np.ndarray) -> pa.Array:
+    digits = pc.utf8_lpad(pa.array(numbers).cast(pa.string()), width, "0")
+    return pc.binary_join_element_wise(prefix, digits, "")
+
+
 def generate(path: Path, rows: int, shape: str) -> None:
-    """`ratings` and `dates` are shuffled, with epochs or ISO dates. `plays` is like Million Song: long ids, by user."""
+    """`ratings` and `dates` are shuffled, with epochs or ISO dates.
+
+    `plays` is like Million Song: long ids, ordered by user.
+    """
     rng = np.random.default_rng(0)
-    n_users, n_items = rows // ROWS_PER_USER, min(rows // 50, 385_000)
-    users, items = (
-        (n_users * rng.random(rows) ** 1.5).astype(int),
-        (n_items * rng.random(rows) ** 3).astype(int),
-    )
-
-    def names(prefix: str, width: int, numbers: np.ndarray) -> pa.Array:
-        return pc.binary_join_element_wise(
-            prefix, pc.utf8_lpad(pa.array(numbers).cast(pa.string()), width, "0"), ""
-        )
-
+    n_users = rows // ROWS_PER_USER
+    n_items = min(rows // 50, 385_000)
+    # The powers give activity and popularity their long tails.
+    users = (n_users * rng.random(rows) ** 1.5).astype(int)
+    items = (n_items * rng.random(rows) ** 3).astype(int)
     if shape == "plays":
-        counts = rng.geometric(0.4, rows)
-        table = pa.table(
-            {"user": names("", 40, np.sort(users)), "item": names("SO", 16, items), "plays": counts}
-        )
+        columns = {
+            "user": ids("", 40, np.sort(users)),
+            "item": ids("SO", 16, items),
+            "plays": rng.geometric(0.4, rows),
+        }
     else:
-        times = pa.array(
-            rng.integers(1_200_000_000, 1_700_000_000, rows),
-            pa.timestamp("s") if shape == "dates" else None,
-        )
-        ratings = rng.integers(1, 11, rows) / 2
-        table = pa.table(
-            {
-                "user": names("u", 0, users),
-                "item": names("", 7, items),
-                "rating": ratings,
-                "time": times,
-            }
-        )
-    csv.write_csv(table, path, csv.WriteOptions(quoting_style="none"))
+        times = pa.array(rng.integers(1_200_000_000, 1_700_000_000, rows))
+        if shape == "dates":
+            times = times.cast(pa.timestamp("s"))
+        columns = {
+            "user": ids("u", 0, users),
+            "item": ids("", 7, items),
+            "rating": rng.integers(1, 11, rows) / 2,
+            "time": times,
+        }
+    csv.write_csv(pa.table(columns), path, csv.WriteOptions(quoting_style="none"))
 
 
 def measure(reader: str, path: Path) -> tuple[float, float, float]:
     """CPU seconds, wall seconds and the peak resident gigabytes."""
-    process, done, peaks = psutil.Process(), threading.Event(), [0]
+    process = psutil.Process()
+    done = threading.Event()
+    peaks = [0]
 
     def watch() -> None:
         while not done.wait(0.02):
             peaks.append(process.memory_info().rss)
 
     threading.Thread(target=watch, daemon=True).start()
-    cpu, wall = time.process_time(), time.perf_counter()
+    cpu = time.process_time()
+    wall = time.perf_counter()
     if reader == "pandas":
         pd.read_csv(path, dtype={"user": str, "item": str})
     else:

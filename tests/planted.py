@@ -9,42 +9,34 @@ GENRES = [f"genre {letter}" for letter in "abcdefgh"]
 
 
 def planted(users=90, items=150, clusters=3, seed=0, loyalty=0.9):
-    """User `u<n>` and item `i<n>` belong to cluster n % clusters. People mostly pick, and like, their own."""
+    """User `u<n>` and item `i<n>` belong to cluster n % clusters.
+
+    People mostly pick, and like, items of their own cluster.
+    """
     rng = np.random.default_rng(seed)
-    rows = []
+    interactions = []
     for user in range(users):
         own = np.arange(items) % clusters == user % clusters
         weights = np.where(own, loyalty / own.sum(), (1 - loyalty) / (~own).sum())
-        for step, item in enumerate(
-            rng.choice(items, rng.integers(12, 36), replace=False, p=weights)
-        ):
+        history = rng.choice(items, rng.integers(12, 36), replace=False, p=weights)
+        for day, item in enumerate(history):
             rating = rng.choice([4.0, 4.5, 5.0] if own[item] else [1.0, 1.5, 2.0])
-            rows.append(
-                (f"u{user}", f"i{item}", rating, (1_500_000_000 + 86_400 * step + user) * 10**6)
+            time = (1_500_000_000 + 86_400 * day + user) * 10**6
+            interactions.append(
+                {"user": f"u{user}", "item": f"i{item}", "rating": rating, "timestamp": time}
             )
+
+    # Genres have a long tail, so that some pairs of labels are rare and surprise varies.
     odds = 1 / np.arange(1, len(GENRES) + 1)
-    labels = [
-        [
-            f"cluster {item % clusters}",
-            *rng.choice(GENRES, rng.integers(1, 3), replace=False, p=odds / odds.sum()),
-        ]
-        for item in range(items)
-    ]
+    item_rows = []
+    for item in range(items):
+        genres = rng.choice(GENRES, rng.integers(1, 3), replace=False, p=odds / odds.sum())
+        labels = [f"cluster {item % clusters}", *genres]
+        item_rows.append({"item": f"i{item}", "title": f"Title {item}", "labels": labels})
+
+    user_rows = [{"user": f"u{user}", "plan": ("free", "paid")[user % 2]} for user in range(users)]
     return Tables(
-        pa.table(
-            dict(zip(("user", "item", "rating", "timestamp"), zip(*rows, strict=True), strict=True))
-        ),
-        pa.table(
-            {
-                "item": [f"i{item}" for item in range(items)],
-                "title": [f"Title {item}" for item in range(items)],
-                "labels": labels,
-            }
-        ),
-        pa.table(
-            {
-                "user": [f"u{user}" for user in range(users)],
-                "plan": ["free", "paid"] * (users // 2) + ["free"] * (users % 2),
-            }
-        ),
+        interactions=pa.Table.from_pylist(interactions),
+        items=pa.Table.from_pylist(item_rows),
+        users=pa.Table.from_pylist(user_rows),
     )

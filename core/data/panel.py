@@ -9,4 +9,5 @@ PANEL = 5000
 
 def panel_users(n_users: int) -> Array:
     """Everyone up to 5,000, else a seeded sample of that many, in order."""
-    return np.sort(np.random.default_rng(0).choice(n_users, min(n_users, PANEL), replace=False))
+    rng = np.random.default_rng(0)
+    return np.sort(rng.choice(n_users, min(n_users, PANEL), replace=False))

@@ -1,6 +1,8 @@
 """Tables → Dataset: number the ids, merge repeats, filter, order and split."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +16,24 @@ from .histories import Histories
 from .inference import Labelled, infer_labels
 from .labels import label_matrix
 from .ordering import stable_order
-from .split import Split, hold_out, shuffling
+from .split import Split, hold_out, random_keys
 from .tables import Tables
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    """Distinct (user, item) pairs, with the earliest and the latest source row of each."""
+
+    users: Array
+    items: Array
+    earliest: Array
+    latest: Array
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    def take(self, rows: Array) -> "_Pairs":
+        return _Pairs(self.users[rows], self.items[rows], self.earliest[rows], self.latest[rows])
 
 
 def prepare(tables: Tables, split: Split) -> Dataset:
@@ -25,54 +43,45 @@ def prepare(tables: Tables, split: Split) -> Dataset:
         raise WundtError("There are no interactions.")
     users, user_ids = _number(source["user"])
     items, item_ids = _number(source["item"])
-    ratings, times, supplied = (
-        source[name].to_numpy() if name in source.column_names else None
-        for name in ("rating", "timestamp", "held_out")
-    )
+    ratings = _column(source, "rating")
+    times = _column(source, "timestamp")
+    in_test_file = _column(source, "held_out")
 
-    first, last = _merge_repeats(users, items, times, supplied)
-    if merged := len(source) - len(first):
-        values = {"earliest time": times, "latest rating": ratings}
-        kept = " and ".join(words for words, column in values.items() if column is not None)
-        notes.append(
-            f"Merged {merged:,} repeats of a user and item{f', keeping the {kept}' if kept else ''}."
-        )
-    users, items = users[first], items[first]
-    dense = _dense_core(users, items, split)
-    if dropped := len(dense) - np.count_nonzero(dense):
-        notes.append(
-            f"Dropped {dropped:,} interactions of users or items below the minimum history."
-        )
-        first, last, users, items = first[dense], last[dense], users[dense], items[dense]
-    if not len(first):
-        raise WundtError("No interactions are left after the minimum history. Lower it.")
+    pairs = _merge_repeats(users, items, times, in_test_file)
+    if n_merged := len(source) - len(pairs):
+        notes.append(_merge_note(n_merged, source.column_names))
+    pairs = _drop_sparse(pairs, split, notes)
+    pairs = pairs.take(_history_order(pairs, times, split.seed))
 
-    # Without times, a history is in a seeded random order, so that its end is a fair sample of it.
-    order = stable_order(
-        users, shuffling(len(users), split.seed + 1) if times is None else _coarse(times[first])
+    lengths = np.bincount(pairs.users, minlength=len(user_ids))
+    histories = Histories(
+        indptr=arrays.offsets(lengths[lengths > 0]),
+        items=pairs.items,
+        ratings=_take(ratings, pairs.latest),
+        times=_take(times, pairs.earliest),
     )
-    first, last, items = first[order], last[order], items[order]
-    lengths = np.bincount(users, minlength=len(user_ids))
-    rows = Histories(
-        arrays.offsets(lengths[lengths > 0]),
-        items,
-        None if ratings is None else ratings[last],
-        None if times is None else times[first],
-    )
-    held, split_words = hold_out(rows, split, None if supplied is None else supplied[first])
-    if held.all():
-        raise WundtError(f"Nothing is left to train on with this split ({split_words}).")
+    held_out, description = hold_out(histories, split, _take(in_test_file, pairs.earliest))
+    if held_out.all():
+        raise WundtError(f"Nothing is left to train on with this split ({description}).")
+    train = histories.where(~held_out)
+    test = histories.where(held_out)
 
-    train, test = rows.where(~held), rows.where(held)
-    trained, tested = (
-        np.bincount(part.items, minlength=len(item_ids)) > 0 for part in (train, test)
-    )
-    catalogue = np.concatenate([np.flatnonzero(trained), np.flatnonzero(tested & ~trained)])
-    renumber = np.zeros(len(item_ids), np.int32)
-    renumber[catalogue] = np.arange(len(catalogue))
-    train, test = (replace(part, items=renumber[part.items]) for part in (train, test))
+    # Items with a training row are numbered first, so that a backbone scores one unbroken run.
+    is_trained = np.bincount(train.items, minlength=len(item_ids)) > 0
+    is_tested = np.bincount(test.items, minlength=len(item_ids)) > 0
+    only_tested = is_tested & ~is_trained
+    catalogue = np.concatenate([np.flatnonzero(is_trained), np.flatnonzero(only_tested)])
+    new_index = np.zeros(len(item_ids), np.int32)
+    new_index[catalogue] = np.arange(len(catalogue))
+    train = replace(train, items=new_index[train.items])
+    test = replace(test, items=new_index[test.items])
+
     item_table = _item_table(tables.items, item_ids.take(catalogue))
-    labelled = infer_labels(Labelled(*label_matrix(item_table)), item_table, train, len(catalogue))
+    given = Labelled(*label_matrix(item_table))
+    labelled = infer_labels(given, item_table, train, len(catalogue))
+    reviews = None
+    if "text" in source.column_names:
+        reviews = source["text"].cast(pa.large_string()).take(pairs.latest[~held_out])
 
     return Dataset(
         users=_align(tables.users, "user", user_ids.filter(lengths > 0)),
@@ -80,20 +89,30 @@ def prepare(tables: Tables, split: Split) -> Dataset:
         labels=labelled.labels,
         train=train,
         test=test,
-        reviews=source["text"].cast(pa.large_string()).take(last[~held])
-        if "text" in source.column_names
-        else None,
+        reviews=reviews,
         facts=Facts(
-            n_trained=int(trained.sum()),
+            n_trained=int(is_trained.sum()),
             n_catalogue=len(catalogue),
             label_names=labelled.names,
             inferred_labels=labelled.inferred,
-            rating_range=None if ratings is None else (ratings.min(), ratings.max()),
-            time_range=None if times is None else (times.min(), times.max()),
-            split=split_words,
+            rating_range=_range(ratings),
+            time_range=_range(times),
+            split=description,
             notes=(*notes, *labelled.notes),
         ),
     )
+
+
+def _column(table: pa.Table, name: str) -> Array | None:
+    return table[name].to_numpy() if name in table.column_names else None
+
+
+def _take(column: Array | None, rows: Array) -> Array | None:
+    return None if column is None else column[rows]
+
+
+def _range(column: Array | None) -> tuple[Any, Any] | None:
+    return None if column is None else (column.min(), column.max())
 
 
 def _number(column: pa.ChunkedArray) -> tuple[Array, pa.Array]:
@@ -107,47 +126,81 @@ def _number(column: pa.ChunkedArray) -> tuple[Array, pa.Array]:
 
 
 def _merge_repeats(
-    users: Array, items: Array, times: Array | None, supplied: Array | None
-) -> tuple[Array, Array]:
-    """The earliest and the latest source row of each (user, item), ordered by user, then item.
+    users: Array, items: Array, times: Array | None, in_test_file: Array | None
+) -> _Pairs:
+    """The distinct pairs, ordered by user, then item.
 
     A pair that is in both a training and a test file counts as training.
     """
-    pairs = users * np.int64(items.max() + 1) + items
-    order = stable_order(pairs)
-    pairs = pairs[order]
-    opens = np.concatenate([[True], pairs[1:] != pairs[:-1], [True]])
-    if opens.all():
-        return order, order
-    repeated = np.flatnonzero(~(opens[:-1] & opens[1:]))
+    keys = users * np.int64(items.max() + 1) + items
+    order = stable_order(keys)
+    keys = keys[order]
+    is_boundary = np.concatenate([[True], keys[1:] != keys[:-1], [True]])
+    if is_boundary.all():
+        return _Pairs(users[order], items[order], earliest=order, latest=order)
+    starts_run = is_boundary[:-1]
+    ends_run = is_boundary[1:]
+
+    # Only the repeated rows are sorted again: training before test, then by time.
+    repeated = np.flatnonzero(~(starts_run & ends_run))
     rows = order[repeated]
-    order[repeated] = rows[
-        stable_order(pairs[repeated], *(key[rows] for key in (supplied, times) if key is not None))
-    ]
-    starts, ends = np.flatnonzero(opens[:-1]), np.flatnonzero(opens[1:])
-    if supplied is not None:
-        in_training = np.add.reduceat(~supplied[order], starts, dtype=np.int64)
-        ends = np.where(in_training > 0, starts + in_training - 1, ends)
-    return order[starts], order[ends]
+    tie_breaks = [column[rows] for column in (in_test_file, times) if column is not None]
+    order[repeated] = rows[stable_order(keys[repeated], *tie_breaks)]
+
+    starts = np.flatnonzero(starts_run)
+    ends = np.flatnonzero(ends_run)
+    if in_test_file is not None:
+        # End at the last training row, or a rating from the test file would leak into training.
+        n_training = np.add.reduceat(~in_test_file[order], starts, dtype=np.int64)
+        ends = np.where(n_training > 0, starts + n_training - 1, ends)
+    earliest = order[starts]
+    return _Pairs(users[earliest], items[earliest], earliest, latest=order[ends])
 
 
-def _coarse(times: Array) -> Array:
-    """Times in seconds if that loses nothing: fewer bits to sort."""
+def _merge_note(n_merged: int, columns: list[str]) -> str:
+    note = f"Merged {n_merged:,} repeats of a user and item"
+    kept = []
+    if "timestamp" in columns:
+        kept.append("earliest time")
+    if "rating" in columns:
+        kept.append("latest rating")
+    if kept:
+        note += f", keeping the {' and '.join(kept)}"
+    return f"{note}."
+
+
+def _history_order(pairs: _Pairs, times: Array | None, seed: int) -> Array:
+    """The pairs' order by user, then time."""
+    if times is None:
+        # A seeded random order makes the end of a history a fair sample of it.
+        return stable_order(pairs.users, random_keys(len(pairs), seed + 1))
+    times = times[pairs.earliest]
     seconds = times // 10**6
-    return seconds if np.array_equal(seconds * 10**6, times) else times
+    if np.array_equal(seconds * 10**6, times):
+        times = seconds  # fewer bits to sort, and nothing lost
+    return stable_order(pairs.users, times)
 
 
-def _dense_core(users: Array, items: Array, split: Split) -> Array:
-    """A mask of the pairs left once every user and every item meets its minimum."""
-    kept = np.ones(len(users), bool)
-    while split.min_history > 1 or split.min_item_users > 1:
-        enough = (np.bincount(users, kept)[users] >= split.min_history) & (
-            np.bincount(items, kept)[items] >= split.min_item_users
-        )
+def _drop_sparse(pairs: _Pairs, split: Split, notes: list[str]) -> _Pairs:
+    """The k-core: the pairs left once every user and every item meets its minimum."""
+    if split.min_history == 1 and split.min_item_users == 1:
+        return pairs
+    kept = np.ones(len(pairs), bool)
+    # Dropping a user can take an item below its minimum, and the other way round.
+    while True:
+        history_lengths = np.bincount(pairs.users, kept)[pairs.users]
+        item_users = np.bincount(pairs.items, kept)[pairs.items]
+        enough = (history_lengths >= split.min_history) & (item_users >= split.min_item_users)
         if enough[kept].all():
             break
         kept &= enough
-    return kept
+    if not kept.any():
+        raise WundtError("No interactions are left after the minimum history. Lower it.")
+    if n_dropped := np.count_nonzero(~kept):
+        notes.append(
+            f"Dropped {n_dropped:,} interactions of users or items below the minimum history."
+        )
+    return pairs.take(kept)
 
 
 def _align(table: pa.Table, key: str, ids: pa.Array) -> pa.Table:
@@ -157,6 +210,7 @@ def _align(table: pa.Table, key: str, ids: pa.Array) -> pa.Table:
 
 
 def _item_table(listed: pa.Table, catalogue: pa.Array) -> pa.Table:
+    """The catalogue's items, then those that are only listed. The id stands in for a title."""
     listed_ids = listed["item"].cast(pa.string()).combine_chunks()
     others = listed_ids.filter(pc.invert(pc.is_in(listed_ids, catalogue))).sort()
     table = _align(listed, "item", pa.concat_arrays([catalogue, others]))

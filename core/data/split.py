@@ -15,7 +15,10 @@ SplitKind = Literal["auto", "last", "date", "random", "file", "none"]
 
 
 class Split(BaseModel, frozen=True, extra="forbid"):
-    """`auto` is `file` with a test file, `date` with a cut-off, `last` with timestamps, else `random`."""
+    """How to hold out interactions.
+
+    `auto` is `file` with a test file, `date` with a cut-off, `last` with timestamps, else `random`.
+    """
 
     kind: SplitKind = "auto"
     share: float = Field(0.2, gt=0, lt=1)
@@ -27,28 +30,27 @@ class Split(BaseModel, frozen=True, extra="forbid"):
 
 def microseconds(moment: datetime) -> int:
     """µs since 1970; a moment without a zone is UTC."""
-    return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1e6)
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=UTC)
+    return round(moment.timestamp() * 1e6)
 
 
-def shuffling(n: int, seed: int) -> Array:
+def random_keys(n: int, seed: int) -> Array:
     """Random sort keys, of few bits so that they sort quickly."""
     return np.random.default_rng(seed).integers(1 << 20, size=n, dtype=np.int32)
 
 
-def hold_out(rows: Histories, split: Split, supplied: Array | None) -> tuple[Array, str]:
-    """A mask of the held-out rows, and the split in words. `supplied` marks the rows of a test file."""
-    kind = split.kind
-    if kind == "auto":
-        by_time = "random" if rows.times is None else "last"
-        kind = "file" if supplied is not None else "date" if split.cutoff else by_time  # type: ignore[assignment]
+def hold_out(rows: Histories, split: Split, in_test_file: Array | None) -> tuple[Array, str]:
+    """A mask of the held-out rows, and the split in words."""
+    kind = _resolved_kind(split, rows.times is not None, in_test_file is not None)
     if kind == "none":
         return np.zeros(len(rows.items), bool), "nothing held out"
     if kind == "file":
-        if supplied is None:
+        if in_test_file is None:
             raise WundtError("The split 'file' needs a test file (--test).")
-        return supplied, "supplied test file held out"
+        return in_test_file, "supplied test file held out"
     if kind == "random":
-        shuffled = stable_order(rows.owners, shuffling(len(rows.items), split.seed))
+        shuffled = stable_order(rows.owners, random_keys(len(rows.items), split.seed))
         mask = np.zeros(len(rows.items), bool)
         mask[shuffled] = rows.last(split.share)
         return mask, f"a random {split.share:.0%} of each history held out (seed {split.seed})"
@@ -60,6 +62,17 @@ def hold_out(rows: Histories, split: Split, supplied: Array | None) -> tuple[Arr
         return rows.last(split.share), f"last {split.share:.0%} of each history held out"
     if split.cutoff is None:
         raise WundtError("The split 'date' needs a cut-off date (--cutoff).")
-    return rows.times > microseconds(
-        split.cutoff
-    ), f"rows after {split.cutoff:%Y-%m-%d %H:%M} held out"
+    is_later = rows.times > microseconds(split.cutoff)
+    return is_later, f"rows after {split.cutoff:%Y-%m-%d %H:%M} held out"
+
+
+def _resolved_kind(split: Split, has_times: bool, has_test_file: bool) -> SplitKind:
+    if split.kind != "auto":
+        return split.kind
+    if has_test_file:
+        return "file"
+    if split.cutoff:
+        return "date"
+    if has_times:
+        return "last"
+    return "random"

@@ -1,4 +1,4 @@
-"""The analyst's data in Wundt's own columns: what reading produces and what the store keeps."""
+"""The analyst's data in Wundt's own columns: what reading produces and the store keeps."""
 
 from dataclasses import dataclass, field
 
@@ -9,11 +9,13 @@ import pyarrow as pa
 class Tables:
     """Clean tables. Ids are non-empty text. Columns in brackets exist only when the data has them.
 
-    interactions: user, item (string, or dictionary of string), [rating: float64], [timestamp: int64, µs
-        since 1970, UTC], [count: float64], [text: string], [held_out: bool, from a supplied test file].
+    interactions: user, item (string, or dictionary of string), [rating: float64],
+        [timestamp: int64, µs since 1970, UTC], [count: float64], [text: string],
+        [held_out: bool, from a supplied test file].
         In file order, with repeats. Only `text` may hold nulls.
-    items: item (unique), [title], [labels: list of string], [year: int32], [text], [image], [audio]
-        (absolute paths), [vector: list of float32], [available: bool]. Any but `item` may hold nulls.
+    items: item (unique), [title], [labels: list of string], [year: int32], [text],
+        [image], [audio] (absolute paths), [vector: list of float32], [available: bool].
+        Any but `item` may hold nulls.
     users: user (unique), [friends: list of string]; every other column is a segment, as string.
     notes: what was dropped, merged or assumed while reading, one sentence each.
     """

@@ -1,5 +1,6 @@
 """Tables → files. A CSV never holds a cell that a spreadsheet would run."""
 
+import codecs
 import io
 import os
 import uuid
@@ -15,7 +16,7 @@ import pyarrow.parquet as pq
 
 from ..errors import WundtError
 
-# Apostrophes that are already there count as part of a formula, so that guarding can be undone exactly.
+# Leading apostrophes count as part of a formula, so that guarding can be undone exactly.
 _FORMULA = r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])"
 _NEGATIVE_NUMBER = r"^-\d+(\.\d+)?$"
 
@@ -57,15 +58,12 @@ def csv_bytes(table: pa.Table) -> bytes:
 
 def guard(text: pa.Array) -> pa.Array:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    risky = pc.and_not(
-        pc.match_substring_regex(text, f"^{_FORMULA}"),
-        pc.match_substring_regex(text, _NEGATIVE_NUMBER),
-    )
-    return (
-        pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text)
-        if pc.any(risky).as_py()
-        else text
-    )
+    like_formula = pc.match_substring_regex(text, f"^{_FORMULA}")
+    is_number = pc.match_substring_regex(text, _NEGATIVE_NUMBER)
+    risky = pc.and_not(like_formula, is_number)
+    if not pc.any(risky).as_py():
+        return text
+    return pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text)
 
 
 def unguard(text: pa.Array) -> pa.Array:
@@ -80,16 +78,15 @@ def _write_csv(table: pa.Table, file: BinaryIO) -> None:
     columns = [_cells(column) for column in table.columns]
     texts = [names, *(column for column in columns if column.type == pa.string())]
     if not all(pc.all(pc.string_is_ascii(text), min_count=0).as_py() for text in texts):
-        file.write(b"\xef\xbb\xbf")  # Excel reads UTF-8 only after a byte-order mark
+        file.write(codecs.BOM_UTF8)  # Excel reads UTF-8 only after a byte-order mark
     csv.write_csv(pa.table(columns, names=names.to_pylist()), file)
 
 
 def _cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = column.type
     if pa.types.is_floating(kind):
-        return pc.if_else(
-            pc.is_finite(column), column, None
-        )  # a spreadsheet reads -inf as a formula
+        # A spreadsheet reads -inf as a formula.
+        return pc.if_else(pc.is_finite(column), column, None)
     if pa.types.is_integer(kind) or pa.types.is_temporal(kind) or pa.types.is_boolean(kind):
         return column
     if pa.types.is_nested(kind):

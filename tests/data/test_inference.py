@@ -1,7 +1,6 @@
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
+import pytest
 from scipy import sparse
 
 from core.data.labels import usable_labels
@@ -22,17 +21,17 @@ def dataset(**columns):
 
 
 def paired_share(data):
-    return np.mean(
-        data.labels[: data.facts.n_catalogue] @ usable_labels(data.labels, data.facts.n_catalogue)
-        >= 2
-    )
+    n_catalogue = data.facts.n_catalogue
+    usable = usable_labels(data.labels, n_catalogue)
+    return np.mean(data.labels[:n_catalogue] @ usable >= 2)
 
 
 def test_usable_labels_are_neither_unique_nor_nearly_universal():
     labels = np.zeros((12, 4))
-    labels[:10, 0] = labels[:9, 1] = labels[:2, 2] = labels[[0, 11], 3] = (
-        1  # item 10 has none; 11 is only listed
-    )
+    labels[:10, 0] = 1  # on every labelled item of the catalogue: item 10 has no label
+    labels[:9, 1] = 1
+    labels[:2, 2] = 1
+    labels[[0, 11], 3] = 1  # item 11 is outside the catalogue
     assert usable_labels(sparse.csr_array(labels), 11).tolist() == [False, True, True, False]
 
 
@@ -72,15 +71,19 @@ def test_then_behaviour_which_finds_the_planted_clusters():
     assert members.max(axis=1).sum() / members.sum() > 0.8
 
 
+@pytest.mark.parametrize(("n_users", "n_items"), [(1, 1), (1, 30), (30, 1), (2, 13), (40, 40)])
+def test_behaviour_labels_every_item_even_where_all_chose_the_same(n_users, n_items):
+    rows = [{"user": f"u{u}", "item": f"i{i}"} for u in range(n_users) for i in range(n_items)]
+    data = prepare(Tables(pa.Table.from_pylist(rows)), Split(kind="none"))
+    assert set(data.labels.sum(axis=1)) <= {1, 2}
+
+
 def test_behaviour_never_sees_held_out_rows():
     held = np.arange(len(ROWS)) % 5 == 0
     marked = Tables(ROWS.append_column("held_out", pa.array(held)))
-    shuffled = marked.interactions.set_column(
-        1, "item", ROWS["item"].take(np.where(held, 1, np.arange(len(ROWS))))
-    )
-    first, second = (
-        prepare(tables, Split()) for tables in (marked, replace(marked, interactions=shuffled))
-    )
+    other_items = ROWS["item"].take(np.where(held, 1, np.arange(len(ROWS))))
+    first = prepare(marked, Split())
+    second = prepare(Tables(marked.interactions.set_column(1, "item", other_items)), Split())
     trained = first.facts.n_trained
     assert first.facts.label_names == second.facts.label_names
     assert not (first.labels[:trained] != second.labels[:trained]).nnz

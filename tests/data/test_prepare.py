@@ -42,10 +42,8 @@ HAND = tables(
 
 def test_repeats_merge_and_the_last_fifth_is_held_out():
     data = prepare(HAND, Split())
-    assert items_of(data, data.train) == {
-        "t": ["b"],
-        "u": ["a", "b", "c", "10"],
-    }  # "10" < "9" as text
+    # "10" and "9" have the same time, and "10" comes first as text.
+    assert items_of(data, data.train) == {"t": ["b"], "u": ["a", "b", "c", "10"]}
     assert items_of(data, data.test) == {"t": [], "u": ["9"]}
     assert (data.train.times[1], data.train.ratings[1]) == (10, 5.0)
     assert data.items["title"].to_pylist() == ["10", "Ay", "b", "c", "9", "Zed"]
@@ -58,21 +56,17 @@ def test_other_splits():
     assert not len(prepare(HAND, Split(kind="none")).test.items)
     rows = [("u", "a", 1.0, 9, False), ("u", "a", 5.0, 1, True), ("u", "b", 2.0, 2, True)]
     supplied = prepare(tables(rows, ("user", "item", "rating", "timestamp", "held_out")), Split())
-    assert (supplied.train.ratings.tolist(), items_of(supplied, supplied.test)) == (
-        [1.0],
-        {"u": ["b"]},
-    )
+    assert supplied.train.ratings.tolist() == [1.0]
+    assert items_of(supplied, supplied.test) == {"u": ["b"]}
 
 
 def test_the_random_split_follows_its_seed_and_not_the_file_order():
     rows = planted().interactions.drop_columns("timestamp")
-    first, turned, other = (
-        prepare(Tables(table), Split(seed=seed))
-        for table, seed in ((rows, 0), (rows[::-1], 0), (rows, 1))
-    )
-    assert (
-        items_of(first, first.test) == items_of(turned, turned.test) != items_of(other, other.test)
-    )
+    first = prepare(Tables(rows), Split(seed=0))
+    backwards = prepare(Tables(rows[::-1]), Split(seed=0))
+    reseeded = prepare(Tables(rows), Split(seed=1))
+    assert items_of(first, first.test) == items_of(backwards, backwards.test)
+    assert items_of(first, first.test) != items_of(reseeded, reseeded.test)
     assert (first.test.lengths == (first.test.lengths + first.train.lengths) // 5).all()
 
 
@@ -81,10 +75,8 @@ def test_minimums_apply_until_all_hold():
     data = prepare(
         tables(pairs, ("user", "item")), Split(kind="none", min_history=2, min_item_users=2)
     )
-    assert (data.users["user"].to_pylist(), data.items["item"].to_pylist()) == (
-        ["u", "v"],
-        ["x", "y"],
-    )
+    assert data.users["user"].to_pylist() == ["u", "v"]
+    assert data.items["item"].to_pylist() == ["x", "y"]
 
 
 @pytest.mark.parametrize(
@@ -138,13 +130,12 @@ def test_stable_order_is_lexsort(spread):
 
 
 def test_importing_stays_light():
-    script = "import sys, core.data.prepare, core.data.sample, core.data.reading; print('pandas' in sys.modules)"
-    assert (
-        subprocess.check_output(
-            [sys.executable, "-c", script], cwd=Path(__file__).parents[2]
-        ).strip()
-        == b"False"
+    script = (
+        "import sys, core.data.prepare, core.data.sample, core.data.reading;"
+        "print('pandas' in sys.modules)"
     )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2])
+    assert printed.strip() == b"False"
 
 
 def test_the_best_of_negative_ratings_is_liked():

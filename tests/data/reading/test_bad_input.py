@@ -1,4 +1,4 @@
-"""Bad files get a message that names the file and the cause, and nothing reaches outside its folder."""
+"""Bad files get a message naming the file and the cause, and nothing reaches outside its folder."""
 
 import gzip
 import io

@@ -1,4 +1,4 @@
-"""Seeded fuzzing: damaged files are read or refused, and sound ones come back as they were written."""
+"""Seeded fuzzing: damaged files are read or refused, and sound ones come back as written."""
 
 import csv
 import io
@@ -29,13 +29,16 @@ PIECES = [
 SEEDS = {
     "interactions": [
         *SAVED.values(),
-        "user,item,date,qty,title,tags,plan\nu,a,25/03/2020 1:00,2,A (1999),x|y,p\nv,b,3 Mar 2020,1,B,y,q\n",
+        "user,item,date,qty,title,tags,plan\nu,a,25/03/2020 1:00,2,A (1999),x|y,p\n"
+        "v,b,3 Mar 2020,1,B,y,q\n",
     ],
     "items": [
-        "item,title,genres,year,available,vector\na,A (1999),\"['x', 'y']\",1999,yes,1 2\nb,B,[],2001,0,3 4\n",
+        "item,title,genres,year,available,vector\na,A (1999),\"['x', 'y']\",1999,yes,1 2\n"
+        "b,B,[],2001,0,3 4\n",
         "a::A (1999)::x|y\nb::B::y\n",
         "item,x,y,emb0,emb1\na,1,0,0.5,1\nb,0,1,2,3\n",
-        '{"asin": "a", "title": "<b>A", "category": [["x"], "y"], "text": ["d"], "emb": [1, 2]}\n{"asin": "b"}',
+        '{"asin": "a", "title": "<b>A", "category": [["x"], "y"], "text": ["d"], "emb": [1, 2]}\n'
+        '{"asin": "b"}',
     ],
     "users": [
         'user,friends,age\nu1,"u2, u3",30\nu2,,41\n',

@@ -32,20 +32,24 @@ LAYOUTS = {
     },
     "ml-1m": {
         "ratings.dat": f"u::1::4::{DAY}\n",
-        "movies.dat": "1::Café (1995)::Action|Comedy\n2::Misérables, Les: II (1998)::Drama\n".encode(
-            "latin-1"
-        ),
+        "movies.dat": (
+            "1::Café (1995)::Action|Comedy\n2::Misérables, Les: II (1998)::Drama\n"
+        ).encode("latin-1"),
         "README": "Ratings, by people.\n",
     },
     "ml-latest": {
         "ratings.csv": f"userId,movieId,rating,timestamp\nu,1,4.0,{DAY}\n",
-        "movies.csv": "movieId,title,genres\n1,Café (1995),Action|Comedy\n2,Other,(no genres listed)\n",
+        "movies.csv": (
+            "movieId,title,genres\n1,Café (1995),Action|Comedy\n2,Other,(no genres listed)\n"
+        ),
         "tags.csv": f"userId,movieId,tag,timestamp\nu,1,fun,{DAY}\n",
         "links.csv": "movieId,imdbId\n1,0114709\n",
     },
     "recbole": {
         "x.inter": f"user_id:token\titem_id:token\trating:float\ttimestamp:float\nu\t1\t4\t{DAY}\n",
-        "x.item": "item_id:token\tmovie_title:token_seq\tclass:token_seq\n1\tCafé (1995)\tAction Comedy\n",
+        "x.item": (
+            "item_id:token\tmovie_title:token_seq\tclass:token_seq\n1\tCafé (1995)\tAction Comedy\n"
+        ),
         "x.kg": "head_id:token\ttail_id:token\na\tb\n",
     },
     "amazon-2014": {

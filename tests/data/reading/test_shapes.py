@@ -167,7 +167,12 @@ def test_text_that_was_not_scraped_stays_as_it_is(load):
 
 
 def test_features_of_items(load):
-    items = "item,name,description,release_date,In stock,emb_0,emb_1\na,A,Long,1995-03-01,yes,1,2\nb,B,,,0,,\nc,C,,,,3,4\n"
+    items = (
+        "item,name,description,release_date,In stock,emb_0,emb_1\n"
+        "a,A,Long,1995-03-01,yes,1,2\n"
+        "b,B,,,0,,\n"
+        "c,C,,,,3,4\n"
+    )
     assert load(items=items).items.to_pydict() == {
         "item": ["a", "b", "c"],
         "title": ["A", "B", "C"],
