@@ -1,7 +1,6 @@
 """Tables → Dataset: number the ids, merge repeats, filter, order and split."""
 
 from dataclasses import dataclass, replace
-
 from typing import Any
 
 import numpy as np

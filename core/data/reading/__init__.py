@@ -1,6 +1,8 @@
 """The analyst's files → Tables.
 
-files (bytes) → formats (a Raw table) → roles (what its columns mean) → values, times, labels → Tables
+`locate` finds the files, and `files` gives their bytes. `formats` opens each as a `Raw` table.
+`roles` says what its columns mean. `values`, `times` and `label_cells` convert their cells, which
+`interactions` and `attributes` make into clean rows. `reader` runs these steps.
 """
 
 from .options import AmbiguousDates, Kind, ReadOptions, Role, Sources, TableOptions

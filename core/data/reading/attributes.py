@@ -1,6 +1,5 @@
 """Columns that describe items or users → one clean row for each."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
@@ -18,10 +17,10 @@ from .raw import Cells
 from .roles import Roles, having
 from .values import (
     MISSING,
+    availability,
     composed,
     each_distinct,
     ends_in_total,
-    flags,
     ids,
     mask,
     numbers,
@@ -33,14 +32,17 @@ from .values import (
 )
 
 _MAX_NUMERIC_SEGMENTS = 25
-_STAND_IN_TITLE = 60
-_LARGE_BYTES = 1 << 30
+_STAND_IN_TITLE_LENGTH = 60
+_LARGE_BYTES = 1 << 30  # Arrow's plain string type ends at 2 GB
 _FRIENDS_BATCH = 50_000
 
 
 @dataclass(frozen=True)
 class Described:
-    """Rows about things. A thing may have several rows: its lists are united, and its first other values kept."""
+    """Rows about items or users, of which one id may have several.
+
+    `keys` has the distinct ids, and `owners` each row's index among them.
+    """
 
     keys: pa.Array
     owners: Array
@@ -59,6 +61,7 @@ class Described:
         return [self.cells[name] for name in having(self.roles, role) if name in self.cells]
 
     def first(self, values: pa.Array | pa.ChunkedArray) -> pa.Array:
+        """For each key, the first value among its rows; null where it has none."""
         rows = np.flatnonzero(mask(values.is_valid()))
         owners, firsts = np.unique(self.owners[rows], return_index=True)
         chosen = np.full(len(self.keys), -1)
@@ -66,11 +69,13 @@ class Described:
         return values.take(pa.array(chosen, mask=chosen < 0))
 
     def united(self, rows: Array, values: pa.Array) -> pa.Array:
+        """For each key, a list of its distinct values. `values[k]` stands in the row `rows[k]`."""
         encoded = values.dictionary_encode()
-        pairs = self.owners[rows].astype(np.int64) << 32 | encoded.indices.to_numpy()
-        firsts = np.sort(np.unique(pairs, return_index=True)[1])
-        firsts = firsts[np.argsort(pairs[firsts] >> 32, kind="stable")]
-        lengths = np.bincount(pairs[firsts] >> 32, minlength=len(self.keys))
+        owners = self.owners[rows].astype(np.int64)
+        pairs = owners * len(encoded.dictionary) + encoded.indices.to_numpy()
+        _, firsts = np.unique(pairs, return_index=True)
+        firsts = firsts[np.lexsort((firsts, owners[firsts]))]  # by key, then in file order
+        lengths = np.bincount(owners[firsts], minlength=len(self.keys))
         return pa.ListArray.from_arrays(arrays.offsets(lengths), values.take(firsts))
 
 
@@ -81,12 +86,12 @@ def describe(cells: dict[str, Cells], roles: Roles, key: Role, notes: list[str])
     rows = np.flatnonzero(mask(keys.is_valid()) & ~ends_in_total(keys))
     if not len(rows):
         raise column.raw.file.error(f"no row has an id in the column {column.name!r}.")
-    described = Described.of(
-        keys, rows, {name: cells[name] for name in cells if name != column.name}, roles
-    )
+    attributes = {name: cells[name] for name in cells if name != column.name}
+    described = Described.of(keys, rows, attributes, roles)
     if repeats := len(rows) - len(described.keys):
         notes.append(
-            f"{column.raw.file.name}: merged {repeats:,} further rows of {key}s that are listed more than once."
+            f"{column.raw.file.name}: merged {repeats:,} further rows "
+            f"of {key}s that are listed more than once."
         )
     return described
 
@@ -94,127 +99,152 @@ def describe(cells: dict[str, Cells], roles: Roles, key: Role, notes: list[str])
 def item_table(
     items: Described, options: ReadOptions, media: Path | None, notes: list[str]
 ) -> pa.Table:
+    """The `items` of `Tables`."""
     scraped = any(SCRAPED & set(cells.raw.columns) for cells in items.cells.values())
-
-    def prose(cells: Cells) -> pa.Array:
-        chunks = strings(cells).chunks
-        return pa.chunked_array(
-            [each_distinct(part, without_markup) if scraped else composed(part) for part in chunks],
-            "str",
-        )
-
     table = {"item": items.keys}
-    converters: dict[Role, Callable[[Cells], pa.Array]] = {
-        "title": prose,
-        "year": _years,
-        "available": flags,
-    }
-    for role, convert in converters.items():
-        for cells in items.columns(role):
-            table[role] = items.first(convert(cells))
-    if columns := items.columns("labels"):
-        pairs = [
-            label_pairs(cells, options.label_separator, scraped, len(columns) == 1)
-            for cells in columns
-        ]
-        names = one_spelling(pa.concat_arrays([names for _, names in pairs]))
-        table["labels"] = items.united(np.concatenate([rows for rows, _ in pairs]), names)
-        if (
-            crowded := pc.list_value_length(table["labels"]).to_numpy() > limits.MAX_LABELS_PER_ITEM
-        ).any():
-            item = items.keys[int(crowded.argmax())].as_py()
-            raise columns[0].raw.file.error(
-                f"{item!r} has more labels than the limit of {limits.MAX_LABELS_PER_ITEM:,}."
-            )
+    for cells in items.columns("title"):
+        table["title"] = items.first(_prose(cells, scraped))
+    for cells in items.columns("year"):
+        table["year"] = items.first(_years(cells))
+    for cells in items.columns("available"):
+        table["available"] = items.first(availability(cells))
+    if items.columns("labels"):
+        table["labels"] = _labels(items, options.label_separator, scraped)
     if columns := items.columns("text"):
-        joined = pc.binary_join_element_wise(
-            *(prose(cells).fill_null("") for cells in columns), " "
-        )
-        text = trimmed(joined)
-        table["text"] = items.first(
-            text.cast(pa.large_string()) if text.nbytes > _LARGE_BYTES else text
-        )
-    if scraped and {"title", "text"} <= table.keys():
-        opening = pc.binary_join_element_wise(
-            pc.utf8_slice_codeunits(table["text"], 0, _STAND_IN_TITLE).cast("str"), "…", ""
-        )
-        titles = pc.coalesce(table["title"], opening)
-        if replaced := table["title"].null_count - titles.null_count:
-            notes.append(
-                f"{replaced:,} rows of the items file have only HTML for a title; their description stands in."
-            )
-        table["title"] = titles
+        table["text"] = items.first(_joined_text(columns, scraped))
+    if scraped and "title" in table and "text" in table:
+        table["title"] = _title_or_opening(table["title"], table["text"], notes)
     for role in ("image", "audio"):
         for cells in items.columns(role):
             if media is None:
                 notes.append(
-                    f"The column {cells.name!r} is not used: files are read only from a media folder (--media)."
+                    f"The column {cells.name!r} is not used: "
+                    "files are read only from a media folder (--media)."
                 )
             else:
                 table[role] = items.first(_media_paths(cells, media, notes))
     if columns := items.columns("vector"):
         table["vector"] = items.first(vectors(columns, options.decimal))
-    return pa.table(
-        {name: column for name, column in table.items() if column.null_count < len(column)}
-    )
+    filled = {name: column for name, column in table.items() if column.null_count < len(column)}
+    return pa.table(filled)
 
 
 def user_table(users: Described, active: pa.Array) -> pa.Table:
-    """Of a user's friends, only those are kept who are `active` (have an interaction)."""
+    """The `users` of `Tables`. Only friends who are `active` (have an interaction) are kept."""
     table = {"user": users.keys}
     for cells in users.columns("friends"):
-        sample = "".join(shown(cells.values[:1000]))
-        separator = (
-            None
-            if sample.startswith("[")
-            else next((mark for mark in "|;," if mark in sample), " ")
-        )
-        owners, friends = [], []
-        for start in range(0, len(users.owners), _FRIENDS_BATCH):
-            rows, names = lists(
-                replace(cells, values=cells.values[start : start + _FRIENDS_BATCH]), separator
-            )
-            names = pc.utf8_trim(names, "'\"")
-            known = mask(pc.is_in(names, active))
-            owners.append(start + rows[known])
-            friends.append(names.filter(known))
-        table["friends"] = users.united(np.concatenate(owners), pa.concat_arrays(friends))
+        table["friends"] = users.united(*_friends(cells, active))
     for cells in users.columns("segment"):
+        # RecBole writes a column's type after its name.
         name = cells.name.removesuffix(":token").removesuffix(":float").removesuffix(":token_seq")
-        table[f"{name} (segment)" if name in ("user", "friends") else name] = _banded(
-            users.first(composed(strings(cells)))
-        )
+        if name in ("user", "friends"):
+            name += " (segment)"
+        table[name] = _banded(users.first(composed(strings(cells))))
     return pa.table(table)
 
 
 def vectors(columns: list[Cells], decimal: str | None) -> pa.Array:
-    """Lists of float32 of one length, from one column of lists or from a column per dimension. Null where blank."""
-    cells, n = columns[0], len(columns[0].values)
+    """Lists of float32 of one length, null where blank.
+
+    They come from one column of lists, or from a column for each dimension.
+    """
+    cells = columns[0]
     if len(columns) > 1:
         matrix = np.column_stack([numbers(column, decimal) for column in columns])
         filled = ~np.isnan(matrix).all(axis=1)
-        flat, lengths = matrix[filled].ravel(), filled * len(columns)
+        flat = matrix[filled].ravel()
+        lengths = filled * len(columns)
     else:
-        values = cells.values.combine_chunks()
-        if not pa.types.is_list(values.type):
-            text = pc.utf8_trim(strings(cells).combine_chunks(), "[](){} \n")
-            values = pc.split_pattern_regex(pc.if_else(pc.equal(text, ""), None, text), r"[\s,;|]+")
-        lengths = pc.list_value_length(values).fill_null(0).to_numpy()
-        rows = np.repeat(np.arange(n) if cells.rows is None else cells.rows, lengths)
-        flat = numbers(
-            Cells(cells.raw, cells.name, pa.chunked_array([values.flatten()]), rows), "."
-        )
-    usual = lengths[np.argmax(lengths > 0)]
-    if (bad := (lengths > 0) & (lengths != usual)).any():
-        raise cells.error(bad, f"does not have {usual} numbers, as the first vector does.")
-    if (bad := ~(np.abs(flat) < np.finfo(np.float32).max)).any():
-        owner = np.repeat(np.arange(n), lengths)[bad.argmax()]
-        raise cells.error(
-            np.arange(n) == owner, "starts a vector in which a number is missing or too large."
-        )
-    return pa.ListArray.from_arrays(
-        arrays.offsets(lengths), flat.astype(np.float32), mask=pa.array(lengths == 0)
+        flat, lengths = _listed_numbers(cells)
+
+    dimensions = lengths[np.argmax(lengths > 0)]
+    misfits = (lengths > 0) & (lengths != dimensions)
+    if misfits.any():
+        raise cells.error(misfits, f"does not have {dimensions} numbers, as the first vector does.")
+    indptr = arrays.offsets(lengths)
+    is_sound = np.abs(flat) < np.finfo(np.float32).max  # false for NaN too
+    if not is_sound.all():
+        row = arrays.owners(indptr)[is_sound.argmin()]
+        bad = np.arange(len(lengths)) == row
+        raise cells.error(bad, "starts a vector in which a number is missing or too large.")
+    return pa.ListArray.from_arrays(indptr, flat.astype(np.float32), mask=pa.array(lengths == 0))
+
+
+def _listed_numbers(cells: Cells) -> tuple[Array, Array]:
+    """All numbers in a column of lists, or of text like `[1, 2]`, and how many each row has."""
+    values = cells.values.combine_chunks()
+    if not pa.types.is_list(values.type):
+        text = pc.utf8_trim(strings(cells).combine_chunks(), "[](){} \n")
+        text = pc.if_else(pc.equal(text, ""), None, text)
+        values = pc.split_pattern_regex(text, r"[\s,;|]+")
+    lengths = pc.list_value_length(values).fill_null(0).to_numpy()
+    rows = np.arange(len(values)) if cells.rows is None else cells.rows
+    elements = replace(
+        cells, values=pa.chunked_array([values.flatten()]), rows=np.repeat(rows, lengths)
     )
+    return numbers(elements, decimal="."), lengths
+
+
+def _prose(cells: Cells, scraped: bool) -> pa.ChunkedArray:
+    """Titles or descriptions, cleaned chunk by chunk because together they may pass 2 GB."""
+    chunks = strings(cells).chunks
+    if scraped:
+        return pa.chunked_array([each_distinct(chunk, without_markup) for chunk in chunks], "str")
+    return pa.chunked_array([composed(chunk) for chunk in chunks], "str")
+
+
+def _joined_text(columns: list[Cells], scraped: bool) -> pa.ChunkedArray:
+    parts = [_prose(cells, scraped).fill_null("") for cells in columns]
+    text = trimmed(pc.binary_join_element_wise(*parts, " "))
+    if text.nbytes > _LARGE_BYTES:
+        return text.cast(pa.large_string())
+    return text
+
+
+def _title_or_opening(titles: pa.Array, texts: pa.Array, notes: list[str]) -> pa.Array:
+    openings = pc.utf8_slice_codeunits(texts, 0, _STAND_IN_TITLE_LENGTH).cast("str")
+    filled = pc.coalesce(titles, pc.binary_join_element_wise(openings, "…", ""))
+    if replaced := titles.null_count - filled.null_count:
+        notes.append(
+            f"{replaced:,} rows of the items file have only HTML for a title; "
+            "their description stands in."
+        )
+    return filled
+
+
+def _labels(items: Described, separator: str | None, scraped: bool) -> pa.Array:
+    """Each item's labels, from all its rows and all columns of labels."""
+    columns = items.columns("labels")
+    pairs = [label_pairs(cells, separator, scraped, alone=len(columns) == 1) for cells in columns]
+    all_rows = np.concatenate([rows for rows, _ in pairs])
+    all_names = pa.concat_arrays([names for _, names in pairs])
+    labels = items.united(all_rows, one_spelling(all_names))
+    crowded = pc.list_value_length(labels).to_numpy() > limits.MAX_LABELS_PER_ITEM
+    if crowded.any():
+        item_id = items.keys[int(crowded.argmax())].as_py()
+        raise columns[0].raw.file.error(
+            f"{item_id!r} has more labels than the limit of {limits.MAX_LABELS_PER_ITEM:,}."
+        )
+    return labels
+
+
+def _friends(cells: Cells, active: pa.Array) -> tuple[Array, pa.Array]:
+    """The row and the id of each friend who is active."""
+    sample = "".join(shown(cells.values[:1000]))
+    separator = None
+    if not sample.startswith("["):
+        separator = next((mark for mark in "|;," if mark in sample), " ")
+    all_rows = []
+    all_friends = []
+    # In batches, so that the many friends who are not active never stand in memory together.
+    for start in range(0, len(cells.values), _FRIENDS_BATCH):
+        batch = replace(cells, values=cells.values[start : start + _FRIENDS_BATCH])
+        rows, friends = lists(batch, separator)
+        friends = pc.utf8_trim(friends, "'\"")
+        is_active = mask(pc.is_in(friends, active))
+        all_rows.append(start + rows[is_active])
+        all_friends.append(friends.filter(is_active))
+    return np.concatenate(all_rows), pa.concat_arrays(all_friends)
 
 
 def _years(cells: Cells) -> pa.Array:
@@ -239,7 +269,10 @@ def _banded(values: pa.Array) -> pa.Array:
 
 
 def _media_paths(cells: Cells, media: Path, notes: list[str]) -> pa.Array:
-    """Absolute paths of the files that exist. One that leads outside the folder, by link or otherwise, is refused."""
+    """Absolute paths of the files that exist.
+
+    One that leads outside the folder, by link or otherwise, is refused.
+    """
     root = media.resolve()
     if not root.is_dir():
         raise cells.raw.file.error(f"there is no media folder at {media}.")
@@ -248,10 +281,9 @@ def _media_paths(cells: Cells, media: Path, notes: list[str]) -> pa.Array:
     def resolve(name: str) -> str | None:
         try:
             path = (root / name.replace("\\", "/")).resolve()
-            inside = path.is_relative_to(root) and (
-                Path(name).is_absolute() or not PureWindowsPath(name).drive
-            )
-            if inside:
+            # On other systems, C:\x would pass for a path below the folder.
+            foreign_drive = PureWindowsPath(name).drive and not Path(name).is_absolute()
+            if path.is_relative_to(root) and not foreign_drive:
                 return str(path) if path.is_file() else None
         except (OSError, ValueError, RuntimeError):
             return None

@@ -1,4 +1,7 @@
-"""CSV, TSV and their kin. Arrow parses regular blocks; the `csv` module takes the rest, and names bad rows."""
+"""CSV, TSV and their kin.
+
+Arrow parses regular blocks. The slower `csv` module takes the rest, and names bad rows.
+"""
 
 import csv
 import io
@@ -6,6 +9,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
@@ -18,7 +22,8 @@ from .options import Kind, TableOptions
 from .raw import HEAD_ROWS, Raw
 
 SEPARATORS = ("<SEP>", "::", "\t", ";", ",", "|", " ")
-_SLOW_BYTES = 1 << 19
+_SLOW_BYTES = 1 << 19  # an irregular block is halved until it is this small
+_TIME = re.compile(rb"\d{9,}|\d{4}-\d\d-\d\d.*")
 _STAND_IN = "\x1f"  # for a separator of several bytes
 
 csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.MAX_ROW_BYTES))
@@ -26,46 +31,70 @@ csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.MAX_ROW_BYTES))
 
 def open_delimited(file: File, kind: Kind, options: TableOptions, start: bytes) -> Raw:
     lines = list(itertools.islice(io.StringIO(start.decode(), newline="\n"), HEAD_ROWS))
-    separator = (options.separator or _guess_separator(lines[:200], file)).replace("\\t", "\t")
+    separator = options.separator or _guess_separator(lines[:200], file)
+    separator = separator.replace("\\t", "\t")  # as a tab is typed in a form or a shell
     if separator in ('"', "\n", "\r", "\0"):
         raise file.error(f"{separator!r} cannot be a separator.")
     records = list(_records(lines, separator))
     rows = [row for row, _ in records]
     header = find_header(rows, file, options.header_row)
-    skipped = records[header.start - 1][1] if header.start else 0
-    parser = _Parser(file, options.encoding, header, skipped, separator, kind in ("items", "users"))
+    skipped_lines = 0
+    if header.start:
+        _, skipped_lines = records[header.start - 1]
+    parser = _Parser(
+        file=file,
+        encoding=options.encoding,
+        header=header,
+        skipped_lines=skipped_lines,
+        separator=separator,
+        allows_short_rows=kind in ("items", "users"),
+    )
     head = header.table([row for row in rows[header.start :] if not is_remark(row)])
-    return Raw(file, head, parser.batches, header.start + 1, header.row, separator)
+    return Raw(
+        file,
+        head,
+        parser.batches,
+        first_row=header.start + 1,
+        header_row=header.row,
+        separator=separator,
+        has_names=header.has_names,
+    )
+
+
+class _Fit(NamedTuple):
+    """How well a separator suits a file. The first field that differs decides."""
+
+    familiar_names: int
+    splits_evenly: bool
+    splits: bool
 
 
 def _guess_separator(lines: list[str], file: File) -> str:
+    text = "".join(lines)
     for layout in HEADERLESS:
-        if (
-            layout.separator
-            and named(layout.name, file.name)
-            and layout.separator in "".join(lines)
-        ):
+        if layout.separator and named(layout.name, file.name) and layout.separator in text:
             return layout.separator
-
-    def merit(separator: str) -> tuple[int, bool, bool]:
-        rows = [row for row, _ in _records(lines, separator)]
-        (width, share), familiar = usual_width(rows), familiar_header(rows)[0]
-        return (
-            familiar if familiar > 1 and separator != " " else 0,
-            width > 1 and share >= 0.9,
-            width > 1,
-        )
-
-    merits = {separator: merit(separator) for separator in SEPARATORS}
-    best = max(SEPARATORS[:-1], key=merits.__getitem__)
-    return " " if not any(merits[best]) and merits[" "][2] else best
+    fits = {separator: _fit(lines, separator) for separator in SEPARATORS}
+    # Spaces stand in any text, so they separate only where nothing else does.
+    space = fits.pop(" ")
+    best = max(fits, key=fits.__getitem__)
+    if space.splits and not any(fits[best]):
+        return " "
+    return best
 
 
-def _records(
-    lines: list[str], separator: str, quoted: bool = True
-) -> Iterator[tuple[list[str], int]]:
+def _fit(lines: list[str], separator: str) -> _Fit:
+    rows = [row for row, _ in _records(lines, separator)]
+    width, share = usual_width(rows)
+    familiar_names, _ = familiar_header(rows)
+    if familiar_names < 2:
+        familiar_names = 0  # one may be chance
+    return _Fit(familiar_names, splits_evenly=width > 1 and share >= 0.9, splits=width > 1)
+
+
+def _records(lines: list[str], separator: str) -> Iterator[tuple[list[str], int]]:
     """Each record, and the number of lines read up to its end."""
-    if len(separator.encode()) > 1 or not quoted or _stray_quotes(lines, separator):
+    if len(separator.encode()) > 1 or _stray_quotes(lines, separator):
         for number, line in enumerate(lines, 1):
             yield line.rstrip("\n").split(separator), number
         return
@@ -75,7 +104,10 @@ def _records(
 
 
 def _stray_quotes(lines: list[str], separator: str) -> bool:
-    """Whether tab- or pipe-separated lines use quotes as plain text: all are equally wide, and one is unbalanced."""
+    """Whether tab- or pipe-separated lines use quotes as plain text.
+
+    They do if all are equally wide, and the quotes of one are unbalanced.
+    """
     return (
         separator in "\t|"
         and len({line.count(separator) for line in lines if line.strip()}) == 1
@@ -91,6 +123,11 @@ def _well_quoted(lines: list[str], separator: str) -> bool:
     return True
 
 
+def _middle_line_start(block: bytes) -> int:
+    """Where the line in the middle of a block starts."""
+    return block.rfind(b"\n", 0, len(block) // 2) + 1
+
+
 @dataclass(frozen=True)
 class _Parser:
     file: File
@@ -101,33 +138,28 @@ class _Parser:
     allows_short_rows: bool
 
     def batches(self, columns: list[str]) -> Iterator[pa.Table]:
-        row, unfinished, before, skipping = self.header.start + 1, b"", b"", self.skipped_lines
-        for block in self.file.blocks(self.encoding):
-            *skipped, block = block.split(b"\n", skipping) if skipping else [block]
-            if (skipping := skipping - len(skipped)) or not block:
-                continue
-            if not block.endswith(b"\n") and self._ends_in_part_of_a_time(before, block):
+        row = self.header.start + 1
+        unfinished = b""  # the lines of a row whose quote is still open
+        previous_end = b""
+        for block in self._data_blocks():
+            if not block.endswith(b"\n") and self._ends_in_part_of_a_time(previous_end, block):
                 raise self.file.error(
                     "it ends in the middle of a time. Is the file truncated?", row
                 )
-            pieces, before = [block], block[-4096:]
+            previous_end = block[-4096:]
+            pieces = [block]  # a stack, with the next piece last
             while pieces:
                 piece = pieces.pop()
                 table = self._regular(unfinished + piece, columns)
-                if (
-                    table is None
-                    and len(piece) > _SLOW_BYTES
-                    and (cut := piece.rfind(b"\n", 0, len(piece) // 2) + 1)
-                ):
-                    pieces += [
-                        piece[cut:],
-                        piece[:cut],
-                    ]  # so that one odd line does not slow all the others
+                if table is not None:
+                    unfinished = b""
+                elif len(piece) > _SLOW_BYTES and (middle := _middle_line_start(piece)):
+                    # Try each half again, so that one odd line does not slow all the others.
+                    pieces += [piece[middle:], piece[:middle]]
                     continue
-                rows, unfinished = (
-                    self._irregular(unfinished + piece, row) if table is None else ([], b"")
-                )
-                table = self.header.table(rows, columns) if table is None else table
+                else:
+                    rows, unfinished = self._irregular(unfinished + piece, row)
+                    table = self.header.table(rows, columns)
                 row += len(table)
                 yield table
                 if len(unfinished) > limits.MAX_ROW_BYTES:
@@ -139,28 +171,35 @@ class _Parser:
                 "a quote opens here and never closes. Is the file truncated?", row
             )
 
-    def _ends_in_part_of_a_time(self, before: bytes, last: bytes) -> bool:
-        """Whether an unended last line has less in its last field than the lines before it, which all have a time."""
+    def _data_blocks(self) -> Iterator[bytes]:
+        """The file's blocks, less the lines that precede the data."""
+        to_skip = self.skipped_lines
+        for block in self.file.blocks(self.encoding):
+            *skipped, rest = block.split(b"\n", to_skip)
+            to_skip -= len(skipped)
+            if rest and not to_skip:
+                yield rest
+
+    def _ends_in_part_of_a_time(self, before: bytes, last_line: bytes) -> bool:
+        """Whether the lines before all end in a time, and the last one in something shorter."""
         separator = self.separator.encode()
-        others = [line.rsplit(separator, 1)[-1] for line in before.split(b"\n")[1:-1]]
-        timed = len(others) >= 5 and all(
-            re.fullmatch(rb"\d{9,}|\d{4}-\d\d-\d\d.*", field) for field in others
-        )
-        whole_row = last.count(separator) >= len(self.header.names) - 1
-        return (
-            timed
-            and whole_row
-            and 0 < len(last.rsplit(separator, 1)[-1]) < min(9, *map(len, others))
-        )
+        whole_lines = before.split(b"\n")[1:-1]
+        endings = [line.rsplit(separator, 1)[-1] for line in whole_lines]
+        if len(endings) < 5 or not all(map(_TIME.fullmatch, endings)):
+            return False
+        has_every_field = last_line.count(separator) >= len(self.header.names) - 1
+        last_ending = last_line.rsplit(separator, 1)[-1]
+        return has_every_field and 0 < len(last_ending) < 9  # no time is that short
 
     def _regular(self, block: bytes, columns: list[str]) -> pa.Table | None:
         """The block's rows, if every line is one whole row."""
         separator = self.separator.encode()
         quoted = len(separator) == 1 and b'"' in block
         if len(separator) > 1:
-            block, separator = block.replace(separator, _STAND_IN.encode()), _STAND_IN.encode()
+            block = block.replace(separator, _STAND_IN.encode())
+            separator = _STAND_IN.encode()
         if separator == b" " or (quoted and separator + b' "' in block):
-            return None
+            return None  # Arrow cannot skip the spaces before a field
         try:
             table = arrow_csv.read_csv(
                 pa.BufferReader(block),
@@ -182,37 +221,42 @@ class _Parser:
             return None
         if not quoted:
             return table
+        # A quoted field may span lines, or still be open where the block ends.
+        n_lines = block.count(b"\n", 0, -1) + 1
         last_line = block[block.rfind(b"\n", 0, -1) + 1 :].decode()
-        whole = len(table) == block.count(b"\n", 0, -1) + 1 and _well_quoted(
-            [last_line], self.separator
-        )
-        return table if whole else None
+        if len(table) == n_lines and _well_quoted([last_line], self.separator):
+            return table
+        return None
 
     def _irregular(self, block: bytes, first_row: int) -> tuple[Rows, bytes]:
         """The block's rows, and the lines of a last row whose quote is still open."""
         lines = io.StringIO(block.decode(), newline="\n").readlines()
-        width, done = len(self.header.names), 0
         rows: Rows = []
+        start = 0
+        # A row whose quote is still open swallows the added line, and so gives itself away.
         for row, end in _records([*lines, "\n"], self.separator):
             if end > len(lines):
                 break
             number = first_row + len(rows)
-            if end > done + 1 and not _well_quoted(lines[done:end], self.separator):
+            if end > start + 1 and not _well_quoted(lines[start:end], self.separator):
                 raise self.file.error("a quote opens here and is not closed in its field.", number)
             if is_remark(row):
-                row = []
-            elif (
-                len(row) < width
-                and not lines[end - 1].endswith("\n")
-                and not self.allows_short_rows
-            ):
-                raise self.file.error(
-                    f"it ends after {len(row)} of {width} fields. Is the file truncated?", number
-                )
-            elif (len(row) < width and not self.allows_short_rows) or "".join(row[width:]).strip():
-                raise self.file.error(
-                    f"it has {len(row)} fields, and the table has {width} columns.", number
-                )
-            rows.append(row)
-            done = end
-        return rows, "".join(lines[done:]).encode()
+                rows.append([])  # kept as a blank, so that row numbers hold
+            else:
+                self._check_width(row, number, has_line_end=lines[end - 1].endswith("\n"))
+                rows.append(row)
+            start = end
+        return rows, "".join(lines[start:]).encode()
+
+    def _check_width(self, row: list[str], number: int, has_line_end: bool) -> None:
+        width = len(self.header.names)
+        too_short = len(row) < width and not self.allows_short_rows
+        too_long = bool("".join(row[width:]).strip())
+        if too_short and not has_line_end:
+            raise self.file.error(
+                f"it ends after {len(row)} of {width} fields. Is the file truncated?", number
+            )
+        if too_short or too_long:
+            raise self.file.error(
+                f"it has {len(row)} fields, and the table has {width} columns.", number
+            )

@@ -18,6 +18,9 @@ from . import options as limits
 
 HEAD_BYTES = 1 << 20
 BLOCK_BYTES = 16 << 20
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_GZIP_START = b"\x1f\x8b"
+_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # the second is an empty zip's
 _DAMAGE = (
     EOFError,
     zlib.error,
@@ -41,7 +44,9 @@ class File:
         return PurePosixPath(self.member).name if self.member else self.path.name
 
     def error(self, cause: str, row: int | None = None) -> WundtError:
-        return WundtError(f"{self.name}{'' if row is None else f', row {row}'}: {cause}")
+        if row is None:
+            return WundtError(f"{self.name}: {cause}")
+        return WundtError(f"{self.name}, row {row}: {cause}")
 
     def check_size(self, unpacked: int, limit: int) -> None:
         if unpacked > limit:
@@ -53,6 +58,7 @@ class File:
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
+        """Turn a failure to read into a message that names the file."""
         try:
             yield
         except _DAMAGE as error:
@@ -69,7 +75,7 @@ class File:
                 archive = stack.enter_context(zipfile.ZipFile(stream))
                 self.check_size(archive.getinfo(self.member).file_size, limit)
                 stream = stack.enter_context(archive.open(self.member))
-            if stream.peek(2)[:2] == b"\x1f\x8b":
+            if stream.peek(2)[:2] == _GZIP_START:
                 stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
             total = 0
             while chunk := stream.read(BLOCK_BYTES if total else HEAD_BYTES):
@@ -78,17 +84,21 @@ class File:
                 yield chunk
 
     def whole(self) -> IO[bytes] | Path:
-        """For formats that need random access: the path if it is a plain file, else the content in memory."""
+        """For formats that need random access: a plain file's path, else the content in memory."""
         with self.guarded(), self.path.open("rb") as stream:
-            plain = not self.member and stream.read(2) != b"\x1f\x8b"
-        return self.path if plain else io.BytesIO(b"".join(self.chunks(limits.MAX_WHOLE_BYTES)))
+            if not self.member and stream.read(2) != _GZIP_START:
+                return self.path
+        return io.BytesIO(b"".join(self.chunks(limits.MAX_WHOLE_BYTES)))
 
     def blocks(self, encoding: str | None) -> Iterator[bytes]:
         """Runs of whole lines, as UTF-8 with \\n line ends. Only the last may lack its line end."""
         rest = b""
         for chunk in self._recoded(encoding):
             rest += chunk
-            cut = rest.rfind(b"\n") + 1 or rest.rfind(b"\r") + 1
+            last_line_end = rest.rfind(b"\n")
+            if last_line_end < 0:
+                last_line_end = rest.rfind(b"\r")  # as old Macs end lines
+            cut = last_line_end + 1
             if len(rest) - cut > limits.MAX_ROW_BYTES:
                 raise self.error(
                     f"a line is longer than the limit of {limits.MAX_ROW_BYTES >> 20} MB."
@@ -100,73 +110,83 @@ class File:
             yield self._tidy(rest)
 
     def _recoded(self, encoding: str | None) -> Iterator[bytes]:
+        """The chunks, as UTF-8 if their encoding is given or marked, else as they are."""
         chunks = self.chunks()
         first = next(chunks, b"")
-        encoding = encoding or (
-            "utf-16" if first[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else None
-        )
+        if not encoding and first.startswith(UTF16_MARKS):
+            encoding = "utf-16"
         chunks = itertools.chain([first.removeprefix(codecs.BOM_UTF8)], chunks)
+        if not encoding:
+            yield from chunks
+            return
         try:
-            yield from (
-                (text.encode() for text in codecs.iterdecode(chunks, encoding))
-                if encoding
-                else chunks
-            )
+            for text in codecs.iterdecode(chunks, encoding):
+                yield text.encode()
         except (UnicodeError, LookupError) as error:
             raise self.error(f"it cannot be read in the encoding {encoding} ({error}).") from error
 
     def _tidy(self, block: bytes) -> bytes:
+        """The block as UTF-8 with \\n line ends."""
         if b"\r" in block:
             block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if block.isascii():
+            return block
         try:
-            block.isascii() or block.decode()
+            block.decode()
         except UnicodeDecodeError:
-            from charset_normalizer import from_bytes
-
-            telling = b"\n".join(
-                itertools.islice((line for line in block.split(b"\n") if not line.isascii()), 500)
-            )
-            matches = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1)
-            if not matches:
-                raise self.error(
-                    "it is binary, or text in an unknown encoding. Save it as UTF-8."
-                ) from None
-            best = min(
-                matches,
-                key=lambda match: ("cp1252" not in match.could_be_from_charset) * 0.1 + match.chaos,
-            )
-            return block.decode(best.encoding, "replace").encode()
+            return block.decode(self._guess_encoding(block), "replace").encode()
         return block
+
+    def _guess_encoding(self, block: bytes) -> str:
+        from charset_normalizer import CharsetMatch, from_bytes
+
+        def unlikeliness(match: CharsetMatch) -> float:
+            # Western Windows is the commonest, so another encoding must fit clearly better.
+            if "cp1252" in match.could_be_from_charset:
+                return match.chaos
+            return match.chaos + 0.1
+
+        telling_lines = (line for line in block.split(b"\n") if not line.isascii())
+        sample = b"\n".join(itertools.islice(telling_lines, 500))
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
+        if not matches:
+            raise self.error(
+                "it is binary, or text in an unknown encoding. Save it as UTF-8."
+            ) from None
+        return min(matches, key=unlikeliness).encoding
 
 
 def files_in(path: Path) -> list[File]:
-    """The file itself, or whatever a zip or a folder holds, less hidden files and links that lead outside."""
+    """The file itself, or what a zip or folder holds, less hidden files and links that lead out."""
     if not path.exists():
         raise WundtError(f"There is no file or folder at {path}.")
     if not path.is_dir():
         return _members(File(path))
     root = path.resolve()
-    near = itertools.chain(root.glob("*"), root.glob("*/*"), root.glob("*/*/*"))
-    return [
-        file
-        for found in sorted(itertools.islice(near, limits.MAX_FILES))
-        if found.is_file()
-        and found.resolve().is_relative_to(root)
-        and not _hidden(found.relative_to(root).parts)
-        for file in (_members(File(found)) if found.suffix.lower() == ".zip" else [File(found)])
-    ]
+    three_levels = itertools.chain(root.glob("*"), root.glob("*/*"), root.glob("*/*/*"))
+    files = []
+    for found in sorted(itertools.islice(three_levels, limits.MAX_FILES)):
+        is_inside = found.is_file() and found.resolve().is_relative_to(root)
+        if not is_inside or _hidden(found.relative_to(root).parts):
+            continue
+        if found.suffix.lower() == ".zip":
+            files += _members(File(found))
+        else:
+            files.append(File(found))
+    return files
 
 
 def _members(file: File) -> list[File]:
+    """What a zip holds; any other file stands for itself."""
     with file.guarded(), file.path.open("rb") as stream:
-        if stream.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
+        if stream.read(4) not in _ZIP_STARTS:
             return [file]
         try:
             members = zipfile.ZipFile(stream).infolist()
         except ValueError as error:
             raise zipfile.BadZipFile(error) from error
     if any(member.filename == "[Content_Types].xml" for member in members):
-        return [file]
+        return [file]  # a workbook
     if len(members) > limits.MAX_FILES:
         raise file.error(f"it holds {len(members):,} files; the limit is {limits.MAX_FILES:,}.")
     file.check_size(sum(member.file_size for member in members), limits.MAX_UNPACKED_BYTES)
@@ -175,11 +195,15 @@ def _members(file: File) -> list[File]:
         name = PureWindowsPath(member.filename)
         if name.anchor or ".." in name.parts:
             raise file.error(f"its member {member.filename!r} points outside the archive.")
-        if member.flag_bits & 1:
+        if is_encrypted(member):
             raise file.error("it is encrypted. Unpack it first.")
         if name.parts and not member.is_dir() and not _hidden(name.parts):
             found.append(File(file.path, member.filename))
     return found
+
+
+def is_encrypted(member: zipfile.ZipInfo) -> bool:
+    return bool(member.flag_bits & 1)
 
 
 def _hidden(parts: tuple[str, ...]) -> bool:

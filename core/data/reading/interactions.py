@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ...arrays import Array
 from .attributes import Described
 from .options import ReadOptions, Role
-from .raw import Cells
+from .raw import Cells, Raw
 from .roles import Roles, having
 from .times import ABSENT, times
 from .values import ends_in_total, ids, mask, numbers, strings
@@ -25,92 +25,125 @@ class Interactions:
     roles: Roles
 
     def describe(self, key: Role, *roles: Role) -> Described | None:
-        """What the rows say about their items or users: each distinct statement once, the commonest first."""
+        """What the rows say about their items or users: each statement once, commonest first."""
         names = having(self.roles, *roles)
         if not names:
             return None
-        keys, rows = self.table[key].combine_chunks(), np.flatnonzero(self.kept)
-        columns = [self.cells[name].values.filter(self.kept) for name in names]
-        codes = [
-            strings(self.cells[name].take(rows)) if pa.types.is_nested(column.type) else column
-            for name, column in zip(names, columns, strict=True)
-        ]
-        codes = [
-            keys.indices,
-            *(column.dictionary_encode().combine_chunks().indices for column in codes),
-        ]
-        by = [str(number) for number in range(len(codes))]
-        grouped = pa.table([*codes, np.arange(len(rows))], names=[*by, "row"]).group_by(
-            by, use_threads=False
-        )
-        counted = grouped.aggregate([("row", "min"), ("row", "count")])
-        firsts = counted.sort_by([("row_count", "descending"), ("row_min", "ascending")])[
-            "row_min"
-        ].to_numpy()
+        keys = self.table[key].combine_chunks()
+        rows = np.flatnonzero(self.kept)
+        codes = {"key": keys.indices}
+        for number, name in enumerate(names):
+            column = self.cells[name].values.filter(self.kept)
+            if pa.types.is_nested(column.type):
+                column = strings(self.cells[name].take(rows))  # Arrow cannot group by lists
+            codes[f"value {number}"] = column.dictionary_encode().combine_chunks().indices
+
+        numbered = pa.table({**codes, "row": np.arange(len(rows))})
+        statements = numbered.group_by(list(codes), use_threads=False)
+        counted = statements.aggregate([("row", "min"), ("row", "count")])
+        ranked = counted.sort_by([("row_count", "descending"), ("row_min", "ascending")])
+        firsts = ranked["row_min"].to_numpy()
         cells = {name: self.cells[name].take(rows[firsts]) for name in names}
         return Described.of(keys.take(firsts), np.arange(len(firsts)), cells, self.roles)
+
+
+@dataclass
+class _Sieve:
+    """A mask of the file's rows that are still kept, and a note for those that are dropped."""
+
+    raw: Raw
+    kept: Array
+    notes: list[str]
+
+    def drop(self, bad: Array, reason: str) -> None:
+        bad = bad & self.kept
+        count = np.count_nonzero(bad)
+        if not count:
+            return
+        file = self.raw.file
+        rows = f"{count:,} rows" if count > 1 else "1 row"
+        first = self.raw.first_row + bad.argmax()
+        self.notes.append(f"{file.name}: dropped {rows} {reason} (first: row {first}).")
+        self.kept[bad] = False
+        if not self.kept.any():
+            raise file.error(f"no usable rows are left after dropping {rows} {reason}.")
 
 
 def clean(
     cells: dict[str, Cells], roles: Roles, options: ReadOptions, notes: list[str]
 ) -> Interactions:
-    def of(role: Role) -> list[Cells]:
+    def with_role(role: Role) -> list[Cells]:
         return [cells[name] for name in having(roles, role)]
 
-    def drop(bad: Array, reason: str) -> None:
-        if count := np.count_nonzero(bad := bad & kept):
-            rows = f"{count:,} rows" if count > 1 else "1 row"
-            notes.append(
-                f"{raw.file.name}: dropped {rows} {reason} (first: row {raw.first_row + bad.argmax()})."
-            )
-            kept[bad] = False
-            if not kept.any():
-                raise raw.file.error(f"no usable rows are left after dropping {rows} {reason}.")
-
-    raw = of("user")[0].raw
-    columns = {"user": ids(of("user")[0]), "item": ids(of("item")[0])}
-    has_user, has_item = (mask(column.is_valid()) for column in columns.values())
-    kept = has_user | has_item
-    if not kept.all():
-        for column in cells.values():
-            kept[~kept] = mask(strings(column.take(np.flatnonzero(~kept))).is_valid())
-    if not kept.any():
+    raw = with_role("user")[0].raw
+    users = ids(with_role("user")[0])
+    items = ids(with_role("item")[0])
+    has_user = mask(users.is_valid())
+    has_item = mask(items.is_valid())
+    # Blank rows go without a note.
+    sieve = _Sieve(raw, _not_blank(cells, has_user | has_item), notes)
+    if not sieve.kept.any():
         raise raw.file.error("it has no data rows.")
-    drop(ends_in_total(columns["user"]) | ends_in_total(columns["item"]), "of totals")
-    drop(~has_user, "without a user")
-    drop(~has_item, "without an item")
+    sieve.drop(ends_in_total(users) | ends_in_total(items), "of totals")
+    sieve.drop(~has_user, "without a user")
+    sieve.drop(~has_item, "without an item")
 
-    rows = None if kept.all() else np.flatnonzero(kept)
+    columns = {"user": users, "item": items}
+    identified = sieve.kept.copy()
     role: Role
     for role in ("count", "rating", "timestamp"):
-        if not (found := [column if rows is None else column.take(rows) for column in of(role)]):
+        found = with_role(role)
+        if not found:
             continue
-        values = (
-            times(found, options)
-            if role == "timestamp"
-            else numbers(found[0], options.decimal, role == "count")
-        )
-        if rows is not None:
-            values, parsed = np.zeros(len(kept), values.dtype), values
-            values[rows] = parsed
+        values = _parsed(found, role, identified, options)
         missing = values == ABSENT if role == "timestamp" else np.isnan(values)
-        if 2 * np.count_nonzero(missing & kept) > np.count_nonzero(kept):
+        if np.count_nonzero(missing & sieve.kept) > np.count_nonzero(sieve.kept) / 2:
             notes.append(
                 f"{raw.file.name}: the column {found[0].name!r} is mostly empty, and is not used."
             )
             continue
         if role == "count":
             values = np.where(missing, 1.0, values)
-            drop(values < 0, "with a negative count, as returns have")
-            drop(values == 0, "with a count of zero")
+            sieve.drop(values < 0, "with a negative count, as returns have")
+            sieve.drop(values == 0, "with a count of zero")
         else:
-            drop(missing, f"without a {role}")
+            sieve.drop(missing, f"without a {role}")
         columns[role] = values
-    for column in of("review"):
+    for column in with_role("review"):
         columns["text"] = strings(column)
+
     order = ("user", "item", "rating", "timestamp", "count", "text")
     table = pa.table({name: columns[name] for name in order if name in columns})
-    return Interactions(table if kept.all() else table.filter(kept), kept, cells, roles)
+    if not sieve.kept.all():
+        table = table.filter(sieve.kept)
+    return Interactions(table, sieve.kept, cells, roles)
+
+
+def _not_blank(cells: dict[str, Cells], has_id: Array) -> Array:
+    """A mask of the rows that have any value. Only those without an id need a look."""
+    filled = has_id.copy()
+    if not filled.all():
+        for column in cells.values():
+            undecided = np.flatnonzero(~filled)
+            filled[undecided] = mask(strings(column.take(undecided)).is_valid())
+    return filled
+
+
+def _parsed(columns: list[Cells], role: Role, wanted: Array, options: ReadOptions) -> Array:
+    """Times or numbers in the `wanted` rows, and 0 in the rest, which may hold any text."""
+
+    def parse(columns: list[Cells]) -> Array:
+        if role == "timestamp":
+            return times(columns, options)
+        return numbers(columns[0], options.decimal, whole=role == "count")
+
+    if wanted.all():
+        return parse(columns)
+    rows = np.flatnonzero(wanted)
+    parsed = parse([column.take(rows) for column in columns])
+    values = np.zeros(len(wanted), parsed.dtype)
+    values[rows] = parsed
+    return values
 
 
 def with_test(train: pa.Table, test: pa.Table, notes: list[str]) -> pa.Table:
@@ -119,15 +152,22 @@ def with_test(train: pa.Table, test: pa.Table, notes: list[str]) -> pa.Table:
     for name in train.column_names:
         if name in test.column_names:
             columns[name] = test[name]
-        elif name in ("rating", "timestamp"):
-            columns[name] = pa.repeat(pc.max(train[name]), len(test))
-            fate = (
-                "count as liked" if name == "rating" else "take the last time of the training rows"
-            )
-            notes.append(f"The test file has no {name}s, so its rows {fate}.")
         else:
-            columns[name] = pa.repeat(
-                pa.scalar(1.0 if name == "count" else None, train[name].type), len(test)
-            )
+            columns[name] = pa.repeat(_stand_in(train, name, notes), len(test))
     both = pa.concat_tables([train, pa.table(columns)]).unify_dictionaries()
     return both.append_column("held_out", pa.array(np.arange(len(both)) >= len(train)))
+
+
+def _stand_in(train: pa.Table, name: str, notes: list[str]) -> pa.Scalar:
+    """The value that test rows take in a column which their file lacks."""
+    if name == "rating":
+        notes.append("The test file has no ratings, so its rows count as liked.")
+        return pc.max(train[name])
+    if name == "timestamp":
+        notes.append(
+            "The test file has no timestamps, so its rows take the last time of the training rows."
+        )
+        return pc.max(train[name])
+    if name == "count":
+        return pa.scalar(1.0)
+    return pa.scalar(None, train[name].type)

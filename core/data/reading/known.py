@@ -1,4 +1,4 @@
-"""Public datasets as they are downloaded, described as data. Columns that `roles` can guess are not repeated here."""
+"""Public datasets as they are downloaded. Columns that `roles` can guess are not repeated here."""
 
 import re
 from collections.abc import Mapping
@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from .options import Role
 
 _GENRES = (
-    "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy Film-Noir Horror Musical "
-    "Mystery Romance Sci-Fi Thriller War Western"
+    "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy "
+    "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
 )
 _ASIN = r"(B[0-9A-Z]{9}|\d{9}[\dX])"
 
@@ -22,7 +22,8 @@ NAMES = {
     ),
     "items": (
         r"u\.item|.*\.item|unique_tracks|meta_.*|metadata",
-        r"(.*[_ -])?(items?|movies?|films|products|books|songs|articles|business|offering|catalog(ue)?)",
+        r"(.*[_ -])?(items?|movies?|films|products|books|songs|articles|business|offering"
+        r"|catalog(ue)?)",
     ),
     "users": (r"u\.user|.*\.user", r"(.*[_ -])?(users?|customers)"),
 }
@@ -30,12 +31,17 @@ FORMATS = "csv|tsv|tab|txt|dat|json|jsonl|ndjson|parquet|pq|xlsx|xlsm|xls"
 ENDINGS = rf"(\.({FORMATS}))?(\.gz)?"
 
 # Million Song's genres are keyed by track and its plays by song: `unique_tracks.txt` joins them.
-BRIDGE, BRIDGED, BRIDGE_KEY = r"unique_tracks.*", r".*\.cls(\.gz)?", "track"
+TRACKS_FILE = r"unique_tracks.*"
+GENRES_FILE = r".*\.cls(\.gz)?"
+TRACK_COLUMN = "track"
 
 
 @dataclass(frozen=True)
 class Headerless:
-    """A file without column names, recognised by its name and its first row (with tabs between the fields)."""
+    """A file without column names, recognised by its name and its first row.
+
+    Both are patterns. The row is matched with tabs between its fields.
+    """
 
     name: str
     row: str
@@ -44,6 +50,7 @@ class Headerless:
 
 
 HEADERLESS = (
+    # MovieLens and MovieTweetings
     Headerless(
         r"u\.item.*", r"\d+(\t[^\t]*){23}", f"item title release_date video_date url {_GENRES}", "|"
     ),
@@ -51,19 +58,19 @@ HEADERLESS = (
     Headerless(r"users\.dat.*", r"\d+\t[MF](\t[^\t]*){3}", "user gender age occupation zip"),
     Headerless(r"users\.dat.*", r"\d+\t\d+", "user twitter_id"),
     Headerless(r"tags\.dat.*", r"\d+\t\d+\t[^\t]*\t\d+", "user item tag timestamp"),
-    Headerless(BRIDGE, r"TR\w+\tSO\w+\t.*", "track song artist title", "<SEP>"),
-    Headerless(BRIDGED, r"TR\w+\t.*", "track genre genre_2", "\t"),
+    # Million Song
+    Headerless(TRACKS_FILE, r"TR\w+\tSO\w+\t.*", "track song artist title", "<SEP>"),
+    Headerless(GENRES_FILE, r"TR\w+\t.*", "track genre genre_2", "\t"),
     Headerless(r".*", r"\w+\tSO[0-9A-Z]{16}\t\d+", "user song play_count"),
     Headerless(r".*triplets.*", r"[^\t]+\t[^\t]+\t\d+", "user song play_count"),
-    Headerless(
-        r".*", rf"{_ASIN}\tA[0-9A-Z]+\t[\d.]+\t\d+", "asin user rating timestamp"
-    ),  # Amazon 2018, ratings only
+    # Amazon 2018, ratings only
+    Headerless(r".*", rf"{_ASIN}\tA[0-9A-Z]+\t[\d.]+\t\d+", "asin user rating timestamp"),
 )
 
 
 @dataclass(frozen=True)
 class Signature:
-    """A table recognised by columns that it has. With `only`, columns not named in `roles` are ignored."""
+    """A table recognised by its columns. With `only`, those not named in `roles` are ignored."""
 
     columns: frozenset[str]
     roles: Mapping[str, Role] = field(default_factory=dict)
@@ -74,6 +81,7 @@ SIGNATURES = (
     # Amazon 2023 and TripAdvisor: `title` is the review's, not the item's.
     Signature(frozenset({"parent_asin", "user_id"}), {"parent_asin": "item", "title": "ignore"}),
     Signature(frozenset({"offering_id", "author.id"}), {"title": "ignore"}),
+    # Yelp's users
     Signature(
         frozenset({"user_id", "yelping_since"}),
         {
@@ -86,7 +94,7 @@ SIGNATURES = (
     ),
 )
 
-# Tables with one of these columns were scraped from web pages, and their text holds leftover HTML.
+# Tables with one of these columns were scraped from web pages, and hold leftover HTML.
 SCRAPED = frozenset({"asin", "parent_asin"})
 NOT_LABELS = frozenset(
     {"", "(no genres listed)", "unknown", "n/a", "#n/a", "null", "none", "nan", "-", "\\n"}

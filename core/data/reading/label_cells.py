@@ -16,7 +16,8 @@ from .records import leaves, parse
 from .values import FALSE, TRUE, composed, each_distinct, mask, strings, trimmed
 from .vocabulary import FACETS, plain
 
-_TAG = re.compile(r"</?[a-zA-Z!][^<>]*(>|$)|^[^<>]*\" ?/>")
+_TAG = re.compile(r"</?[a-zA-Z!][^<>]*(>|$)|^[^<>]*\" ?/>")  # also a tag cut off at either end
+_BRACKETED = r"(?s)^(\[.*\]|\{.*\})$"
 
 
 def without_markup(text: str) -> str | None:
@@ -27,24 +28,12 @@ def without_markup(text: str) -> str | None:
 
 
 def lists(cells: Cells, separator: str | None) -> tuple[Array, pa.Array]:
-    """The row and the text of each element, from lists, from written lists, or from delimited cells."""
-    if pa.types.is_list(cells.values.type):
-        values = cells.values.combine_chunks()
-    else:
-        text = strings(cells).combine_chunks()
-        if (
-            separator is None
-            and pc.all(pc.match_substring_regex(text, r"(?s)^(\[.*\]|\{.*\})$")).as_py()
-        ):
-            values = pa.array(
-                [_written_list(cell) for cell in text.to_pylist()], pa.list_(pa.string())
-            )
-        else:
-            separator = _separator(text, cells.name) if separator is None else separator
-            values = pc.split_pattern(text, separator or "\0", max_splits=None)
+    """The row and the text of each element, from lists, written lists, or delimited cells."""
+    values = _as_lists(cells, separator)
     rows = np.arange(len(values))
     while pa.types.is_list(values.type):
-        rows, values = rows[pc.list_parent_indices(values).to_numpy()], values.flatten()
+        rows = rows[pc.list_parent_indices(values).to_numpy()]
+        values = values.flatten()
     flat = strings(Cells(cells.raw, cells.name, pa.chunked_array([values]))).combine_chunks()
     return rows[mask(flat.is_valid())], flat.drop_null()
 
@@ -52,10 +41,14 @@ def lists(cells: Cells, separator: str | None) -> tuple[Array, pa.Array]:
 def label_pairs(
     cells: Cells, separator: str | None, scraped: bool, alone: bool
 ) -> tuple[Array, pa.Array]:
-    """The row and the name of each label. A 0/1 column gives its own name; with other columns, numbers get it too."""
+    """The row and the name of each label.
+
+    Unless the column is `alone`, a bare 1 or 3 would not say what it means. A yes-or-no column
+    then gives its own name, and numbers get the column's name in front.
+    """
     rows, names = lists(cells, separator)
-    if len(rows) and np.bincount(rows).max() > limits.MAX_LABELS_PER_ITEM:
-        crowded = np.bincount(rows) > limits.MAX_LABELS_PER_ITEM
+    crowded = np.bincount(rows) > limits.MAX_LABELS_PER_ITEM
+    if crowded.any():
         raise cells.error(
             crowded, f"has more labels than the limit of {limits.MAX_LABELS_PER_ITEM:,}."
         )
@@ -77,12 +70,24 @@ def one_spelling(names: pa.Array) -> pa.Array:
     return spellings.take(pc.index_in(pc.utf8_lower(names), pc.utf8_lower(spellings)))
 
 
+def _as_lists(cells: Cells, separator: str | None) -> pa.Array:
+    if pa.types.is_list(cells.values.type):
+        return cells.values.combine_chunks()
+    text = strings(cells).combine_chunks()
+    if separator is None:
+        if pc.all(pc.match_substring_regex(text, _BRACKETED)).as_py():
+            written = [_written_list(cell) for cell in text.to_pylist()]
+            return pa.array(written, pa.list_(pa.string()))
+        separator = _guess_separator(text, cells.name)
+    # An empty separator leaves cells whole: no text has a NUL to split at.
+    return pc.split_pattern(text, separator or "\0")
+
+
 def _label(name: str, scraped: bool) -> str | None:
     if scraped:
         name = without_markup(name) or ""
-        if len(name) > 60 or (
-            name.endswith((".", "!")) and name.count(" ") > 3
-        ):  # a stray sentence
+        is_sentence = name.endswith((".", "!")) and name.count(" ") > 3
+        if is_sentence or len(name) > 60:
             return None
     if len(name) > 2 and name[0] == name[-1] and name[0] in "'\"":
         name = name[1:-1]
@@ -93,10 +98,9 @@ def _label(name: str, scraped: bool) -> str | None:
 def _written_list(cell: str | None) -> list[str]:
     if cell is None:
         return []
-    with suppress(ValueError, RecursionError):
-        if (
-            "," in cell or " " not in cell
-        ):  # NumPy writes ['a' 'b'], which Python would read as ['ab']
+    # NumPy writes ['a' 'b'], which Python would read as ['ab'].
+    if "," in cell or " " not in cell:
+        with suppress(ValueError, RecursionError):
             found = parse(cell.encode())
             return leaves(
                 [value.get("name") if isinstance(value, dict) else value for value in found]
@@ -107,13 +111,30 @@ def _written_list(cell: str | None) -> list[str]:
     return re.findall(r"'[^']*'|\"[^\"]*\"", inner) or [inner]
 
 
-def _separator(text: pa.Array, column: str) -> str:
-    """A bar always separates. Other marks do where they are common, and a comma only if its parts recur."""
-    distinct = pc.unique(text).drop_null()
-    for mark in ("|", ";", " > ", ","):
-        share = pc.mean(pc.match_substring(text, mark)).as_py() or 0
-        if share > 0 if mark == "|" else share >= 0.05 and plain(column) not in FACETS:
-            parts = trimmed(pc.split_pattern(distinct, mark).flatten())
-            if mark != "," or plain(column).endswith("s") or len(pc.unique(parts)) < len(parts):
+def _guess_separator(text: pa.Array, column: str) -> str:
+    """What stands between the labels in a cell; empty if each cell is one label."""
+    if pc.any(pc.match_substring(text, "|")).as_py():
+        return "|"
+    # A facet, such as a brand or an author, has one value whatever marks stand in it.
+    if plain(column) not in FACETS:
+        for mark in (";", " > "):
+            if _is_common(mark, text):
                 return mark
-    return " " if column.endswith(":token_seq") else ""
+        is_plural = plain(column).endswith("s")
+        if _is_common(",", text) and (is_plural or _parts_recur(",", text)):
+            return ","
+    if column.endswith(":token_seq"):  # RecBole's lists
+        return " "
+    return ""
+
+
+def _is_common(mark: str, text: pa.Array) -> bool:
+    share = pc.mean(pc.match_substring(text, mark)).as_py() or 0
+    return share >= 0.05
+
+
+def _parts_recur(mark: str, text: pa.Array) -> bool:
+    """Whether different cells share a part, as lists of labels do and names with a comma do not."""
+    distinct = pc.unique(text).drop_null()
+    parts = trimmed(pc.split_pattern(distinct, mark).flatten())
+    return len(pc.unique(parts)) < len(parts)

@@ -9,8 +9,8 @@ from ...errors import WundtError
 
 Kind = Literal["interactions", "items", "users", "scores", "vectors"]
 Role = Literal[
-    "user", "item", "rating", "count", "timestamp", "review", "title", "labels", "year", "text", "image", "audio",
-    "vector", "available", "segment", "friends", "score", "rank", "ignore",
+    "user", "item", "rating", "count", "timestamp", "review", "title", "labels", "year", "text",
+    "image", "audio", "vector", "available", "segment", "friends", "score", "rank", "ignore",
 ]  # fmt: skip
 
 MAX_UNPACKED_BYTES = 64 << 30
@@ -59,7 +59,10 @@ class TableOptions(BaseModel, frozen=True, extra="forbid"):
 
 
 class ReadOptions(BaseModel, frozen=True, extra="forbid"):
-    """`interactions` also applies to a test file and to a table of scores, and `items` to a table of vectors."""
+    """Choices about all files.
+
+    `interactions` also applies to a test file and to scores, and `items` to a table of vectors.
+    """
 
     interactions: TableOptions = TableOptions()
     items: TableOptions = TableOptions()
@@ -74,10 +77,8 @@ class ReadOptions(BaseModel, frozen=True, extra="forbid"):
     )
 
     def of(self, kind: Kind) -> TableOptions:
-        return (
-            self.users
-            if kind == "users"
-            else self.items
-            if kind in ("items", "vectors")
-            else self.interactions
-        )
+        if kind == "users":
+            return self.users
+        if kind in ("items", "vectors"):
+            return self.items
+        return self.interactions

@@ -17,7 +17,10 @@ _RUN_BYTES = 256 << 20
 
 @dataclass(frozen=True)
 class Cells:
-    """One column, able to say where in its file a bad value stands."""
+    """One column, able to say where in its file a bad value stands.
+
+    `rows` has each value's data row, from 0; it is None while the column is whole.
+    """
 
     raw: "Raw"
     name: str
@@ -25,15 +28,17 @@ class Cells:
     rows: Array | None = None
 
     def take(self, rows: Array) -> "Cells":
-        if (
-            np.diff(rows) > 0
-        ).all():  # unlike `take`, `filter` does not join the chunks, which may hold over 2 GB
+        ascending = (np.diff(rows) > 0).all()
+        if ascending:
+            # Unlike `take`, `filter` does not join the chunks, which may hold over 2 GB.
             wanted = np.zeros(len(self.values), bool)
             wanted[rows] = True
             values = self.values.filter(wanted)
         else:
             values = self.values.take(rows)
-        return replace(self, values=values, rows=rows if self.rows is None else self.rows[rows])
+        if self.rows is not None:
+            rows = self.rows[rows]
+        return replace(self, values=values, rows=rows)
 
     def error(self, bad: Array, cause: str) -> WundtError:
         """An error about the first value where the mask `bad` is true."""
@@ -46,9 +51,11 @@ class Cells:
 
 @dataclass(frozen=True)
 class Raw:
-    """`head` has the first rows. `batches(columns)` yields every row, blank ones too, so that row numbers hold.
+    """An opened table.
 
-    `header_row` is 0 where the column names are made up, and None where the format has no such row.
+    `head` has the first rows. `batches(columns)` yields every row, blank ones too, so that row
+    numbers hold. `header_row` is 0 where no row has the column names, and None where the format
+    has no such row. `has_names` is false where the columns are merely numbered.
     """
 
     file: File
@@ -59,35 +66,43 @@ class Raw:
     separator: str | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    has_names: bool = True
 
     @property
     def columns(self) -> list[str]:
         return self.head.column_names
 
     def load(self, columns: Sequence[str], repetitive: Collection[str] = ()) -> dict[str, Cells]:
-        """Whole columns. Text in the `repetitive` ones is dictionary-encoded as it arrives, to save memory."""
+        """Whole columns. `repetitive` ones are dictionary-encoded on the way, to save memory."""
         chunks: dict[str, list[pa.Array]] = {name: [] for name in columns}
-        rows = size = unpacked = 0
+        n_rows = 0
+        size = 0
+        size_when_encoded = 0
         for batch in self.batches(list(columns)):
             for name in columns:
                 chunks[name] += batch[name].chunks
-            rows, size = rows + len(batch), size + batch.nbytes
-            if size - unpacked > _RUN_BYTES:
-                chunks = {
-                    name: _encoded(parts) if name in repetitive else parts
-                    for name, parts in chunks.items()
-                }
-                size = unpacked = sum(part.nbytes for parts in chunks.values() for part in parts)
-            if rows > limits.MAX_ROWS:
-                raise self.file.error(f"it has more rows than the limit of {limits.MAX_ROWS:,}.")
-            if size > limits.MAX_MEMORY_BYTES:
-                raise self.file.error(
-                    f"its columns need more than the limit of {limits.MAX_MEMORY_BYTES >> 30} GB of memory. "
-                    "Give long text, such as reviews, the role 'ignore'."
-                )
-        if not rows:
+            n_rows += len(batch)
+            size += batch.nbytes
+            if size - size_when_encoded > _RUN_BYTES:
+                for name in columns:
+                    if name in repetitive:
+                        chunks[name] = _encoded(chunks[name])
+                size = sum(part.nbytes for parts in chunks.values() for part in parts)
+                size_when_encoded = size
+            self._check_limits(n_rows, size)
+        if not n_rows:
             raise self.file.error("it has no data rows.")
         return {name: Cells(self, name, _joined(parts)) for name, parts in chunks.items()}
+
+    def _check_limits(self, n_rows: int, size: int) -> None:
+        if n_rows > limits.MAX_ROWS:
+            raise self.file.error(f"it has more rows than the limit of {limits.MAX_ROWS:,}.")
+        if size > limits.MAX_MEMORY_BYTES:
+            gigabytes = limits.MAX_MEMORY_BYTES >> 30
+            raise self.file.error(
+                f"its columns need more than the limit of {gigabytes} GB of memory. "
+                "Give long text, such as reviews, the role 'ignore'."
+            )
 
 
 def column_names(cells: Sequence[str], file: File) -> list[str]:
@@ -96,21 +111,32 @@ def column_names(cells: Sequence[str], file: File) -> list[str]:
         raise file.error(f"it has {len(cells):,} columns; the limit is {limits.MAX_COLUMNS:,}.")
     names: dict[str, None] = {}
     for number, cell in enumerate(cells, 1):
-        name = " ".join(cell.encode(errors="replace").decode().split()) or f"column {number}"
+        name = " ".join(valid_unicode(cell).split()) or numbered_name(number)
         while name in names:
             name += f" ({number})"
         names[name] = None
     return list(names)
 
 
+def numbered_name(number: int) -> str:
+    """What a column without a name is called. `number` counts from 1."""
+    return f"column {number}"
+
+
+def valid_unicode(text: str) -> str:
+    """The text without lone surrogates, which JSON can hold and Arrow cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def cell_text(value: object) -> str:
-    """A workbook's or a record's value as text. A whole number has no decimals, for it may be an id."""
+    """A workbook's or a record's value as text. A whole number, maybe an id, has no decimals."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
     return "" if value is None else str(value)
 
 
 def _encoded(parts: list[pa.Array]) -> list[pa.Array]:
+    """The parts, with the text that came since the last call as one dictionary-encoded part."""
     done = [part for part in parts if pa.types.is_dictionary(part.type)]
     fresh = parts[len(done) :]
     if not fresh or any(part.type != pa.string() for part in fresh):
@@ -119,12 +145,16 @@ def _encoded(parts: list[pa.Array]) -> list[pa.Array]:
 
 
 def _joined(parts: list[pa.Array]) -> pa.ChunkedArray:
-    """JSON may give single values in one batch and lists in the next."""
+    """The parts as one column of one type."""
+    # JSON may give single values in one batch and lists in the next.
     if any(pa.types.is_list(part.type) for part in parts):
-        parts = [
-            part
-            if pa.types.is_list(part.type)
-            else pa.ListArray.from_arrays(np.arange(len(part) + 1), part.cast("str"))
-            for part in parts
-        ]
-    return pa.chunked_array(_encoded(parts) if pa.types.is_dictionary(parts[0].type) else parts)
+        parts = [_as_lists(part) for part in parts]
+    if pa.types.is_dictionary(parts[0].type):
+        parts = _encoded(parts)
+    return pa.chunked_array(parts)
+
+
+def _as_lists(part: pa.Array) -> pa.Array:
+    if pa.types.is_list(part.type):
+        return part
+    return pa.ListArray.from_arrays(np.arange(len(part) + 1), part.cast("str"))

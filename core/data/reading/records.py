@@ -1,10 +1,14 @@
-"""JSON lines, lines of Python literals, and a JSON array of objects. Nested fields are named `outer.inner`."""
+"""JSON lines, lines of Python literals, and a JSON array of objects.
+
+Nested fields are named `outer.inner`.
+"""
 
 import ast
 import itertools
 import json
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -13,7 +17,7 @@ import pyarrow.compute as pc
 
 from . import options as limits
 from .files import File
-from .raw import HEAD_ROWS, Raw, cell_text, column_names
+from .raw import HEAD_ROWS, Raw, cell_text, column_names, valid_unicode
 
 Record = dict[str, Any]
 _BATCH_ROWS = 20_000
@@ -24,34 +28,33 @@ def open_records(file: File, encoding: str | None, one_document: bool) -> Raw:
     document = _document(file, encoding) if one_document else None
 
     def records() -> Iterator[Record]:
-        return _lines(file, encoding) if document is None else iter(document)
+        if document is None:
+            return _lines(file, encoding)
+        return iter(document)
+
+    first_records = list(itertools.islice(filter(None, records()), HEAD_ROWS))
+    paths = dict.fromkeys(path for record in first_records for path in _paths(record))
+    if not paths:
+        raise file.error("it has no data rows.")
+    names = column_names([".".join(map(str, path)) for path in paths], file)
+    path_of = dict(zip(names, paths, strict=True))
+    head = {
+        name: _column([_field(record, path) for record in first_records], file)
+        for name, path in path_of.items()
+    }
 
     def batches(columns: list[str]) -> Iterator[pa.Table]:
-        wanted, stream = [paths[name] for name in columns], records()
-        rows = ([_field(record, path) for path in wanted] for record in stream)
+        wanted = [path_of[name] for name in columns]
+        rows = ([_field(record, path) for path in wanted] for record in records())
         while batch := list(itertools.islice(rows, _BATCH_ROWS)):
-            yield pa.table(
-                [_column(values, file) for values in zip(*batch, strict=True)], names=columns
-            )
+            by_column = zip(*batch, strict=True)
+            yield pa.table([_column(values, file) for values in by_column], names=columns)
 
-    head = list(itertools.islice(filter(None, records()), HEAD_ROWS))
-    found = dict.fromkeys(path for record in head for path in _paths(record))
-    if not found:
-        raise file.error("it has no data rows.")
-    paths = dict(
-        zip(column_names([".".join(map(str, path)) for path in found], file), found, strict=True)
-    )
-    table = pa.table(
-        {
-            name: _column([_field(record, path) for record in head], file)
-            for name, path in paths.items()
-        }
-    )
-    return Raw(file, table, batches)
+    return Raw(file, pa.table(head), batches)
 
 
 def parse(text: bytes) -> Any:
-    """JSON, or else JSON with NaN, or else a Python literal. Nothing is evaluated. Raises ValueError."""
+    """JSON, else JSON with NaN, else a Python literal. Nothing is run. Raises ValueError."""
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:
@@ -71,18 +74,22 @@ def leaves(value: Any, depth: int = 0) -> list[str]:
         raise RecursionError
     if isinstance(value, list | tuple | set | dict):
         return [leaf for inner in value for leaf in leaves(inner, depth + 1)]
-    return [] if value is None else [cell_text(value).encode(errors="replace").decode()]
+    if value is None:
+        return []
+    return [valid_unicode(cell_text(value))]
 
 
 def _lines(file: File, encoding: str | None) -> Iterator[Record]:
+    """A record for every line. Blanks and comments give an empty one, so that row numbers hold."""
     lines = (
         line for block in file.blocks(encoding) for line in block.removesuffix(b"\n").split(b"\n")
     )
     for number, line in enumerate(lines, 1):
+        if not line.strip() or line.startswith((b"```", b"#", b"//")):
+            yield {}
+            continue
         try:
-            record = (
-                parse(line) if line.strip() and not line.startswith((b"```", b"#", b"//")) else {}
-            )
+            record = parse(line)
         except ValueError as error:
             raise file.error(
                 f"it is not valid JSON, or is truncated or nested too deep ({error}).", number
@@ -100,7 +107,7 @@ def _document(file: File, encoding: str | None) -> list[Record]:
         raise file.error(
             f"it is not valid JSON, or is truncated or nested too deep ({error})."
         ) from error
-    if isinstance(document, dict):
+    if isinstance(document, dict):  # such as {"count": 2, "data": [...]}
         lists = [value for value in document.values() if isinstance(value, list)]
         document = lists[0] if len(lists) == 1 else None
     if not isinstance(document, list) or not all(isinstance(record, dict) for record in document):
@@ -110,7 +117,10 @@ def _document(file: File, encoding: str | None) -> list[Record]:
 
 def _paths(record: Record) -> Iterator[tuple[str, ...]]:
     for key, value in record.items():
-        yield from ((key, inner) for inner in value) if isinstance(value, dict) else [(key,)]
+        if isinstance(value, dict):
+            yield from ((key, inner) for inner in value)
+        else:
+            yield (key,)
 
 
 def _field(record: Record, path: tuple[str, ...]) -> Any:
@@ -123,13 +133,13 @@ def _field(record: Record, path: tuple[str, ...]) -> Any:
 def _column(values: Iterable[Any], file: File) -> pa.Array:
     """Text, or lists of text if any value is a list."""
     kinds = set(map(type, values)) - {type(None)}
-    try:
-        if kinds <= {str} or kinds == {int} or kinds == {float}:
+    if kinds <= {str} or kinds == {int} or kinds == {float}:
+        # Arrow converts values of one type at speed. What it cannot hold goes one by one, below.
+        with suppress(OverflowError, UnicodeError, pa.ArrowInvalid):
             array = pa.array(values)
-            whole = kinds == {float} and pc.all(pc.equal(pc.floor(array), array)).as_py()
-            return (array.cast(pa.int64()) if whole else array).cast(pa.string())
-    except (OverflowError, UnicodeError, pa.ArrowInvalid):
-        pass
+            if kinds == {float} and pc.all(pc.equal(pc.floor(array), array)).as_py():
+                array = array.cast(pa.int64())
+            return array.cast(pa.string())
     try:
         lists = [leaves(value) for value in values]
     except RecursionError:

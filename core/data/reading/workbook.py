@@ -12,13 +12,14 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from . import options as limits
-from .files import BLOCK_BYTES, File
+from .files import BLOCK_BYTES, File, is_encrypted
 from .header import Rows, find_header, is_remark
 from .options import Kind, TableOptions
 from .raw import HEAD_ROWS, Raw, cell_text
 from .vocabulary import BY_ROLE, NAMES, plain
 
 _BATCH_ROWS = 50_000
+_CELL_REFERENCE = re.compile(rb"""r=["']([A-Za-z]{1,9})(\d{1,12})""")  # r="B12", in a sheet's XML
 
 
 def open_workbook(file: File, kind: Kind, options: TableOptions) -> Raw:
@@ -29,9 +30,8 @@ def open_workbook(file: File, kind: Kind, options: TableOptions) -> Raw:
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
         if options.sheet is not None and options.sheet not in book.sheet_names:
-            raise file.error(
-                f"it has no sheet {options.sheet!r}. Its sheets are: {', '.join(book.sheet_names)}."
-            )
+            listed = ", ".join(book.sheet_names)
+            raise file.error(f"it has no sheet {options.sheet!r}. Its sheets are: {listed}.")
         visible = [
             sheet.name
             for sheet in book.sheets_metadata
@@ -54,10 +54,10 @@ def open_workbook(file: File, kind: Kind, options: TableOptions) -> Raw:
     twins = [name for name in headers if headers[name].names == header.names]
 
     def batches(columns: list[str]) -> Iterator[pa.Table]:
+        # Refused only here, so that a preview can still offer the sheets to choose from.
         if len(twins) > 1:
-            raise file.error(
-                f"the sheets {', '.join(map(repr, twins))} have the same columns. Choose one (--sheet)."
-            )
+            listed = ", ".join(map(repr, twins))
+            raise file.error(f"the sheets {listed} have the same columns. Choose one (--sheet).")
         rows = itertools.islice(_rows(sheets[chosen]), header.start, None)
         with _guarded(file):
             while batch := list(itertools.islice(rows, _BATCH_ROWS)):
@@ -68,25 +68,28 @@ def open_workbook(file: File, kind: Kind, options: TableOptions) -> Raw:
         file,
         header.table(head),
         batches,
-        header.start + 1,
-        header.row,
-        None,
-        chosen,
-        tuple(book.sheet_names),
+        first_row=header.start + 1,
+        header_row=header.row,
+        sheet=chosen,
+        sheets=tuple(book.sheet_names),
+        has_names=header.has_names,
     )
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
-    return (
-        [cell_text(value) for value in row] for row in (sheet.iter_rows() if sheet.height else ())
-    )
+    if sheet.height:
+        for row in sheet.iter_rows():
+            yield [cell_text(value) for value in row]
 
 
 def _merit(names: list[str], kind: Kind) -> tuple[bool, int]:
-    """Whether a sheet has just the ids that this kind of table has, and how many familiar columns."""
+    """Whether a sheet has just the ids of this kind of table, and how many familiar columns."""
     found = {plain(name) for name in names}
-    ids = (not found.isdisjoint(BY_ROLE["user"]), not found.isdisjoint(BY_ROLE["item"]))
-    return ids == (kind not in ("items", "vectors"), kind != "users"), len(found & NAMES)
+    has_user = not found.isdisjoint(BY_ROLE["user"])
+    has_item = not found.isdisjoint(BY_ROLE["item"])
+    needs_user = kind not in ("items", "vectors")
+    needs_item = kind != "users"
+    return has_user == needs_user and has_item == needs_item, len(found & NAMES)
 
 
 @contextmanager
@@ -94,45 +97,51 @@ def _guarded(file: File) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        if (
-            isinstance(error, CalamineError | ValueError | OverflowError)
-            or type(error).__name__ == "PanicException"
-        ):
-            raise file.error(
-                f"it is not a workbook, or is damaged or encrypted ({error})."
-            ) from error
+        # A panic in Calamine's Rust code has a class that cannot be imported, and is no Exception.
+        is_panic = type(error).__name__ == "PanicException"
+        if is_panic or isinstance(error, CalamineError | ValueError | OverflowError):
+            cause = f"it is not a workbook, or is damaged or encrypted ({error})."
+            raise file.error(cause) from error
         raise
 
 
 def _check_extent(file: File, source: IO[bytes] | Path) -> None:
     """Calamine allocates a sheet's whole rectangle, so a single far cell could take all memory."""
     with file.guarded(), _guarded(file), zipfile.ZipFile(source) as archive:
-        if "xl/workbook.xml" not in archive.namelist() or any(
-            member.flag_bits & 1 for member in archive.infolist()
-        ):
+        members = archive.infolist()
+        if "xl/workbook.xml" not in archive.namelist() or any(map(is_encrypted, members)):
             raise file.error(
                 "it is an archive or document of a kind that Wundt cannot read as a table."
             )
-        file.check_size(
-            sum(member.file_size for member in archive.infolist()), limits.MAX_WHOLE_BYTES
-        )
+        file.check_size(sum(member.file_size for member in members), limits.MAX_WHOLE_BYTES)
         cells = 0
-        for member in archive.infolist():
-            width, height, tail = 1, 0, b""
+        for member in members:
             with archive.open(member) as stream:
-                while chunk := stream.read(BLOCK_BYTES):
-                    found = re.findall(rb"""r=["']([A-Za-z]{1,9})(\d{1,12})""", tail + chunk)
-                    width = max([width, *map(_column_number, {letters for letters, _ in found})])
-                    height, tail = (
-                        max([height, *map(int, {digits for _, digits in found})]),
-                        chunk[-32:],
-                    )
-            cells += width * height
+                cells += _spanned_cells(stream)
         if cells > limits.MAX_WORKBOOK_CELLS:
             raise file.error(
                 f"its sheets span {cells:,} cells; the limit is {limits.MAX_WORKBOOK_CELLS:,}."
             )
 
 
+def _spanned_cells(stream: IO[bytes]) -> int:
+    """The size of the rectangle from A1 to the farthest cell that the XML names."""
+    width = 1
+    height = 0
+    overlap = b""  # a reference may be cut in two by the end of a chunk
+    while chunk := stream.read(BLOCK_BYTES):
+        references = _CELL_REFERENCE.findall(overlap + chunk)
+        columns = {letters for letters, _ in references}
+        rows = {digits for _, digits in references}
+        width = max([width, *map(_column_number, columns)])
+        height = max([height, *map(int, rows)])
+        overlap = chunk[-32:]
+    return width * height
+
+
 def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters.upper())))
+    """A → 1, Z → 26, AA → 27."""
+    number = 0
+    for letter in letters.upper():
+        number = number * 26 + letter - ord("A") + 1
+    return number
