@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from .. import arrays
 from ..arrays import Array
@@ -207,7 +208,9 @@ def _item_vectors(train: Histories, n_items: int) -> Array:
     operator = LinearOperator(
         (size, size), matvec=lambda v: covariance(v[:, None])[:, 0] + 1e-3 * v, dtype=np.float32
     )
-    _, eigenvectors = eigsh(operator, _FACTORS, tol=0.05, rng=rng)  # clusters need no precision
+    # On many small products, BLAS's threads spend longer waiting for each other than working.
+    with threadpool_limits(1):
+        _, eigenvectors = eigsh(operator, _FACTORS, tol=0.05, rng=rng)  # rough will do for clusters
 
     factors = np.zeros((n_items, _FACTORS), np.float32)
     factors[seen] = eigenvectors[: len(seen)]
@@ -240,7 +243,8 @@ def _centres(points: Array, n_groups: int) -> Array:
     # Not scikit-learn's: importing that takes as long as reading millions of rows.
     from scipy.cluster.vq import kmeans
 
-    centres, _ = kmeans(points, n_groups, iter=3, thresh=1e-4, rng=0)
+    with threadpool_limits(1):
+        centres, _ = kmeans(points, n_groups, iter=3, thresh=1e-4, rng=0)
     return _unit(centres)
 
 
