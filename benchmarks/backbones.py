@@ -22,6 +22,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from core.ranking.scene import Pools, Scene
 from threadpoolctl import threadpool_limits
 
 from core import arrays
@@ -37,7 +38,6 @@ from core.evaluation.metrics import METRICS
 from core.evaluation.protocols import select
 from core.evaluation.ratings import rating_errors
 from core.ranking.lists import Lists, top_positions
-from core.ranking.scene import Pools, Scene
 from core.scores.table import POOL, ScoreTable, tabulate
 
 from .generate import SIZES, generate

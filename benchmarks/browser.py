@@ -11,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from core.opening import open_engine
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
-from core.build import background
-from core.build.stages import Run
-from core.build.store import cache_folder
 from core.engine import Engine
-from core.opening import open_engine
+from core.pipeline import background
+from core.pipeline.stages import Run
+from core.pipeline.store import cache_folder
 from pages.ui.navigation import SCREENS
 from tests.browser.driving import launch, serving, settle
 

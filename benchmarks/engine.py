@@ -10,6 +10,7 @@ from typing import Any
 
 import daqp
 import numpy as np
+from core.opening import open_engine, ready
 from scipy import stats
 
 from core.closures import distances
@@ -18,7 +19,6 @@ from core.evaluation.metrics import measure
 from core.figures.curve import CurvePicture
 from core.figures.effects import effects_view
 from core.figures.lists import ListPicture
-from core.opening import open_engine, ready
 from core.settings import Settings
 
 

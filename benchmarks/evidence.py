@@ -17,6 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from core.opening import open_engine
 
 from core.engine import Engine
 from core.evaluation.metrics import METRICS, measure
@@ -25,7 +26,6 @@ from core.evidence.assessment import BUDGET, Measured
 from core.evidence.compare import compare
 from core.evidence.sweep import dial_words, trade_offs
 from core.evidence.tuning import tune
-from core.opening import open_engine
 from core.ranking.lists import Lists, top_positions
 
 SHARED = ("ndcg", "recall", "precision", "novelty", "coverage")

@@ -9,17 +9,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from core.curiosity.uncertainty import ZoneNoise
+from core.opening import open_engine, ready
+from core.ranking.scene import MIN_HISTORY
 from threadpoolctl import threadpool_limits
 
 from core import arrays
 from core.arrays import Array
 from core.closures import distances
-from core.curiosity.uncertainty import ZoneNoise
 from core.engine import Engine
 from core.evidence.significance import paired
 from core.journey import Journey, find_journey, travel
-from core.opening import open_engine, ready
-from core.ranking.scene import MIN_HISTORY
 from core.settings import Settings
 
 

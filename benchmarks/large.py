@@ -12,9 +12,9 @@ import time
 from pathlib import Path
 
 import psutil
-
-from core.build.store import Store
 from core.opening import open_engine
+
+from core.pipeline.store import Store
 
 from .generate import SIZES, TASTES, Generated, generate, write
 

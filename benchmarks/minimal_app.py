@@ -9,8 +9,9 @@ import streamlit as st
 @st.cache_resource
 def frames() -> list[dict]:
     sys.path.insert(0, str(Path(__file__).parents[1]))
-    from core.figures.curve import CurvePicture
     from core.opening import open_engine
+
+    from core.figures.curve import CurvePicture
 
     engine = open_engine(st.query_params["dataset"])
     settings = engine.settings()

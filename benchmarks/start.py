@@ -11,8 +11,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from core.build.built import Built
-from core.build.store import Store
+from core.pipeline.built import Built
+from core.pipeline.store import Store
 from tests.browser.driving import launch, serving
 
 

@@ -17,10 +17,10 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Page, expect, sync_playwright
 
-from core.build.built import Built
-from core.build.runner import run_all
-from core.build.store import Store
 from core.data.reading import Sources, preview
+from core.pipeline.built import Built
+from core.pipeline.runner import run_all
+from core.pipeline.store import Store
 from pages.compare import TABS
 from pages.ui.navigation import SCREENS
 from tests.browser.driving import launch, serving, settle, view

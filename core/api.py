@@ -5,7 +5,6 @@ from typing import Any, Literal
 import pandas as pd
 import plotly.graph_objects as go
 
-from .build.runner import run_all
 from .errors import WundtError
 from .evidence.compare import compare
 from .exports import list_table
@@ -13,6 +12,7 @@ from .figures.curve import CurvePicture
 from .figures.map import map_view
 from .figures.population import users_view
 from .opening import open_engine, ready, ready_to_compare
+from .pipeline.runner import run_all
 
 
 class Workbench:

@@ -1,175 +1,228 @@
-"""A batch of people. One user, the panel, an export shard and an imagined history all take this one path."""
+"""A batch of people. One user, the panel, an export's shard and an imagined person are all one."""
 
-from collections.abc import Callable
-from functools import cached_property, lru_cache
-from typing import Any
+import hashlib
+from functools import cached_property
 
 import numpy as np
 
 from .arrays import Array
-from .build import scoring
-from .build.built import Built
-from .build.processes import elsewhere
+from .caching import memoized
 from .closures import distances
-from .curiosity.familiarity import Exposure, Reading
-from .curiosity.model import Appetite
+from .curiosity.curve import Curves
+from .curiosity.familiarity import FamiliarityMode, SurpriseAndFamiliarity
+from .curiosity.model import CurveFitter
+from .data.dataset import Dataset
 from .data.histories import Histories
 from .data.split import microseconds
 from .errors import Unavailable
-from .evaluation.protocols import select
+from .evaluation import protocols
+from .evaluation.judging import JudgedLists, Truth
+from .evaluation.protocols import Pools, Protocol
 from .evaluation.ratings import rating_errors
-from .ranking import rank
+from .pipeline import scoring
+from .pipeline.built import Built
+from .pipeline.manifest import digest
+from .pipeline.processes import in_helper_process
+from .pipeline.stages import VERSIONS, StageId
+from .ranking.candidates import Candidates
+from .ranking.catalogue import Catalogue
 from .ranking.lists import Lists
-from .ranking.scene import Pools, Scene
+from .ranking.rules import RULES
 from .scores.table import ScoreTable
-from .settings import Protocol, Settings
+from .settings import Settings
 
 CACHED_CANDIDATES = 2_500_000
+
+
+def _room(cohort: "Cohort") -> int:
+    """How many sets of pools a cohort remembers: the more people, the fewer."""
+    return int(np.clip(CACHED_CANDIDATES // (len(cohort.users) * cohort.pool_size), 4, 64))
 
 
 class Cohort:
     """Real users by index, or imagined people (index −1) with `histories` of their own.
 
-    Results are remembered. With `serving`, scoring that needs torch is done in another process.
+    `Engine` makes these. With `serving`, scoring that needs torch is done in another process.
     """
 
     def __init__(
         self, built: Built, users: Array, histories: Histories | None = None, serving: bool = False
     ) -> None:
-        self.built = built
         self.users = users
         self.imagined = histories is not None
         self.histories = built.dataset.train.take(users) if histories is None else histories
+        self.pool_size = built.manifest.plan.pool
+        self._built = built
         self._serving = serving
-        room = int(np.clip(CACHED_CANDIDATES // (len(users) * built.manifest.plan.pool), 4, 64))
-        self.exposure = lru_cache(2)(self._exposure)
-        self.held_out_exposure = lru_cache(2)(self._held_out_exposure)
-        self.table = lru_cache(room)(self._table)
-        self._appetites = lru_cache(64)(self._appetite)
-        self._pools = lru_cache(room)(self._gather)
-        self._scenes = lru_cache(room if len(users) == 1 else room // 2)(self._scene)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self._built.dataset
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self._built.catalogue
+
+    # What people would be shown. No protocol and no held-out row comes into this.
+
+    @memoized(2)
+    def curve_fitter(self, mode: FamiliarityMode) -> CurveFitter:
+        return CurveFitter(self.catalogue.curiosity, self.histories, mode)
+
+    def curves(self, settings: Settings) -> Curves:
+        """These need no backbone."""
+        return self.curve_fitter(settings.familiarity).curves(settings.decay)
+
+    def candidates(self, settings: Settings) -> Candidates:
+        """The backbone's pools. Without an embedder they have no distances."""
+        return self._candidates_under(settings, "full")
+
+    def lists(self, settings: Settings, length: int | None = None) -> Lists:
+        """Everyone's first `length` items; by default K."""
+        return RULES[settings.rule].rank(self.candidates(settings), settings.dials, length)
+
+    # Evaluation.
 
     @cached_property
     def held_out(self) -> Histories:
         if self.imagined:
-            return self.histories.where(np.zeros(len(self.histories.items), bool))
-        return self.built.dataset.test.take(self.users)
+            return self.histories.emptied()
+        return self.dataset.test.take(self.users)
 
-    def appetite(self, settings: Settings) -> Appetite:
-        """Curves and histograms at λ. Needs no backbone."""
-        return self._appetites(settings.familiarity, settings.decay)
+    def judge(
+        self,
+        settings: Settings,
+        protocol: Protocol = "full",
+        *,
+        placebo: bool = False,
+        decay: float | None = None,
+    ) -> JudgedLists:
+        """The lists of a setting, or of its placebo, ready for metrics.
 
-    def pools(self, settings: Settings) -> Pools:
-        """An empty `settings.embedder` means no distances."""
-        return self._pools(
-            settings.backbone,
-            settings.embedder,
-            settings.closure,
-            settings.familiarity,
-            settings.protocol,
-        )
+        With `decay`, they are measured against the zones at that λ rather than at their own.
+        """
+        candidates = self._candidates_under(settings, protocol)
+        lists = RULES[settings.rule].rank(candidates, settings.dials, placebo=placebo)
+        truth = self.truth(settings, protocol)
+        return JudgedLists(lists, truth, settings.decay if decay is None else decay)
 
-    def scene(self, settings: Settings) -> Scene:
-        return self._scenes(self.pools(settings), settings.familiarity, settings.decay)
+    def truth(self, settings: Settings, protocol: Protocol = "full") -> Truth:
+        """Which of the protocol's candidates people went on to like."""
+        return _truth(self._candidates_under(settings, protocol), self, settings.backbone, protocol)
 
-    def lists(self, settings: Settings, length: int | None = None) -> Lists:
-        return rank(self.scene(settings), settings, length)
+    def protocol_refusal(self, run: str, protocol: Protocol) -> str | None:
+        """Why this backbone cannot be judged under this protocol, or None when it can."""
+        if protocol == "full" or not self._built.runs[run].imported:
+            return None
+        scorable = self.held_out.items < self.dataset.facts.n_trained
+        if np.isnan(self.score_table(run).held_out[scorable]).any():
+            return (
+                f"The protocol '{protocol}' needs a score for every held-out item, "
+                f"and {run} lacks some."
+            )
+        return None
+
+    def unseen_rows(self, run: str) -> Array | None:
+        """A mask of the held-out rows that this backbone cannot have seen; None if unknown."""
+        rows = self.held_out
+        own = self._built.runs[run].imported
+        if own and own.until and rows.times is not None:
+            return rows.times > microseconds(own.until)
+        if own and own.training != self._built.manifest.training:
+            return None
+        return np.ones(len(rows.items), bool)
+
+    def sought_rows(self, run: str, protocol: Protocol) -> Array:
+        """A mask of the held-out rows that this backbone's lists are to find."""
+        unseen = self.unseen_rows(run)
+        if unseen is None:
+            return np.zeros(len(self.held_out.items), bool)
+        liked = self.dataset.liked(self.held_out) & unseen
+        return protocols.sought_rows(protocol, self.held_out, liked)
+
+    @memoized(2)
+    def held_out_items(self, mode: FamiliarityMode) -> SurpriseAndFamiliarity:
+        """S and F of each held-out row, seen as a candidate."""
+        return self.curve_fitter(mode).other_items(self.held_out.indptr, self.held_out.items)
 
     def held_out_stimuli(self, settings: Settings) -> Array:
-        """x of each held-out row, seen as a candidate; NaN where it has no surprise."""
-        return self.built.curiosity.stimulus(
-            self.held_out_exposure(settings.familiarity), settings.decay
-        )
+        """x of each held-out row; NaN where it has no surprise."""
+        items = self.held_out_items(settings.familiarity)
+        return self.catalogue.curiosity.stimulus(items, settings.decay)
 
-    def rating_errors(self, backbone: str) -> dict[str, float]:
+    def rating_errors(self, run: str) -> dict[str, float]:
         """RMSE and MAE; NaN unless the backbone predicts ratings."""
-        scale = self.built.dataset.facts.rating_range
-        if scale is None or not self.built.model(backbone).predicts_ratings:
+        scale = self.dataset.facts.rating_range
+        if scale is None or not self._built.runs[run].model.predicts_ratings:
             return {"rmse": np.nan, "mae": np.nan}
-        return rating_errors(self.table(backbone)[0].held_out, self.held_out, self.histories, scale)
+        return rating_errors(self.score_table(run).held_out, self.held_out, self.histories, scale)
 
-    def _exposure(self, reading: Reading) -> Exposure:
-        return self.built.curiosity.familiarity.of_history(self.histories, reading)
+    # From the build's arrays to `Candidates`.
 
-    def _held_out_exposure(self, reading: Reading) -> Exposure:
-        rows = self.held_out
-        return self.built.curiosity.familiarity.of_candidates(
-            self.histories, rows.indptr, rows.items, reading
-        )
-
-    def _appetite(self, reading: Reading, decay: float) -> Appetite:
-        return self.built.curiosity.appetite(self.exposure(reading), reading, decay)
-
-    def _scene(self, pools: Pools, reading: Reading, decay: float) -> Scene:
-        return Scene(
-            pools,
-            self._appetites(reading, decay),
-            self.built.curiosity.stimulus(pools.exposure, decay),
-        )
-
-    def _table(self, run: str) -> tuple[ScoreTable, Array | None]:
-        """The score table and, for panel users, where its rows lie among the stored distances."""
-        built = self.built
+    @memoized(_room)
+    def score_table(self, run: str) -> ScoreTable:
+        built = self._built
         if np.isin(self.users, built.panel).all():
-            return scoring.panel_table(self.users, built, run)
-        work: Callable[..., ScoreTable] = (
-            scoring.score_imagined if self.imagined else scoring.score_users
-        )
-        people: Any = self.histories if self.imagined else self.users
-        if self._serving and built.model(run).scores_with_torch:
-            return elsewhere(work, people, built, run), None
-        return work(people, built, run), None
+            return scoring.stored_scores(self.users, built, run)
+        built.load(StageId("backbone", run))  # So that its absence is raised in this process.
+        score = scoring.score_imagined if self.imagined else scoring.score_users
+        people = self.histories if self.imagined else self.users
+        if self._serving and built.runs[run].model.scores_with_torch:
+            return in_helper_process(score, people, built, run)
+        return score(people, built, run)  # type: ignore[arg-type]
 
+    def _candidates_under(self, settings: Settings, protocol: Protocol) -> Candidates:
+        """Settings that differ only in their rule or dials share their candidates."""
+        return self._gather(
+            settings.backbone, settings.embedder, settings.closure, settings.familiarity, protocol
+        )
+
+    @memoized(_room)
     def _gather(
-        self, run: str, embedder: str, closure: str, reading: Reading, protocol: Protocol
-    ) -> Pools:
-        built, rows = self.built, self.held_out
-        table, stored = self.table(run)
-        counted = self._judged_rows(run, table, protocol)
-        liked = built.dataset.liked(rows) & (False if counted is None else counted)
-        chosen = select(protocol, table, rows, liked, built.manifest.plan.pool)
-        items = np.concatenate([table.items, rows.items])[chosen.sources]
-        vectors = built.vectors(embedder) if embedder else None
-        if vectors is None:
-            distance = None
-        elif stored is None:
-            distance = distances(closure, vectors, self.histories, chosen.indptr, items)
-        else:
-            distance = built.load(f"distances:{run}:{embedder}").arrays[closure][
-                stored[chosen.sources]
-            ]
-        model = built.model(run)
-        return Pools(
-            dataset=built.dataset,
+        self, run: str, embedder: str, closure: str, mode: FamiliarityMode, protocol: Protocol
+    ) -> Candidates:
+        pools = self._pools(run, protocol)
+        model = self._built.runs[run].model
+        return Candidates(
+            catalogue=self.catalogue,
+            curve_fitter=self.curve_fitter(mode),
             users=self.users,
-            histories=self.histories,
-            indptr=chosen.indptr,
-            items=items,
-            scores=np.concatenate([table.scores, table.held_out], dtype=np.float64)[chosen.sources],
-            exposure=built.curiosity.familiarity.of_candidates(
-                self.histories, chosen.indptr, items, reading
-            ),
-            distance=distance,
-            vectors=vectors,
-            liked=chosen.liked,
-            relevant=chosen.relevant,
-            predicts_ratings=model.predicts_ratings and (model.folds_in or not self.imagined),
-            judged=counted is not None,
+            indptr=pools.indptr,
+            items=pools.items,
+            scores=pools.scores.astype(np.float64),
+            vectors=self._built.vectors(embedder) if embedder else None,
+            distance=self._distances(run, embedder, closure, pools) if embedder else None,
+            # The stand-in for a backbone without a fold-in gives no ratings.
+            scores_are_ratings=model.predicts_ratings and (model.folds_in or not self.imagined),
         )
 
-    def _judged_rows(self, run: str, table: ScoreTable, protocol: Protocol) -> Array | None:
-        """A mask of the held-out rows that this backbone cannot have seen; None if that is unknown."""
-        manifest, rows = self.built.manifest, self.held_out
-        own = manifest.scores.get(run)
-        if own is None:
-            return np.ones(len(rows.items), bool)
-        if (
-            protocol != "full"
-            and np.isnan(table.held_out[rows.items < self.built.dataset.facts.n_trained]).any()
-        ):
-            raise Unavailable(
-                f"The protocol '{protocol}' needs a score for every held-out item, and {run} lacks some."
-            )
-        if own.until and rows.times is not None:
-            return rows.times > microseconds(own.until)
-        return np.ones(len(rows.items), bool) if own.training == manifest.training else None
+    def _pools(self, run: str, protocol: Protocol) -> Pools:
+        table = self.score_table(run)
+        if protocol == "full":
+            return protocols.top_of(table, self.pool_size)
+        if refusal := self.protocol_refusal(run, protocol):
+            raise Unavailable(refusal)
+        sought = self.sought_rows(run, protocol)
+        return protocols.with_held_out(protocol, table, self.held_out, sought, self.pool_size)
+
+    def _distances(self, run: str, embedder: str, closure: str, pools: Pools) -> Array:
+        """The panel's take seconds, so they are kept on disk after their first use."""
+        built = self._built
+
+        def measure() -> Array:
+            vectors = built.vectors(embedder)
+            return distances(closure, vectors, self.histories, pools.indptr, pools.items)
+
+        if not np.array_equal(self.users, built.panel):
+            return measure()
+        vectors_key = built.stage(StageId("embedder", embedder)).key
+        pools_key = hashlib.sha256(pools.indptr.tobytes() + pools.items.tobytes()).hexdigest()
+        key = digest("distances", VERSIONS["distances"], closure, vectors_key, pools_key)
+        return built.derived(StageId("scores", run), key, measure)
+
+
+@memoized(1)
+def _truth(candidates: Candidates, cohort: Cohort, run: str, protocol: Protocol) -> Truth:
+    sought = cohort.held_out.where(cohort.sought_rows(run, protocol))
+    known = cohort.unseen_rows(run) is not None and len(cohort.dataset.test.items) > 0
+    return Truth.of(cohort.dataset, candidates, sought, known)

@@ -1,168 +1,315 @@
-"""What the pages, the commands and the report ask questions of."""
+"""The one door to a dataset. Pages, figures, evidence, commands and the API ask here."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
 from .arrays import Array
-from .build.built import Built
-from .build.manifest import FIRST_EMBEDDERS
-from .build.stages import Run, runs
+from .caching import memoized
 from .closures import CLOSURES
 from .cohort import Cohort
-from .curiosity.curve import MIN_ITEMS
+from .curiosity.familiarity import FamiliarityMode
 from .curiosity.model import Curiosity
+from .curiosity.population import familiarity_modes
 from .data.dataset import Dataset
 from .data.histories import Histories
-from .errors import WundtError
-from .ranking import RULES
-from .settings import DIALS, PUBLIC, STOPS, Settings, validated
+from .errors import Unavailable, WundtError
+from .examples import example_users
+from .pipeline import background, runner, scoring
+from .pipeline.built import Built
+from .pipeline.built import Status as Status
+from .pipeline.manifest import FIRST_EMBEDDERS, Manifest
+from .pipeline.planning import open_store
+from .pipeline.processes import in_helper_process
+from .pipeline.recipes import planned_options
+from .pipeline.runner import Watcher as Watcher
+from .pipeline.stages import CURIOSITY, Kind, StageId
+from .pipeline.store import Store
+from .ranking.catalogue import Catalogue
+from .ranking.dials import DECAY, Dial
+from .ranking.rules import DEFAULT_RULE, RULES
+from .settings import SELECTORS, Choices, Settings, dials_of, read_dials
+
+PREFERRED_BACKBONES = ("ease", "apr", "svd")
+
+
+@dataclass(frozen=True)
+class TrainingRecord:
+    """What a model's stage says of itself. `curve` is (epoch, `measure`) on validation rows."""
+
+    seconds: float = 0
+    curve: Sequence[Sequence[float]] = ()
+    measure: str = ""
+    notes: Sequence[str] = ()
 
 
 class Engine:
-    """One dataset as its manifest stood when opened. Asking for a stage that has not landed raises `NotBuilt`."""
+    """One dataset, as its manifest stood when it was opened.
 
-    def __init__(self, built: Built, serving: bool = False) -> None:
-        self.built = built
+    Asking for the result of a stage that is not built raises `NotBuilt`; `is_built` says so first.
+    A `serving` engine keeps torch out of its process, and waits for no preferred backbone.
+    """
+
+    def __init__(
+        self, store: Store, manifest: Manifest | None = None, serving: bool = False
+    ) -> None:
+        self._adopt(Built(store, manifest or store.manifest()), serving)
+
+    def _adopt(self, built: Built, serving: bool) -> None:
+        self._built = built
         self.serving = serving
-        self.user = lru_cache(32)(self._user)
-        self._examples = lru_cache(8)(self._find_examples)
+        self.store = built.store
+        self.name = built.store.name
+        self.manifest = built.manifest
+        self.stages = built.stages
+        self.runs = built.runs
+        self.embedders = built.embedders
 
-    @property
-    def name(self) -> str:
-        return self.built.store.name
+    def __getstate__(self) -> Built:
+        """Another process gets the address of the files, and nothing that was computed."""
+        return self._built
+
+    def __setstate__(self, built: Built) -> None:
+        self._adopt(built, serving=False)
+
+    @classmethod
+    def open(cls, name: str, watch: Watcher | None = None) -> "Engine":
+        """For a program that can wait: the named dataset, split and with its curves fitted."""
+        engine = cls(open_store(name))
+        engine.ensure_built([CURIOSITY], watch)
+        return engine
+
+    # The data.
 
     @property
     def dataset(self) -> Dataset:
-        return self.built.dataset
+        return self._built.dataset
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self._built.catalogue
 
     @property
     def curiosity(self) -> Curiosity:
-        return self.built.curiosity
+        return self.catalogue.curiosity
+
+    @property
+    def default_decay(self) -> float:
+        return self._built.population.default_decay
+
+    def vectors(self, embedder: str) -> Array:
+        """(items, dimensions), of unit length."""
+        return self._built.vectors(embedder)
+
+    def coordinates(self, embedder: str) -> Array:
+        """(items, 2) on the map."""
+        return self._built.load(StageId("map", embedder)).arrays["coordinates"]
+
+    def fold_in(self, histories: Histories, run: str) -> Array:
+        """(people, trained items): scores for any histories, by fold-in or by the stand-in."""
+        model = self.runs[run].model
+        if self.serving and model.folds_in and model.scores_with_torch:
+            return in_helper_process(scoring.fold_in, histories, self._built, run)
+        return scoring.fold_in(histories, self._built, run)
+
+    # People.
 
     @cached_property
     def panel(self) -> Cohort:
         """The users behind every population figure."""
-        return Cohort(self.built, self.built.panel)
+        return self.cohort(self._built.panel)
 
     @property
     def panel_words(self) -> str:
-        everyone, panel = len(self.dataset.users), len(self.built.panel)
-        return (
-            f"all {everyone:,} users"
-            if panel == everyone
-            else f"a random {panel:,} of {everyone:,} users"
-        )
+        everyone = len(self.dataset.users)
+        if len(self.panel.users) == everyone:
+            return f"all {everyone:,} users"
+        return f"a random {len(self.panel.users):,} of {everyone:,} users"
+
+    def cohort(self, users: Array) -> Cohort:
+        return Cohort(self._built, users, serving=self.serving)
+
+    @memoized(32)
+    def user(self, user_index: int) -> Cohort:
+        return self.cohort(np.array([user_index]))
 
     def imagine(self, histories: Histories) -> Cohort:
         """People who are not in the data, or whose history is edited. Nothing is stored."""
-        return Cohort(self.built, np.full(len(histories), -1), histories, self.serving)
-
-    def backbones(self, variants: bool = False) -> list[str]:
-        """The backbones whose scores have landed; with `variants`, also their other seeds and dial values."""
-        planned = (run for run in runs(self.built.manifest) if variants or not run.options)
-        return [run.name for run in planned if self.built.has(f"scores:{run.name}")]
-
-    def embedders(self) -> list[str]:
-        return [name for name in self.choices("embedder") if self.built.has(f"embedder:{name}")]
-
-    def choices(self, dial: str) -> Sequence[str]:
-        """What a dial that names something may be set to here, built yet or not."""
-        manifest = self.built.manifest
-        return {
-            "backbone": [run.name for run in runs(manifest)],
-            "embedder": [*manifest.plan.embedders, *manifest.vectors],
-            "closure": list(CLOSURES),
-            "rule": list(RULES),
-            "familiarity": ["today"] if self.dataset.train.times is None else ["today", "then"],
-        }[dial]
-
-    def stops(self, dial: str, settings: Settings) -> list[float]:
-        """Where a slider rests, the present value included."""
-        return sorted(
-            {
-                *(self.curiosity.decay_stops if dial == "decay" else STOPS[dial]),
-                getattr(settings, dial),
-            }
-        )
-
-    def settings(self, chosen: Mapping[str, Any] | None = None) -> Settings:
-        """Settings from dials by public or field name. The rest take this dataset's, and the rule's, defaults."""
-        values = {
-            DIALS.get(name, name): value
-            for name, value in (chosen or {}).items()
-            if value is not None
-        }
-        for dial in ("backbone", "embedder", "closure", "rule", "familiarity"):
-            if dial in values and values[dial] not in (choices := self.choices(dial)):
-                if (dial, values[dial]) == ("familiarity", "then"):
-                    raise WundtError(
-                        "The familiarity 'then' needs timestamps, and this data has none."
-                    )
-                if (dial, values[dial]) != ("embedder", ""):
-                    offered = ", ".join(name for name in choices if not Run(name).options) or "none"
-                    raise WundtError(
-                        f"'{self.name}' has no {dial} called {values[dial]!r}. It has: {offered}."
-                    )
-        defaults = {
-            "backbone": self._default("scores", ("ease", "apr", "svd"), self.choices("backbone")),
-            "embedder": self._default("embedder", FIRST_EMBEDDERS, self.choices("embedder")),
-            "decay": self.curiosity.default_decay,
-            **RULES[values.get("rule", "blend")].defaults,
-        }
-        return validated(
-            Settings, {PUBLIC.get(name, name): value for name, value in (defaults | values).items()}
-        )
-
-    def so_far(self, settings: Settings) -> Settings:
-        """The same settings, but without an embedder until its distances have landed."""
-        landed = self.built.has(f"distances:{settings.backbone}:{settings.embedder}")
-        return settings if landed else settings.but(embedder="")
+        return Cohort(self._built, np.full(len(histories), -1), histories, self.serving)
 
     def examples(self, settings: Settings) -> dict[str, int]:
-        """The most curious, a typical and the most conservative user, among those with the fullest evidence."""
-        return self._examples(Settings(familiarity=settings.familiarity, decay=settings.decay))
+        """The indices of the most `curious`, a `typical` and the most `conservative` user."""
+        return example_users(self.panel, settings.familiarity, settings.decay)
 
-    def _find_examples(self, settings: Settings) -> dict[str, int]:
-        curves, lengths = self.panel.appetite(settings).curves, self.panel.histories.lengths
-        liked = (
-            np.bincount(
-                self.panel.held_out.owners, self.dataset.liked(self.panel.held_out), len(lengths)
-            )
-            > 0
-        )
-        solid = np.ones(len(lengths), bool)
-        for wish in (lengths > 0, curves.own >= MIN_ITEMS, curves.inflected, liked):
-            solid = solid & wish if (solid & wish).sum() >= 3 else solid
-        people = np.flatnonzero(solid)
-        traits: Array = np.nan_to_num(
-            [curves.middle[people], curves.width[people], np.log1p(lengths[people])]
-        )
-        oddness = (
-            np.abs(traits - np.median(traits, axis=1, keepdims=True)).T / (traits.std(1) + 1e-12)
-        ).sum(1)
-        found = {
-            "curious": traits[0].argmax(),
-            "typical": oddness.argmin(),
-            "conservative": traits[0].argmin(),
+    # Settings.
+
+    def options(self, selector: str) -> Sequence[str]:
+        """What one of `SELECTORS` may be set to here, built yet or not."""
+        if selector == "familiarity":
+            return familiarity_modes(self.dataset)
+        registries: dict[str, Mapping[str, Any]] = {
+            "backbone": self.runs,
+            "embedder": self.embedders,
+            "closure": CLOSURES,
+            "rule": RULES,
         }
-        return {kind: int(self.built.panel[people[place]]) for kind, place in found.items()}
+        return list(registries[selector])
 
-    def _user(self, user: int) -> Cohort:
-        return Cohort(self.built, np.array([user]), serving=self.serving)
+    def stops(self, dial: Dial, settings: Settings) -> list[float]:
+        """Where a slider rests, its present value included."""
+        stops = self._built.population.decay_stops if dial == DECAY else dial.stops
+        return sorted({*stops, settings.dials[dial.name]})
 
-    def _default(self, kind: str, preferred: Sequence[str], choices: Sequence[str]) -> str:
-        """The first preferred choice that is built or still can be, else any such choice. Pages do not wait for a
-        preferred backbone while another is ready.
-        """
-        ranked = [*(name for name in preferred if name in choices), *choices]
-        if self.serving and kind == "scores":
-            ranked.sort(key=lambda name: not self.built.has(f"scores:{name}"))
-        possible = (
-            name
-            for name in ranked
-            if self.built.status(f"{kind}:{name}").state not in ("declined", "failed")
+    def choices(self, given: Mapping[str, Any] | None = None) -> Choices:
+        """From selectors and dials by name or flag. The rest take this dataset's defaults."""
+        values = {key: value for key, value in (given or {}).items() if value is not None}
+        selected = {name: values.pop(name) for name in SELECTORS if name in values}
+        for selector, value in selected.items():
+            self._check_option(selector, value)
+        if "backbone" not in selected:
+            selected["backbone"] = self._default_backbone()
+        if "embedder" not in selected:
+            selected["embedder"] = self._default_embedder()
+        rule = selected.get("rule", DEFAULT_RULE)
+        turned = read_dials(rule, values)
+        settings = Settings(
+            backbone=selected["backbone"],
+            embedder=selected["embedder"],
+            closure=selected.get("closure", "hull"),
+            rule=rule,
+            familiarity=cast(FamiliarityMode, selected.get("familiarity", "today")),
+            dials=dials_of(rule, {DECAY.name: self.default_decay, **turned}),
         )
-        return next(possible, ranked[0] if ranked and kind == "scores" else "")
+        return Choices(settings, turned)
+
+    def settings(self, given: Mapping[str, Any] | None = None) -> Settings:
+        """The setting in force under `choices(given)`."""
+        return self.choices(given).settings
+
+    def as_built(self, settings: Settings) -> Settings:
+        """The same settings, but without their embedder until it is built."""
+        if self.is_built(StageId("embedder", settings.embedder)):
+            return settings
+        return settings.but(embedder="")
+
+    def _check_option(self, selector: str, value: Any) -> None:
+        options = self.options(selector)
+        if value in options or (selector, value) == ("embedder", ""):
+            return
+        if (selector, value) == ("familiarity", "then"):
+            raise WundtError("The familiarity 'then' needs timestamps, and this data has none.")
+        if selector == "backbone":
+            options = [name for name, run in self.runs.items() if not run.options]
+        offered = ", ".join(options) or "none"
+        raise WundtError(f"'{self.name}' has no {selector} called {value!r}. It has: {offered}.")
+
+    def _default_backbone(self) -> str:
+        ranked = _preferred_first(PREFERRED_BACKBONES, self.runs)
+        if self.serving:
+            ranked.sort(key=lambda name: not self.is_built(StageId("scores", name)))
+        # If none is possible, choosing one anyway lets its stage say why.
+        return next(iter(self._possible("scores", ranked) or ranked), "")
+
+    def _default_embedder(self) -> str:
+        ranked = _preferred_first(FIRST_EMBEDDERS, self.embedders)
+        return next(iter(self._possible("embedder", ranked)), "")
+
+    def _possible(self, kind: Kind, names: Sequence[str]) -> list[str]:
+        return [name for name in names if not self.status(StageId(kind, name)).stopped]
+
+    # The build.
+
+    def status(self, stage: StageId) -> Status:
+        return self._built.status(stage)
+
+    def is_built(self, *stages: StageId) -> bool:
+        return all(map(self._built.has, stages))
+
+    def require(self, *stages: StageId) -> None:
+        """Raise `NotBuilt`, or the reason why one of these was declined or has failed."""
+        for stage in stages:
+            self._built.load(stage)
+
+    def stages_for(self, settings: Settings) -> list[StageId]:
+        """What must be built before lists can be made with these settings."""
+        stages = [CURIOSITY, StageId("scores", settings.backbone)]
+        if settings.embedder:
+            stages.append(StageId("embedder", settings.embedder))
+        return stages
+
+    def built_backbones(self, variants: bool = False) -> list[str]:
+        """The runs that have scores; with `variants`, also other seeds and trade-offs."""
+        wanted = (name for name, run in self.runs.items() if variants or not run.options)
+        return [name for name in wanted if self.is_built(StageId("scores", name))]
+
+    def built_embedders(self) -> list[str]:
+        return [name for name in self.embedders if self.is_built(StageId("embedder", name))]
+
+    def training_record(self, stage: StageId) -> TrainingRecord:
+        """Of a built `backbone` or `embedder` stage."""
+        return TrainingRecord(**self._built.meta(stage))
+
+    def ensure_built(
+        self, stages: Iterable[StageId], watch: Watcher | None = None, scheduler: str | None = None
+    ) -> None:
+        """Build these stages here and now, which may take minutes. `status` says how each went."""
+        runner.run_all(self._built, stages, watch, scheduler)
+
+    def built_choices(
+        self, given: Mapping[str, Any], watch: Watcher | None = None, scheduler: str | None = None
+    ) -> Choices:
+        """`choices`, after building the planned stages that they need."""
+        before = None
+        # A default model may turn out to decline the data, and then the next one is the default.
+        while (choices := self.choices(given)) != before:
+            before = choices
+            trained = StageId("backbone", choices.settings.backbone)
+            self.ensure_built([trained, *self.stages_for(choices.settings)], watch, scheduler)
+        return choices
+
+    def ensure_scored(self, watch: Watcher | None = None) -> None:
+        """Build the scores of every trained or imported backbone. No other one is trained."""
+        stages = [
+            StageId("scores", name)
+            for name, run in self.runs.items()
+            if run.imported or self.is_built(StageId("backbone", name))
+        ]
+        self.ensure_built(stages, watch)
+
+    def keep_building(self, stages: Sequence[StageId] | None = None) -> str | None:
+        """Have a background worker on these stages, or on the stored plan. Says why none can be."""
+        return background.keep_building(self._built, stages)
+
+    def resume_building(self) -> None:
+        """Lift a cancellation, and give failed stages another try."""
+        background.resume(self._built)
+
+    # The same data under another plan. The stored plan stays as it is.
+
+    def replanned(self, **changes: Any) -> "Engine":
+        """With these fields of the plan changed. Imported scores belong to the stored split."""
+        manifest = self.manifest.planning(**changes).model_copy(update={"scores": {}})
+        return Engine(self.store, manifest, self.serving)
+
+    def refitted(self, backbone: str) -> "Engine":
+        """With nothing held out. Options that a search found are kept, not searched for again."""
+        run = self.runs[backbone]
+        if run.imported:
+            raise Unavailable(
+                f"{backbone} is imported, so it cannot be trained again here. "
+                "Export its lists without a refit."
+            )
+        plan = self.manifest.plan
+        return self.replanned(
+            split=plan.split.model_copy(update={"kind": "none"}),
+            options={**plan.options, run.backbone: planned_options(self._built, run.backbone)},
+            tuning={},
+        )
+
+
+def _preferred_first(preferred: Sequence[str], names: Iterable[str]) -> list[str]:
+    names = list(names)
+    return list(dict.fromkeys([*(name for name in preferred if name in names), *names]))

@@ -4,92 +4,85 @@ import numpy as np
 import pyarrow as pa
 
 from .arrays import Array
-from .build.built import Built
-from .build.shards import over_shards
-from .cohort import Cohort
 from .data.dataset import Dataset
 from .data.histories import Histories
+from .engine import Engine
 from .models import Progress, silent
+from .pipeline.shards import over_shards
 from .ranking.lists import Lists
+from .ranking.rules import all_signals
 from .settings import Settings
+
+FIRST_COLUMNS = (
+    *("user", "item", "rank", "title", "backbone_rank", "score", "surprise", "familiarity"),
+    *("stimulus", "distance", "unexpectedness", "utility", "in_stretch_band"),
+)
+"""Programs may read these by position, so any other signal's columns follow them."""
 
 
 def interactions(dataset: Dataset, rows: Histories) -> pa.Table:
-    """user, item, rating, timestamp. Time is in whole seconds, or in the coarsest of ms and µs that loses nothing."""
+    """user, item, rating, timestamp."""
     columns = {
         "user": dataset.users["user"].take(rows.owners),
         "item": dataset.items["item"].take(rows.items),
+        "rating": pa.nulls(len(rows.items), pa.float64()),
+        "timestamp": pa.nulls(len(rows.items), pa.int64()),
     }
-    columns["rating"] = (
-        pa.nulls(len(rows.items), pa.float64()) if rows.ratings is None else rows.ratings
-    )
-    columns["timestamp"] = pa.nulls(len(rows.items), pa.int64())
+    if rows.ratings is not None:
+        columns["rating"] = rows.ratings
     if rows.times is not None:
-        every = np.concatenate(
-            [part.times for part in (dataset.train, dataset.test) if part.times is not None]
-        )
-        columns["timestamp"] = rows.times // next(
-            unit for unit in (10**6, 10**3, 1) if not (every % unit).any()
-        )
+        columns["timestamp"] = rows.times // _time_unit(dataset)
     return pa.table(columns)
 
 
+def _time_unit(dataset: Dataset) -> int:
+    """In µs: the coarsest of a second, a millisecond and a microsecond that loses nothing."""
+    parts = [part.times for part in (dataset.train, dataset.test) if part.times is not None]
+    times = np.concatenate(parts)
+    return next(unit for unit in (10**6, 10**3, 1) if not (times % unit).any())
+
+
 def embeddings(dataset: Dataset, vectors: Array) -> pa.Table:
-    return pa.table(
-        {
-            "item": dataset.items["item"],
-            **{f"d{axis}": column for axis, column in enumerate(vectors.T)},
-        }
-    )
+    dimensions = {f"d{axis}": column for axis, column in enumerate(vectors.T)}
+    return pa.table({"item": dataset.items["item"], **dimensions})
 
 
-def list_table(lists: Lists) -> pa.Table:
-    """One row per listed item, with everything that put it there. Undefined values are null."""
-    scene, pools = lists.scene, lists.scene.pools
-    people, ranks = np.nonzero(lists.filled)
-    at = lists.positions[lists.filled]
-    items = pools.dataset.items.select(["item", "title"]).take(pools.items[at])
-    distance = np.full(len(at), np.nan) if pools.distance is None else pools.distance[at]
-    numbers = {
-        "score": pools.scores[at],
-        "surprise": pools.exposure.surprise[at],
-        "familiarity": pools.exposure.familiarity[at],
-        "stimulus": scene.x[at],
-        "distance": distance,
-        "unexpectedness": np.maximum(distance, 0),
-        "utility": lists.utility[at],
+def list_table(dataset: Dataset, lists: Lists) -> pa.Table:
+    """One row per listed item, with every signal's columns. Undefined values are null."""
+    candidates = lists.candidates
+    people, places = np.nonzero(lists.filled)
+    positions = lists.positions[lists.filled]
+    users = candidates.users[people]
+    items = dataset.items.select(["item", "title"]).take(candidates.items[positions])
+    columns = {
+        "user": dataset.users["user"].take(pa.array(users, mask=users < 0)),
+        "item": items["item"],
+        "rank": places + 1,
+        "title": items["title"],
+        "backbone_rank": positions - candidates.indptr[people] + 1,
     }
-    users = pools.users[people]
-    return pa.table(
-        {
-            "user": pools.dataset.users["user"].take(pa.array(users, mask=users < 0)),
-            "item": items["item"],
-            "rank": ranks + 1,
-            "title": items["title"],
-            "backbone_rank": at - pools.indptr[people] + 1,
-            **{
-                name: pa.array(values, mask=~np.isfinite(values))
-                for name, values in numbers.items()
-            },
-            "in_stretch_band": scene.fit[at] > 0,
-        }
-    )
+    per_candidate = {"score": candidates.scores, "utility": lists.utility}
+    for signal in all_signals():
+        per_candidate |= signal.columns(candidates, lists.terms.dials)
+    for name, values in per_candidate.items():
+        listed = values[positions]
+        columns[name] = pa.array(listed, mask=~np.isfinite(listed))
+    return pa.table(columns).select(list(dict.fromkeys([*FIRST_COLUMNS, *columns])))
 
 
 def all_lists(
-    built: Built, settings: Settings, scheduler: str | None = None, progress: Progress = silent
+    engine: Engine, settings: Settings, scheduler: str | None = None, progress: Progress = silent
 ) -> pa.Table:
     """Every user's top K, in the order of their ids."""
-    everyone = np.arange(len(built.dataset.users))
-    shards = [
-        table
-        for users in (built.panel, np.setdiff1d(everyone, built.panel))
-        for table in over_shards(
-            _shard_lists, users, built, settings, scheduler=scheduler, progress=progress
+    panel = engine.panel.users
+    others = np.setdiff1d(np.arange(len(engine.dataset.users)), panel)
+    tables: list[pa.Table] = []
+    for users in (panel, others):  # Apart, so that the panel's shards use the stored scores.
+        tables += over_shards(
+            _shard_lists, users, engine, settings, scheduler=scheduler, progress=progress
         )
-    ]
-    return pa.concat_tables(shards).sort_by("user")
+    return pa.concat_tables(tables).sort_by("user")
 
 
-def _shard_lists(users: Array, built: Built, settings: Settings) -> pa.Table:
-    return list_table(Cohort(built, users).lists(settings))
+def _shard_lists(users: Array, engine: Engine, settings: Settings) -> pa.Table:
+    return list_table(engine.dataset, engine.cohort(users).lists(settings))

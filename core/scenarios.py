@@ -11,10 +11,10 @@ import orjson
 from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel
 
-from .build.store import Store
 from .data.writing import replacing
 from .engine import Engine
 from .errors import NotBuilt, WundtError
+from .pipeline.store import Store
 from .settings import Settings
 
 FORMAT = 1

@@ -1,126 +1,147 @@
-"""Every dial, once: the widgets, the URL, the command-line flags and saved scenarios are made from this."""
+"""What the analyst has chosen, and the setting that follows from it under one rule."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
-
-from .curiosity.familiarity import Reading
+from .curiosity.familiarity import FamiliarityMode
 from .errors import WundtError
-
-Protocol = Literal["full", "probe", "rated"]
-Weight = Annotated[float, Field(ge=0, le=100, allow_inf_nan=False)]
-M = TypeVar("M", bound=BaseModel)
+from .ranking.dials import DECAY, LIST_LENGTH, Dial, DialValues
+from .ranking.rules import RULES, all_dials
 
 
-class Settings(
-    BaseModel, frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True
-):
-    """Make one with `Engine.settings`, which fills in the defaults that depend on the dataset or on the rule."""
+@dataclass(frozen=True)
+class Selector:
+    """A choice among names. `Engine.options` lists those that a dataset has."""
 
-    backbone: str = Field(
-        "ease", title="Backbone", description="The recommender whose top items are re-ranked."
-    )
-    embedder: str = Field(
-        "hine",
-        title="Embedder",
-        description="How items are placed in space, which decides what counts as far.",
-    )
-    closure: str = Field(
-        "hull",
-        title="Closure",
-        description="The shape drawn around a history. An item is as unexpected as it is far outside it.",
-    )
-    rule: str = Field(
-        "blend", title="Rule", description="How the backbone's candidates are put in a new order."
-    )
-    familiarity: Reading = Field(
-        "today",
-        title="Familiarity",
-        description="'today' judges past items against everything the user now knows; 'then', as published, only "
-        "against what came before them.",
-    )
-    decay: Weight = Field(
-        0.1,
-        alias="lambda",
-        title="λ · familiarity",
-        description="How fast surprise wears off as a user meets the same labels again. At 0 it never does.",
-    )
-    alpha: Weight = Field(
-        0.25,
-        title="α · unexpectedness",
-        description="How much to favour items that lie far from everything in the user's history.",
-    )
-    theta: Weight = Field(
-        1.0,
-        title="θ · stretch",
-        description="How much to favour items in the stretch band: more surprising than usual, yet still comfortable.",
-    )
-    gamma: Weight = Field(
-        0.5,
-        title="γ · rarity",
-        description="How much to favour items that are not among the most popular.",
-    )
-    tradeoff: float = Field(
-        0.3,
-        ge=0,
-        le=1,
-        title="Trade-off",
-        description="A baseline's weight on its own goal: 0 is relevance alone, 1 is its goal alone.",
-    )
-    k: int = Field(
-        10, ge=1, le=1000, title="List length K", description="How many items each user is shown."
-    )
-    protocol: Protocol = Field(
-        "full",
-        title="Protocol",
-        description="What is ranked: the backbone's pool (full), untouched items plus up to ten liked ones (probe), "
-        "or only the user's held-out items (rated).",
-    )
+    title: str
+    help: str
+
+
+SELECTORS = {
+    "backbone": Selector("Backbone", "The recommender whose top items are re-ranked."),
+    "embedder": Selector(
+        "Embedder", "How items are placed in space, which decides what counts as far."
+    ),
+    "closure": Selector(
+        "Closure",
+        "The shape drawn around a history. An item is as unexpected as it is far outside it.",
+    ),
+    "rule": Selector("Rule", "How the backbone's candidates are put in a new order."),
+    "familiarity": Selector(
+        "Familiarity",
+        "'today' judges past items against everything the user now knows; 'then', as published, "
+        "only against what came before them.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides a list. Make one with `Engine.settings`.
+
+    `dials` holds the dials that the rule uses and no others, apart from K and λ. λ is always there
+    because it defines the Comfort Zone that any list is drawn and measured against.
+    """
+
+    backbone: str
+    embedder: str
+    """Empty for none."""
+    closure: str
+    rule: str
+    familiarity: FamiliarityMode
+    dials: DialValues = field(hash=False)
+
+    @property
+    def decay(self) -> float:
+        return self.dials[DECAY.name]
+
+    @property
+    def k(self) -> int:
+        return int(self.dials[LIST_LENGTH.name])
 
     def but(self, **changes: Any) -> "Settings":
-        """A copy with these fields changed."""
-        return self.model_copy(update=changes)
+        """A copy with these selectors or dials changed. Dials new to the rule take its defaults."""
+        selected = {name: changes.pop(name) for name in SELECTORS.keys() & changes.keys()}
+        if unknown := changes.keys() - all_dials().keys():
+            raise TypeError(f"{unknown} is neither a selector nor a dial.")
+        rule = selected.get("rule", self.rule)
+        return replace(self, **selected, dials=dials_of(rule, {**self.dials, **changes}))
+
+    def document(self) -> dict[str, Any]:
+        """Everything by the name of its flag, as `Engine.settings` reads it."""
+        dials = all_dials()
+        selected = {name: getattr(self, name) for name in SELECTORS}
+        return selected | {dials[name].flag: value for name, value in self.dials.items()}
+
+    def words(self) -> str:
+        """Such as `Blend, λ 0.011, α 0.25, θ 1`."""
+        rule = RULES[self.rule]
+        values = (f"{dial.symbol} {self.dials[dial.name]:.3g}" for dial in rule.dials)
+        return ", ".join([rule.title, *values])
 
 
-DIALS = {field.alias or name: name for name, field in Settings.model_fields.items()}
-"""Each dial's public name (URL, flag, JSON) → its field."""
-PUBLIC = {field: name for name, field in DIALS.items()}
+@dataclass(frozen=True)
+class Choices:
+    """The setting in force, and every dial that the analyst has turned, whichever rule uses it.
 
-STOPS: dict[str, tuple[float, ...]] = {
-    "alpha": (
-        0,
-        0.01,
-        0.03,
-        0.05,
-        0.1,
-        0.15,
-        0.2,
-        0.25,
-        0.3,
-        0.4,
-        0.5,
-        0.6,
-        0.75,
-        1,
-        1.25,
-        1.5,
-        2,
-        3,
-    ),
-    "theta": tuple(step / 4 for step in range(17)),
-    "gamma": tuple(step / 4 for step in range(13)),
-    "tradeoff": (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
-    "k": (1, 3, 5, 10, 15, 20, 30, 40, 50),
-}
-"""Where the sliders rest. λ's stops depend on the dataset."""
+    So a dial keeps its value while another rule is tried, and a table can show every rule at once.
+    """
+
+    settings: Settings
+    turned: DialValues = field(default_factory=dict, hash=False)
+
+    def for_rule(self, rule: str) -> Settings:
+        always = {DECAY.name: self.settings.decay, LIST_LENGTH.name: self.settings.k}
+        return replace(self.settings, rule=rule, dials=dials_of(rule, {**self.turned, **always}))
+
+    def but(self, **changes: Any) -> "Choices":
+        """A copy with these selectors or dials changed."""
+        dials = {name: value for name, value in changes.items() if name not in SELECTORS}
+        settings = self.for_rule(changes.get("rule", self.settings.rule)).but(**changes)
+        return Choices(settings, {**self.turned, **dials})
+
+    def dial_parameters(self) -> dict[str, float]:
+        """The turned dials, under names that `read_dials` gives back unchanged for this rule."""
+        dials = all_dials()
+        parameters = {}
+        for name, value in self.turned.items():
+            shares_flag = dials[name].flag != name and dials[name].flag in dials
+            parameters[name if shares_flag else dials[name].flag] = value
+        # Unless the rule's own dial is spelled out, it would take another dial's value by its flag.
+        for dial in RULES[self.settings.rule].dials:
+            if dial.flag != dial.name and dial.flag in self.turned:
+                parameters[dial.name] = self.settings.dials[dial.name]
+        return parameters
 
 
-def validated(model: type[M], values: Mapping[str, Any]) -> M:
-    """`model` made from the analyst's values, or an error that names the bad one."""
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"]))
-        raise WundtError(f"{fault['input']!r} will not do for {where}: {fault['msg']}.") from None
+def dials_of(rule: str, values: DialValues) -> dict[str, float]:
+    """λ, the rule's dials and K: from `values`, or else at their defaults."""
+    defaults = RULES[rule].defaults
+    return {
+        dial.name: values.get(dial.name, defaults.get(dial.name, dial.default))
+        for dial in (DECAY, *RULES[rule].dials, LIST_LENGTH)
+    }
+
+
+def dial_keys() -> dict[str, Dial]:
+    """Every name and flag that a dial goes by. A shared flag stands for the dial of that name."""
+    dials = all_dials()
+    return {dial.flag: dial for dial in dials.values()} | dials
+
+
+def read_dials(rule: str, given: Mapping[str, Any]) -> dict[str, float]:
+    """Checked values by dial name, from values by name or flag.
+
+    Two dials may share a flag. It then means the one that `rule` uses, unless that one is also
+    given by its own name.
+    """
+    of_rule = {dial.flag: dial for dial in RULES[rule].dials if dial.name not in given}
+    known = dial_keys() | of_rule
+    values = {}
+    for key, value in given.items():
+        if key not in known:
+            offered = ", ".join([*SELECTORS, *all_dials()])
+            raise WundtError(f"There is no dial called {key!r}. Choose from: {offered}.")
+        values[known[key].name] = known[key].parse(value)
+    return values

@@ -2,11 +2,9 @@ import shutil
 
 import pytest
 
-from core.build.built import Built
-from core.build.processes import leave_a_core
-from core.build.runner import run_all
-from core.build.store import Store
 from core.engine import Engine
+from core.pipeline.processes import leave_a_core
+from core.pipeline.store import Store
 from tests.planted import planted
 
 leave_a_core()
@@ -23,18 +21,16 @@ def cache(tmp_path, monkeypatch):
 def engine(tmp_path_factory):
     """Planted data with ease, popular, svd and hine, but no map. Shared, so leave it as it is."""
     store = Store(tmp_path_factory.mktemp("shared") / "planted")
-    built = Built(
-        store,
-        store.import_tables(planted(items=240), lambda manifest: manifest.planning(map=False)),
-    )
-    run_all(built, built.stages)
-    return Engine(built)
+    store.import_tables(planted(items=240), lambda manifest: manifest.planning(map=False))
+    engine = Engine(store)
+    engine.ensure_built(engine.stages)
+    return engine
 
 
 @pytest.fixture
 def store(engine, cache):
     """A copy of `engine`'s dataset in this test's cache, called `planted`."""
-    return Store(shutil.copytree(engine.built.store.folder, cache / "planted"))
+    return Store(shutil.copytree(engine.store.folder, cache / "planted"))
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 import pytest
 
 import core
-from core.build.store import Store
 from core.data import sample
 from core.data.tables import Tables
+from core.pipeline.store import Store
 from tests.cli.given import run_examples
 
 ROOT = Path(__file__).parents[1]

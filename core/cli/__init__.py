@@ -4,9 +4,9 @@ import sys
 
 import typer
 
-from ..build.processes import leave_a_core
-from ..build.runner import describe
 from ..errors import WundtError
+from ..pipeline.processes import leave_a_core
+from ..pipeline.runner import describe
 from . import (
     building,
     comparing,

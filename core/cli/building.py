@@ -9,18 +9,18 @@ import pyarrow.compute as pc
 import typer
 
 from ..backbones import BACKBONES
-from ..build import background, importing, own_models, planning
-from ..build.built import Built
-from ..build.manifest import digest
-from ..build.runner import run_all
-from ..build.stages import Run, Stage
-from ..build.store import Store
 from ..data import sample
 from ..data.reading import Sources, read
 from ..data.split import SplitKind
 from ..data.tables import Tables
 from ..embeddings import EMBEDDERS
 from ..errors import WundtError
+from ..pipeline import background, importing, own_models, planning
+from ..pipeline.built import Built
+from ..pipeline.manifest import digest
+from ..pipeline.runner import run_all
+from ..pipeline.stages import Run, Stage
+from ..pipeline.store import Store
 from .dials import Scheduler
 from .inputs import FILE, Inputs, with_inputs
 from .output import note, watching

@@ -7,14 +7,14 @@ from typing import Annotated, Literal
 import typer
 
 from ..backbones import BACKBONES
-from ..build.planning import model_names
-from ..build.runner import run_all
 from ..data.writing import write_table
 from ..evidence import compare as evidence
 from ..evidence.checks import checks
 from ..evidence.papers import Experiment
 from ..evidence.significance import Difference
 from ..opening import open_engine, ready_to_compare
+from ..pipeline.planning import model_names
+from ..pipeline.runner import run_all
 from .dials import Dials, Name, opened, with_dials
 from .output import Json, check_destination, note, print_json, print_table, say, watching
 

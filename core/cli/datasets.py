@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from ..build import planning
-from ..build.built import Built
-from ..build.manifest import Manifest
-from ..build.store import Store, cache_folder, dataset_names
 from ..errors import WundtError
+from ..pipeline import planning
+from ..pipeline.built import Built
+from ..pipeline.manifest import Manifest
+from ..pipeline.store import Store, cache_folder, dataset_names
 from .dials import Name
 from .output import Json, note, print_json, print_table, say
 

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 import typer
 
 from .. import exports
-from ..build.runner import run_all
 from ..data.writing import replacing, write_table
 from ..engine import Engine
 from ..errors import WundtError
 from ..evidence import handoff
 from ..opening import open_engine
+from ..pipeline.runner import run_all
 from .dials import Dials, Name, Scheduler, opened, with_dials
 from .output import check_destination, note, watching
 

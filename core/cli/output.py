@@ -13,9 +13,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Table
 
-from ..build.runner import Watcher
-from ..build.stages import Stage
 from ..errors import WundtError
+from ..pipeline.runner import Watcher
+from ..pipeline.stages import Stage
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 

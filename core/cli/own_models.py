@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..build import importing, own_models, planning
-from ..build.built import Built
-from ..build.runner import run_all
 from ..data.reading import read_scores, read_vectors
 from ..errors import WundtError
+from ..pipeline import importing, own_models, planning
+from ..pipeline.built import Built
+from ..pipeline.runner import run_all
 from .dials import Name
 from .inputs import Inputs, with_inputs
 from .output import Json, print_json, say, watching

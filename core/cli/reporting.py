@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from ..build.runner import run_all
 from ..data.writing import replacing
 from ..evidence.assessment import BUDGET
+from ..pipeline.runner import run_all
 from .dials import Dials, Name, opened, with_dials
 from .output import check_destination, note, watching
 

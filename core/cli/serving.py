@@ -10,7 +10,7 @@ from typing import Annotated
 import psutil
 import typer
 
-from ..build.store import PACKAGE
+from ..pipeline.store import PACKAGE
 
 
 def serve(

@@ -10,7 +10,7 @@ from ..data.histories import Histories
 from . import cube, hull, sphere
 
 MAX_HISTORY = 2500
-"""A closure spans at most this many of the latest items: hull and sphere take time and memory quadratic in it."""
+"""A closure spans at most this many of the latest items, since its cost is quadratic in them."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Closure:
     distance: Callable[[Array, Array], Array]
     """(history (n, dim), queries (m, dim)), both float64 → d (m,)."""
     outline: Callable[[Array], Array]
-    """The corners of the same shape around 2-D points. An illustration: nothing is measured on it."""
+    """The corners of the same shape around 2-D points. Nothing is measured on it."""
 
 
 CLOSURES = {
@@ -35,8 +35,9 @@ def distances(
     """d of each person's ragged `items` to the closure of their history; 0 for an empty history."""
     measure = CLOSURES[closure].distance
     out = np.zeros(len(items))
-    for person in np.flatnonzero((histories.lengths > 0) & (np.diff(indptr) > 0)).tolist():
-        span = slice(indptr[person], indptr[person + 1])
-        history = vectors[histories.row(person)[-MAX_HISTORY:]]
-        out[span] = measure(history.astype(np.float64), vectors[items[span]].astype(np.float64))
+    measurable = (histories.lengths > 0) & (np.diff(indptr) > 0)
+    for person in np.flatnonzero(measurable).tolist():
+        own = slice(indptr[person], indptr[person + 1])
+        history = vectors[histories.row(person)[-MAX_HISTORY:]].astype(np.float64)
+        out[own] = measure(history, vectors[items[own]].astype(np.float64))
     return out

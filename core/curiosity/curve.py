@@ -1,4 +1,7 @@
-"""The curiosity curve, a Beta fitted to a person's stimuli, and its Comfort Zone (Fu & Niu, eq. 3-4 and §3.2)."""
+"""The curiosity curve and its Comfort Zone (Fu & Niu, eq. 3-4 and §3.2).
+
+The curve is a Beta(a, b) fitted to the stimuli x of a person's history.
+"""
 
 from dataclasses import dataclass, fields
 
@@ -8,11 +11,14 @@ from scipy import special
 from .. import arrays
 from ..arrays import Array
 
-FLOOR, CEILING = 1e-6, 0.99
+FLOOR = 1e-6
+CEILING = 0.99
 MIN_ITEMS = 10
+"""A shorter history borrows pseudo-items from the population."""
 TAIL = float(special.ndtr(-1))
+"""The share of a normal curve beyond each of its inflection points."""
 BINS = 20
-FLAT = 1e-9
+NO_SPREAD = 1e-9
 
 
 def personalised(surprise: Array, familiarity: Array, decay: float | Array) -> Array:
@@ -27,7 +33,7 @@ def stimulus(surprise: Array, familiarity: Array, decay: float | Array, highest:
 
 @dataclass(frozen=True)
 class Curves:
-    """Per person: Beta(a, b), the zone's bounds, own usable items, and pseudo-items borrowed from the population."""
+    """Per person: Beta(a, b), the zone's bounds, and the numbers of own and borrowed items."""
 
     a: Array
     b: Array
@@ -47,13 +53,14 @@ class Curves:
     @property
     def inflected(self) -> Array:
         """Whether the zone lies between inflection points, rather than between quantiles."""
-        return (self.a > 2) & (self.b > 2)
+        return _inflected(self.a, self.b)
 
     def take(self, people: Array) -> "Curves":
         return Curves(*(getattr(self, field.name)[people] for field in fields(self)))
 
     def density(self, person: int, x: Array) -> Array:
-        a, b = self.a[person], self.b[person]
+        a = self.a[person]
+        b = self.b[person]
         return np.exp(special.xlogy(a - 1, x) + special.xlog1py(b - 1, -x) - special.betaln(a, b))
 
 
@@ -65,33 +72,29 @@ def log_means(indptr: Array, x: Array) -> Array:
 
 def borrowing(means: Array, own: Array) -> Array:
     """Pseudo-items per person: up to ten items in all, and at least one where all x are equal."""
-    return np.maximum(MIN_ITEMS - own, _spread(means) < FLAT)
+    return np.maximum(MIN_ITEMS - own, _spread(means) < NO_SPREAD)
 
 
 def fit_curves(means: Array, own: Array, population: Array) -> Curves:
-    """Fit everyone at once. `population` is the mean of people's `log_means`: (2, 1), or (2, people)."""
+    """Fit everyone at once. `population` (2, 1) is the mean of all people's `log_means`."""
     borrowed = borrowing(means, own)
     a, b = fit_beta((own * means + borrowed * population) / (own + borrowed))
-    inflected = (a > 2) & (b > 2)
-    lower, upper = np.empty(len(a)), np.empty(len(a))
-    p, q = a[inflected], b[inflected]
-    k = np.sqrt((p - 1) * (q - 1) / (p + q - 3))
-    lower[inflected], upper[inflected] = (p - 1 - k) / (p + q - 2), (p - 1 + k) / (p + q - 2)
-    p, q = a[~inflected], b[~inflected]
-    lower[~inflected], upper[~inflected] = (
-        special.betaincinv(p, q, TAIL),
-        special.betaincinv(p, q, 1 - TAIL),
-    )
-    return Curves(a, b, lower, upper, own, borrowed)
+    inflected = _inflected(a, b)
+    bounds = np.empty((2, len(a)))
+    bounds[:, inflected] = _inflection_points(a[inflected], b[inflected])
+    bounds[:, ~inflected] = special.betaincinv(a[~inflected], b[~inflected], [[TAIL], [1 - TAIL]])
+    return Curves(a, b, bounds[0], bounds[1], own, borrowed)
 
 
 def fit_beta(means: Array) -> Array:
-    """Maximum-likelihood (a, b): Newton's method on ψ(a) − ψ(a + b) = mean ln x, and likewise for b and 1 − x.
+    """Maximum-likelihood (a, b), by Newton's method on
 
-    The start solves these with ψ(z) ≈ ln(z − ½). It is kept where there is next to no spread: it is then exact.
+        ψ(a) − ψ(a + b) = mean ln x        ψ(b) − ψ(a + b) = mean ln(1 − x)
+
+    The start solves these with ψ(z) ≈ ln(z − ½). With next to no spread it is exact, and is kept.
     """
     spread = _spread(means)
-    shapes = 0.5 + np.exp(means) / (2 * np.maximum(spread, FLAT))
+    shapes = 0.5 + np.exp(means) / (2 * np.maximum(spread, NO_SPREAD))
     moving = np.flatnonzero(spread > 1e-6)
     for _ in range(100):
         if not len(moving):
@@ -99,10 +102,11 @@ def fit_beta(means: Array) -> Array:
         now = shapes[:, moving]
         total = now.sum(0)
         gradient = special.digamma(now) - special.digamma(total) - means[:, moving]
-        own, shared = special.zeta(2, now), special.zeta(2, total)
-        # The Hessian is diag(own) − shared·11ᵀ, inverted by Sherman-Morrison.
+        # ζ(2, z) is ψ′(z). The Hessian diag(own) − shared·11ᵀ is inverted by Sherman-Morrison.
+        own = special.zeta(2, now)
+        shared = special.zeta(2, total)
         step = (gradient + (gradient / own).sum(0) / (1 / shared - (1 / own).sum(0))) / own
-        shapes[:, moving] = np.maximum(now - step, now / 4)
+        shapes[:, moving] = np.maximum(now - step, now / 4)  # A long step must not pass zero.
         moving = moving[(np.abs(step) > 1e-6 * now).any(0)]
     return shapes
 
@@ -114,10 +118,19 @@ def histograms(indptr: Array, x: Array) -> Array:
 
 
 def zone_fit(x: Array, middle: Array, upper: Array) -> Array:
-    """C = 1 − ½·(UB − x)/(UB − mid) inside the stretch band mid < x < UB; 0 outside it, and for NaN."""
-    return np.where(
-        (middle < x) & (x < upper), 1 - 0.5 * (upper - x) / np.maximum(upper - middle, 1e-300), 0
-    )
+    """C = 1 − ½·(UB − x)/(UB − mid) in the stretch band mid < x < UB; 0 outside it, and for NaN."""
+    in_band = (middle < x) & (x < upper)
+    return np.where(in_band, 1 - 0.5 * (upper - x) / np.maximum(upper - middle, 1e-300), 0)
+
+
+def _inflected(a: Array, b: Array) -> Array:
+    return (a > 2) & (b > 2)
+
+
+def _inflection_points(a: Array, b: Array) -> Array:
+    """(2, people): (a − 1 ∓ k) / (a + b − 2)."""
+    k = np.sqrt((a - 1) * (b - 1) / (a + b - 3))
+    return np.array([a - 1 - k, a - 1 + k]) / (a + b - 2)
 
 
 def _spread(means: Array) -> Array:

@@ -1,4 +1,4 @@
-"""How often a person has met the labels of an item's peak pair (Fu & Niu, eq. 5), in two readings."""
+"""How often a person has met the labels of an item's peak pair (Fu & Niu, eq. 5)."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -13,12 +13,13 @@ from ..data.histories import Histories
 from ..errors import Unavailable
 from .surprise import Surprise
 
-Reading = Literal["today", "then"]
+FamiliarityMode = Literal["today", "then"]
+"""A history item looks at all of the person's other items (today), or at earlier ones (then)."""
 
 
 @dataclass(frozen=True)
-class Exposure:
-    """Ragged per person: the surprise S and familiarity F of some items, NaN where an item has no surprise."""
+class SurpriseAndFamiliarity:
+    """S and F of some items, ragged by person. Both are NaN where an item has no surprise."""
 
     indptr: Array
     surprise: Array
@@ -27,50 +28,48 @@ class Exposure:
 
 @dataclass(frozen=True)
 class Familiarity:
-    """F = (F_a + F_b) / 2. `then` counts; `today` rescales the count to a history of `typical_length` items."""
+    """F = (F_a + F_b) / 2.
+
+    `then` counts. `today` rescales the count to a history of `typical_length` items.
+    """
 
     labels: sparse.csr_array
     surprise: Surprise
     typical_length: float
 
     def of_candidates(
-        self, histories: Histories, indptr: Array, items: Array, reading: Reading
-    ) -> Exposure:
+        self, histories: Histories, indptr: Array, items: Array, mode: FamiliarityMode
+    ) -> SurpriseAndFamiliarity:
         """Each of a person's ragged `items` looks at their whole history."""
         looked_at = np.repeat(histories.lengths, np.diff(indptr))
         met = self._count(histories, indptr, items, looked_at)
-        return Exposure(
-            indptr,
-            self.surprise.values[items],
-            met if reading == "then" else self._rescale(met, looked_at),
-        )
+        if mode == "today":
+            met = self._rescale(met, looked_at)
+        return SurpriseAndFamiliarity(indptr, self.surprise.values[items], met)
 
-    def of_history(self, histories: Histories, reading: Reading) -> Exposure:
-        """Only items with a surprise. Each looks at strictly earlier items (`then`) or at all others (`today`)."""
-        if reading == "then":
+    def of_history(self, histories: Histories, mode: FamiliarityMode) -> SurpriseAndFamiliarity:
+        """For those history items that have a surprise."""
+        if mode == "then":
             met = self._count(histories, histories.indptr, histories.items, _earlier(histories))
         else:
             lengths = np.repeat(histories.lengths, histories.lengths)
-            met = self._rescale(
-                self._count(histories, histories.indptr, histories.items, lengths) - 1, lengths - 1
-            )
+            with_itself = self._count(histories, histories.indptr, histories.items, lengths)
+            met = self._rescale(with_itself - 1, lengths - 1)
         surprise = self.surprise.values[histories.items]
         known = ~np.isnan(surprise)
-        return Exposure(arrays.keep_where(histories.indptr, known), surprise[known], met[known])
+        indptr = arrays.keep_where(histories.indptr, known)
+        return SurpriseAndFamiliarity(indptr, surprise[known], met[known])
 
     def _count(self, histories: Histories, indptr: Array, items: Array, looked_at: Array) -> Array:
-        label_indptr, label_indices = self.labels.indptr, self.labels.indices
-        tally = np.zeros(self.labels.shape[1], np.int32)
-        pairs = self.surprise.pairs[items]
-        return _met(
+        return _count_pairs(
             histories.indptr,
             histories.items,
-            label_indptr,
-            label_indices,
+            self.labels.indptr,
+            self.labels.indices,
             indptr,
-            pairs,
+            self.surprise.pairs[items],
             looked_at,
-            tally,
+            np.zeros(self.labels.shape[1], np.int32),
         )
 
     def _rescale(self, met: Array, looked_at: Array) -> Array:
@@ -84,12 +83,14 @@ def _earlier(histories: Histories) -> Array:
             "The familiarity 'then' needs timestamps, and this data has none. Use 'today'."
         )
     places = arrays.places(histories.indptr)
-    opens_tie = (places == 0) | (np.diff(histories.times, prepend=0) != 0)
-    return places[np.maximum.accumulate(np.where(opens_tie, np.arange(len(places)), 0))]
+    # Rows with one time all take the place of the first of them.
+    opens_visit = (places == 0) | (np.diff(histories.times, prepend=0) != 0)
+    visit_start = np.maximum.accumulate(np.where(opens_visit, np.arange(len(places)), 0))
+    return places[visit_start]
 
 
 @njit(cache=True, nogil=True)
-def _met(
+def _count_pairs(
     history_indptr: Array,
     history: Array,
     label_indptr: Array,
@@ -99,21 +100,24 @@ def _met(
     looked_at: Array,
     tally: Array,
 ) -> Array:
-    """The mean count of each pair's labels in the first `looked_at` history items, which never falls within a row."""
-    out = np.empty(len(pairs))
+    """The mean count of each pair's labels in the person's first `looked_at` history items.
+
+    `looked_at` never falls within a person, so one running `tally` of labels serves all pairs.
+    """
+    out = np.full(len(pairs), np.nan)
     for person in range(len(indptr) - 1):
-        start = counted = history_indptr[person]
+        start = history_indptr[person]
+        counted = start
         for row in range(indptr[person], indptr[person + 1]):
             while counted < start + looked_at[row]:
-                for cell in range(
-                    label_indptr[history[counted]], label_indptr[history[counted] + 1]
-                ):
+                item = history[counted]
+                for cell in range(label_indptr[item], label_indptr[item + 1]):
                     tally[labels[cell]] += 1
                 counted += 1
-            out[row] = (
-                (tally[pairs[row, 0]] + tally[pairs[row, 1]]) / 2 if pairs[row, 0] >= 0 else np.nan
-            )
-        for row in range(start, counted):
-            for cell in range(label_indptr[history[row]], label_indptr[history[row] + 1]):
+            if pairs[row, 0] >= 0:
+                out[row] = (tally[pairs[row, 0]] + tally[pairs[row, 1]]) / 2
+        # Clearing only what was counted is quicker than clearing every label.
+        for item in history[start:counted]:
+            for cell in range(label_indptr[item], label_indptr[item + 1]):
                 tally[labels[cell]] = 0
     return out

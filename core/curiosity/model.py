@@ -1,138 +1,79 @@
-"""The curiosity model of one dataset: curves for any histories, real or imagined, at any λ."""
+"""The curiosity model: curves for any histories, real or imagined, at any λ."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from .. import arrays
 from ..arrays import Array
-from ..data.dataset import Dataset
+from ..caching import memoized
+from ..data.histories import Histories
 from ..errors import Unavailable
-from ..models import Progress, silent
 from . import curve
 from .curve import Curves
-from .familiarity import Exposure, Familiarity, Reading
-from .surprise import Surprise, measure_surprise
-
-PUBLISHED_DECAY = 0.1
-BLOCK_ROWS = 2**20
+from .familiarity import Familiarity, FamiliarityMode, SurpriseAndFamiliarity
+from .surprise import Surprise
 
 
-@dataclass(frozen=True)
-class Appetite:
-    """People's curves at one λ, and the (people, 20) histograms that they were fitted to."""
-
-    curves: Curves
-    histograms: Array
-
-
+@dataclass(frozen=True, eq=False)
 class Curiosity:
-    """Holds what `study` measured: surprise, the default λ, and the population's means at each slider stop."""
+    """`population(mode, λ)` gives the (2, 1) log means that short histories borrow from."""
 
-    def __init__(self, dataset: Dataset, studied: Mapping[str, Array]) -> None:
-        self.dataset = dataset
-        self.surprise = Surprise(studied["surprise"], studied["pairs"])
-        self.familiarity = _familiarity(dataset, self.surprise)
-        self.default_decay = float(studied["default_decay"][0])
-        self.decay_stops: list[float] = studied["decay_stops"].tolist()
-        self._studied = studied
-        self.population = lru_cache(64)(self._population)
+    familiarity: Familiarity
+    population: Callable[[FamiliarityMode, float], Array]
+
+    @property
+    def surprise(self) -> Surprise:
+        return self.familiarity.surprise
 
     def require(self) -> None:
+        """Raise `Unavailable` if these labels give no curve."""
         if self.surprise.fault:
             raise Unavailable(self.surprise.fault)
 
-    def stimulus(self, exposure: Exposure, decay: float) -> Array:
-        return curve.stimulus(
-            exposure.surprise, exposure.familiarity, decay, self.surprise.highest or 1
-        )
+    def stimulus(self, items: SurpriseAndFamiliarity, decay: float) -> Array:
+        highest = self.surprise.highest or 1
+        return curve.stimulus(items.surprise, items.familiarity, decay, highest)
 
-    def appetite(self, history: Exposure, reading: Reading, decay: float) -> Appetite:
-        """Fit the curves of the histories behind `familiarity.of_history`. NaN where curiosity is off."""
-        x, own = self.stimulus(history, decay), np.diff(history.indptr)
-        histograms = curve.histograms(history.indptr, x)
-        if self.surprise.fault:
-            unknown = np.full(len(own), np.nan)
-            return Appetite(
-                Curves(unknown, unknown, unknown, unknown, own, np.zeros_like(own)), histograms
-            )
-        means = curve.log_means(history.indptr, x)
-        population = (
-            self.population(reading, decay)
-            if curve.borrowing(means, own).any()
-            else np.zeros((2, 1))
-        )
-        return Appetite(curve.fit_curves(means, own, population), histograms)
-
-    def population_curve(self, reading: Reading, decay: float) -> Curves:
+    def population_curve(self, mode: FamiliarityMode, decay: float) -> Curves:
         """The curve of someone with no history: all of it is borrowed."""
-        return curve.fit_curves(np.zeros((2, 1)), np.zeros(1, int), self.population(reading, decay))
-
-    def pair_names(self, item: int) -> list[str]:
-        return [
-            self.dataset.facts.label_names[label]
-            for label in self.surprise.pairs[item]
-            if label >= 0
-        ]
-
-    def _population(self, reading: Reading, decay: float) -> Array:
-        if decay in self.decay_stops and reading in self._studied:
-            return self._studied[reading][self.decay_stops.index(decay)]
-        return _population_means(self.dataset, self.familiarity, reading, [decay])[0]
+        return curve.fit_curves(np.zeros((2, 1)), np.zeros(1, int), self.population(mode, decay))
 
 
-def study(dataset: Dataset, progress: Progress = silent) -> dict[str, Array]:
-    """The passes over all users that `Curiosity` needs."""
-    surprise = measure_surprise(dataset.labels, dataset.facts.n_catalogue)
-    familiarity = _familiarity(dataset, surprise)
-    progress(0.1, "measuring familiarity")
-    met = np.concatenate(
-        [
-            block.familiarity[block.familiarity > 0]
-            for block in _blocks(dataset, familiarity, "today")
-        ]
-    )
-    default = 0.2 / float(np.median(met)) if len(met) else PUBLISHED_DECAY
-    around = [float(f"{default * 2 ** (step / 3):.2g}") for step in range(-12, 13) if step]
-    stops = sorted({0, PUBLISHED_DECAY, default, *around})
-    studied = {
-        "surprise": surprise.values,
-        "pairs": surprise.pairs,
-        "default_decay": np.array([default]),
-        "decay_stops": np.array(stops),
-    }
-    readings: tuple[Reading, ...] = ("today",) if dataset.train.times is None else ("today", "then")
-    for done, reading in enumerate(readings):
-        progress(0.2 + 0.4 * done, "fitting the population's curve")
-        studied[reading] = _population_means(dataset, familiarity, reading, stops)
-    return studied
+@dataclass(frozen=True, eq=False)
+class CurveFitter:
+    """Fits the curves of some people. What does not depend on λ is computed once."""
 
+    curiosity: Curiosity
+    histories: Histories
+    mode: FamiliarityMode
 
-def _familiarity(dataset: Dataset, surprise: Surprise) -> Familiarity:
-    lengths = dataset.train.lengths
-    return Familiarity(dataset.labels, surprise, float(np.median(lengths[lengths > 0])))
+    @cached_property
+    def history_items(self) -> SurpriseAndFamiliarity:
+        """S and F of the history items that have a surprise."""
+        return self.curiosity.familiarity.of_history(self.histories, self.mode)
 
+    def other_items(self, indptr: Array, items: Array) -> SurpriseAndFamiliarity:
+        """S and F of each person's ragged `items`, seen as candidates."""
+        return self.curiosity.familiarity.of_candidates(self.histories, indptr, items, self.mode)
 
-def _blocks(dataset: Dataset, familiarity: Familiarity, reading: Reading) -> Iterator[Exposure]:
-    train = dataset.train
-    for users in np.array_split(np.arange(len(train)), 1 + len(train.items) // BLOCK_ROWS):
-        yield familiarity.of_history(train.take(users), reading)
+    @memoized(64)
+    def curves(self, decay: float) -> Curves:
+        """All NaN where curiosity is off."""
+        indptr = self.history_items.indptr
+        own = np.diff(indptr)
+        if self.curiosity.surprise.fault:
+            unknown = np.full(len(own), np.nan)
+            return Curves(unknown, unknown, unknown, unknown, own, np.zeros_like(own))
+        means = curve.log_means(indptr, self.curiosity.stimulus(self.history_items, decay))
+        population = np.zeros((2, 1))
+        if curve.borrowing(means, own).any():  # An unusual λ costs a pass over all users.
+            population = self.curiosity.population(self.mode, decay)
+        return curve.fit_curves(means, own, population)
 
-
-def _population_means(
-    dataset: Dataset, familiarity: Familiarity, reading: Reading, decays: list[float]
-) -> Array:
-    """(λ, 2, 1): `log_means` averaged within each user first, then across users with a usable item."""
-    totals, people = np.zeros((len(decays), 2, 1)), 0
-    for block in _blocks(dataset, familiarity, reading):
-        people += int(np.count_nonzero(np.diff(block.indptr)))
-        for total, decay in zip(totals, decays, strict=True):
-            x = curve.stimulus(
-                block.surprise, block.familiarity, decay, familiarity.surprise.highest or 1
-            )
-            total += curve.log_means(block.indptr, x).sum(1, keepdims=True)
-    return arrays.ratio(
-        totals, np.array(people), otherwise=-1.0
-    )  # −1, −1 are the means of a flat curve
+    @memoized(64)
+    def histograms(self, decay: float) -> Array:
+        """(people, 20): the stimuli that the curves were fitted to."""
+        x = self.curiosity.stimulus(self.history_items, decay)
+        return curve.histograms(self.history_items.indptr, x)

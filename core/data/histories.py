@@ -51,6 +51,10 @@ class Histories:
         """The same people, with only the rows where `mask` is true."""
         return self._select(arrays.keep_where(self.indptr, mask), mask)
 
+    def emptied(self) -> "Histories":
+        """The same people, without any rows."""
+        return self.where(np.zeros(len(self.items), bool))
+
     def last(self, share: float) -> Array:
         """A mask of each person's last ⌊share·n⌋ rows."""
         kept = self.lengths - np.floor(share * self.lengths + 1e-9).astype(np.int64)

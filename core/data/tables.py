@@ -1,6 +1,6 @@
 """The analyst's data in Wundt's own columns: what reading produces and the store keeps."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
@@ -24,3 +24,6 @@ class Tables:
     items: pa.Table = field(default_factory=lambda: pa.table({"item": pa.array([], pa.string())}))
     users: pa.Table = field(default_factory=lambda: pa.table({"user": pa.array([], pa.string())}))
     notes: tuple[str, ...] = ()
+
+    def without_notes(self) -> "Tables":
+        return replace(self, notes=())

@@ -8,35 +8,67 @@ from numba import njit
 
 from .. import arrays
 from ..arrays import Array
+from ..caching import memoized
 from ..curiosity.curve import BINS
-from ..ranking.lists import Lists
+from ..data.dataset import Dataset
+from ..ranking import needs
+from ..ranking.candidates import Candidates
+from ..ranking.needs import Need
+from .judging import JudgedLists
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """How often items are shown, in one set of lists or in many resampled ones at once."""
+
+    counts: Array
+    """(..., items): the number of lists that hold each item. Items in no list may be left out."""
+    users: Array
+    """(...): the number of lists."""
+    k: int
+    dataset: Dataset
 
 
 @dataclass(frozen=True)
 class Metric:
-    """Either a mean of `per_user` (NaN for users who do not count), or an `overall` function of the lists and of
-    how many lists hold each item. `judged` metrics use held-out rows. `style` is a format specification.
-    """
+    """Either the mean of `per_user` (NaN for users who do not count), or `overall`."""
 
     title: str
     summary: str
-    per_user: Callable[[Lists], Array] | None = None
-    overall: Callable[[Lists, Array], float] | None = None
+    per_user: Callable[[JudgedLists], Array] | None = None
+    overall: Callable[[Exposure], Array] | None = None
+    """For a figure of the whole population. It reduces the last axis of the counts."""
     style: str = ".3f"
-    judged: bool = False
+    """A format specification."""
+    uses_held_out: bool = False
+    needs: tuple[Need, ...] = ()
     lower_is_better: bool = False
 
-    def values(self, lists: Lists) -> Array:
-        """One value per user."""
-        assert self.per_user is not None
-        pools = lists.scene.pools
-        blind = self.judged and not (pools.judged and len(pools.dataset.test.items))
-        return _unknown(lists) if blind else self.per_user(lists)
+    def lack(self, candidates: Candidates) -> str | None:
+        """Why this cannot be measured on these candidates, or None when it can."""
+        lack = needs.first_lack(self.needs, candidates)
+        return lack and f"{self.title} {lack}"
 
-    def value(self, lists: Lists) -> float:
+    def values(self, judged: JudgedLists) -> Array:
+        """One value per user."""
+        return _per_user(judged, self)
+
+    def value(self, judged: JudgedLists) -> float:
         if self.overall:
-            return self.overall(lists, np.bincount(lists.items[lists.filled]))
-        return mean(self.values(lists))
+            users = np.asarray(np.count_nonzero(judged.lists.lengths))
+            return float(
+                self.overall(Exposure(judged.item_counts, users, judged.k, judged.dataset))
+            )
+        return mean(self.values(judged))
+
+
+@memoized(64)
+def _per_user(judged: JudgedLists, metric: Metric) -> Array:
+    assert metric.per_user is not None
+    blind = metric.uses_held_out and not judged.truth.known
+    if blind or metric.lack(judged.candidates):
+        return np.full(len(judged.lists.positions), np.nan)
+    return metric.per_user(judged)
 
 
 def mean(values: Array) -> float:
@@ -45,94 +77,86 @@ def mean(values: Array) -> float:
     return float(known.mean()) if len(known) else np.nan
 
 
-def _unknown(lists: Lists) -> Array:
-    return np.full(len(lists.positions), np.nan)
+def _discounts(k: int) -> Array:
+    return 1 / np.log2(np.arange(k) + 2)
 
 
-def _discounts(lists: Lists) -> Array:
-    return 1 / np.log2(np.arange(lists.positions.shape[1]) + 2)
+def precision(judged: JudgedLists) -> Array:
+    return np.where(judged.truth.n_liked > 0, judged.hits.mean(1), np.nan)
 
 
-def _share(lists: Lists, picked: Array) -> Array:
-    return arrays.ratio(picked.sum(1), lists.lengths)
+def recall(judged: JudgedLists) -> Array:
+    return arrays.ratio(judged.hits.sum(1), judged.truth.n_liked)
 
 
-def precision(lists: Lists) -> Array:
-    return np.where(lists.scene.pools.relevant > 0, lists.hits.mean(1), np.nan)
-
-
-def recall(lists: Lists) -> Array:
-    return arrays.ratio(lists.hits.sum(1), lists.scene.pools.relevant)
-
-
-def ndcg(lists: Lists) -> Array:
+def ndcg(judged: JudgedLists) -> Array:
     """Binary gain, discount 1 / log2(rank + 1), against an ideal list of min(K, liked)."""
-    discounts = _discounts(lists)
-    ideal = np.cumsum([0, *discounts])[
-        np.minimum(lists.scene.pools.relevant, len(discounts)).astype(int)
-    ]
-    return arrays.ratio(lists.hits @ discounts, ideal)
+    discounts = _discounts(judged.k)
+    ideal_by_length = np.cumsum([0, *discounts])
+    ideal = ideal_by_length[np.minimum(judged.truth.n_liked, judged.k).astype(int)]
+    return arrays.ratio(judged.hits @ discounts, ideal)
 
 
-def discoveries(lists: Lists) -> Array:
-    found = lists.hits & ~lists.scene.pools.dataset.head[lists.items]
-    return np.where(lists.lengths > 0, found.sum(1), np.nan)
+def discoveries(judged: JudgedLists) -> Array:
+    found = judged.hits & ~judged.dataset.head[judged.lists.items]
+    return np.where(judged.lists.lengths > 0, found.sum(1), np.nan)
 
 
-def serendipity(lists: Lists) -> Array:
-    """The share of the list that is liked and not among the K most popular items that the user has not seen."""
-    pools, k = lists.scene.pools, lists.positions.shape[1]
-    ranks = pools.dataset.chart_ranks
-    reach = k + arrays.row_sums(pools.histories.indptr, pools.unseen_above < k)
-    return _share(lists, lists.hits & (ranks[lists.items] >= reach[:, None]))
+def serendipity(judged: JudgedLists) -> Array:
+    """The share of the list that is liked and not among the user's K most popular unseen items."""
+    chart_ranks = judged.dataset.chart_ranks[judged.lists.items]
+    reach = _chart_reach(judged.candidates, judged.dataset, judged.k)
+    return judged.share(judged.hits & (chart_ranks >= reach[:, None]))
 
 
-def stretch_share(lists: Lists) -> Array:
-    return np.where(
-        np.isnan(lists.scene.appetite.curves.a),
-        np.nan,
-        _share(lists, lists.pick(lists.scene.fit) > 0),
-    )
+@memoized(2)
+def _chart_reach(candidates: Candidates, dataset: Dataset, k: int) -> Array:
+    """How far down the popularity chart each person must read to find K unseen items."""
+    histories = candidates.histories
+    # Sorting owner·items + rank puts each person's chart ranks in order, in one pass.
+    stride = len(dataset.items)
+    seen_ranks = np.sort(histories.owners * stride + dataset.chart_ranks[histories.items]) % stride
+    unseen_above = seen_ranks - arrays.places(histories.indptr)
+    return k + arrays.row_sums(histories.indptr, unseen_above < k)
 
 
-def dcc(lists: Lists) -> Array:
-    """Σ curiousness / log2(rank + 1): the height of the item's bar in the user's histogram, the tallest being 1."""
-    appetite, x = lists.scene.appetite, lists.pick(lists.scene.x)
-    bars = np.take_along_axis(
-        appetite.histograms, (np.nan_to_num(x) * BINS).astype(int), axis=1
-    ) * (x > 0)
-    total = bars @ _discounts(lists) / np.maximum(appetite.histograms.max(1), 1)
-    return np.where(np.isnan(appetite.curves.a) | (lists.lengths == 0), np.nan, total)
+def stretch_share(judged: JudgedLists) -> Array:
+    return judged.share(judged.lists.gather(judged.stimuli.zone_fit) > 0)
 
 
-def unexpectedness(lists: Lists) -> Array:
-    distance = lists.scene.pools.distance
-    return (
-        _unknown(lists) if distance is None else _share(lists, np.maximum(lists.pick(distance), 0))
-    )
+def dcc(judged: JudgedLists) -> Array:
+    """Σ curiousness / log2(rank + 1).
+
+    Curiousness is the height of the item's bar in the user's histogram, the tallest being 1.
+    """
+    histograms = judged.candidates.curve_fitter.histograms(judged.decay)
+    x = np.nan_to_num(judged.lists.gather(judged.stimuli.x))
+    heights = np.take_along_axis(histograms, (x * BINS).astype(int), axis=1) * (x > 0)
+    total = heights @ _discounts(judged.k) / np.maximum(histograms.max(1), 1)
+    return np.where(judged.lists.lengths > 0, total, np.nan)
 
 
-def diversity(lists: Lists) -> Array:
-    vectors = lists.scene.pools.vectors
-    if vectors is None:
-        return _unknown(lists)
-    return arrays.ratio(
-        _pair_distances(vectors, lists.items, lists.lengths),
-        lists.lengths * (lists.lengths - 1) / 2,
-    )
+def unexpectedness(judged: JudgedLists) -> Array:
+    assert judged.candidates.distance is not None
+    return judged.share(np.maximum(judged.lists.gather(judged.candidates.distance), 0))
+
+
+def diversity(judged: JudgedLists) -> Array:
+    lengths = judged.lists.lengths
+    totals = _pair_distances(judged.candidates.vectors, judged.lists.items, lengths)
+    return arrays.ratio(totals, lengths * (lengths - 1) / 2)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _pair_distances(vectors: Array, items: Array, lengths: Array) -> Array:
+    """For each list, the sum of the distances between all pairs of its items."""
     totals = np.zeros(len(items))
     for person in range(len(items)):
         for i in range(lengths[person]):
+            first = vectors[items[person, i]]
             for j in range(i):
-                first, second, squared = (
-                    vectors[items[person, i]],
-                    vectors[items[person, j]],
-                    np.float32(0),
-                )
+                second = vectors[items[person, j]]
+                squared = np.float32(0)
                 for axis in range(len(first)):
                     gap = first[axis] - second[axis]
                     squared += gap * gap
@@ -140,23 +164,21 @@ def _pair_distances(vectors: Array, items: Array, lengths: Array) -> Array:
     return totals
 
 
-def novelty(lists: Lists) -> Array:
+def novelty(judged: JudgedLists) -> Array:
     """Mean −log2 of the share, among users with a training row, of those who have the item."""
-    dataset = lists.scene.pools.dataset
-    users = np.count_nonzero(dataset.train.lengths)
-    return _share(
-        lists, np.log2(users / np.maximum(dataset.popularity[lists.items], 1)) * lists.filled
-    )
+    users = np.count_nonzero(judged.dataset.train.lengths)
+    holders = np.maximum(judged.dataset.popularity[judged.lists.items], 1)
+    return judged.share(np.log2(users / holders) * judged.lists.filled)
 
 
-def ius(lists: Lists, counts: Array) -> float:
+def ius(exposure: Exposure) -> Array:
     """Mean pairwise overlap / K = Σ c(c − 1) / (K·U·(U − 1))."""
-    users, k = int(np.count_nonzero(lists.lengths)), lists.positions.shape[1]
-    return float(counts @ (counts - 1) / (k * users * (users - 1))) if users > 1 else np.nan
+    overlaps = (exposure.counts * (exposure.counts - 1)).sum(-1)
+    return arrays.ratio(overlaps, exposure.k * exposure.users * (exposure.users - 1))
 
 
-def coverage(lists: Lists, counts: Array) -> float:
-    return np.count_nonzero(counts) / lists.scene.pools.dataset.facts.n_catalogue
+def coverage(exposure: Exposure) -> Array:
+    return np.count_nonzero(exposure.counts, axis=-1) / exposure.dataset.facts.n_catalogue
 
 
 METRICS = {
@@ -164,40 +186,59 @@ METRICS = {
         "NDCG",
         "Accuracy: how near the top the items are that users went on to like.",
         ndcg,
-        judged=True,
+        uses_held_out=True,
     ),
     "recall": Metric(
-        "Recall", "The share of a user's liked items that the list found.", recall, judged=True
+        "Recall",
+        "The share of a user's liked items that the list found.",
+        recall,
+        uses_held_out=True,
     ),
     "precision": Metric(
-        "Precision", "The share of the list that the user went on to like.", precision, judged=True
+        "Precision",
+        "The share of the list that the user went on to like.",
+        precision,
+        uses_held_out=True,
     ),
     "discoveries": Metric(
         "Discoveries",
         "Liked items per list that are not among the most popular.",
         discoveries,
-        judged=True,
+        uses_held_out=True,
     ),
     "serendipity": Metric(
         "Serendipity",
         "The share of the list that was liked and that a popularity chart would have missed.",
         serendipity,
         style=".2%",
-        judged=True,
+        uses_held_out=True,
     ),
     "stretch_share": Metric(
         "Stretch share",
         "The share of the list in the upper half of the Comfort Zone.",
         stretch_share,
         style=".0%",
+        needs=(needs.curve,),
     ),
     "unexpectedness": Metric(
-        "Unexpectedness", "Mean distance outside the user's closure.", unexpectedness
+        "Unexpectedness",
+        "Mean distance outside the user's closure.",
+        unexpectedness,
+        needs=(needs.vectors,),
     ),
     "dcc": Metric(
-        "DCC", "How near the list is to the user's most usual level of surprise.", dcc, style=".2f"
+        "DCC",
+        "How near the list is to the user's most usual level of surprise.",
+        dcc,
+        style=".2f",
+        needs=(needs.curve,),
     ),
-    "diversity": Metric("Diversity", "Mean distance between the items of one list.", diversity),
+    "diversity": Metric(
+        "Diversity",
+        "Mean distance between the items of one list.",
+        diversity,
+        needs=(needs.vectors,),
+    ),
     "novelty": Metric(
         "Novelty",
         "How rare the items are: −log2 of the share of users with each.",
@@ -207,15 +248,14 @@ METRICS = {
     "ius": Metric(
         "IUS",
         "How much two users' lists overlap. Lower is more personal.",
-        None,
-        ius,
+        overall=ius,
         lower_is_better=True,
     ),
     "coverage": Metric(
-        "Coverage", "The share of the catalogue in anyone's list.", None, coverage, style=".1%"
+        "Coverage", "The share of the catalogue in anyone's list.", overall=coverage, style=".1%"
     ),
 }
 
 
-def measure(lists: Lists, names: Iterable[str] = METRICS) -> dict[str, float]:
-    return {name: METRICS[name].value(lists) for name in names}
+def measure(judged: JudgedLists, names: Iterable[str] = METRICS) -> dict[str, float]:
+    return {name: METRICS[name].value(judged) for name in names}

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..build.stages import Run
 from ..engine import Engine
 from ..errors import Unavailable, WundtError
 from ..evaluation.metrics import METRICS, measure
 from ..evaluation.protocols import CANDIDATES
+from ..pipeline.stages import Run
 from ..ranking import RULES, rank, under
 from ..ranking.scene import MIN_HISTORY
 from ..settings import Settings

@@ -4,13 +4,13 @@ from typing import Any
 
 import orjson
 
-from ..build.built import Built
-from ..build.processes import elsewhere
-from ..build.stages import Run
 from ..data.writing import csv_bytes
 from ..engine import Engine
 from ..errors import Unavailable
 from ..exports import all_lists
+from ..pipeline.built import Built
+from ..pipeline.processes import elsewhere
+from ..pipeline.stages import Run
 from ..ranking import RULES
 from ..settings import Settings
 

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..backbones import BACKBONES
-from ..build.built import Built
-from ..build.stages import Run
 from ..curiosity.curve import personalised
 from ..curiosity.model import PUBLISHED_DECAY
 from ..data.split import Split
 from ..engine import Engine
 from ..errors import Unavailable, WundtError
 from ..evaluation.metrics import METRICS
+from ..pipeline.built import Built
+from ..pipeline.stages import Run
 from ..ranking import under
 from ..settings import Settings
 from .assessment import Measured, judged, placebo

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..backbones import BACKBONES
-from ..build.stages import Run
 from ..cohort import Cohort
 from ..engine import Engine
 from ..evaluation.metrics import METRICS
+from ..pipeline.stages import Run
 from ..ranking import RULES
 from ..settings import STOPS, Settings
 from .assessment import judged

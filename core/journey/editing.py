@@ -7,10 +7,10 @@ import numpy as np
 from .. import arrays
 from ..arrays import Array
 from ..backbones import neighbours
-from ..build.built import Built
-from ..build.stages import Run
 from ..data.dataset import Dataset
 from ..data.histories import Histories
+from ..pipeline.built import Built
+from ..pipeline.stages import Run
 
 
 def edited(

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..build.processes import elsewhere
-from ..build.scoring import fold_in
 from ..curiosity.model import Appetite
 from ..data.histories import Histories
 from ..engine import Engine
+from ..pipeline.processes import elsewhere
+from ..pipeline.scoring import fold_in
 from ..settings import Settings
 
 YARDSTICK = 20_000

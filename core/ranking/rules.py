@@ -1,54 +1,106 @@
-"""The ranking rules and their controls. Each gives every candidate a utility."""
+"""The registry. A line in `RULES` puts a rule, its signals and their dials in every page, command,
+sweep and export.
+"""
 
-import numpy as np
+from . import bases, diversity, needs, picking
+from .dials import DECAY, LIST_LENGTH, Dial
+from .rule import Rule
+from .signals import Signal
+from .signals.curve_height import CURVE_HEIGHT
+from .signals.label_distance import LABEL_DISTANCE
+from .signals.rarity import RARITY
+from .signals.stretch import PUBLISHED_STRETCH, STRETCH
+from .signals.unexpectedness import PUBLISHED_UNEXPECTEDNESS, UNEXPECTEDNESS
 
-from ..arrays import Array
-from ..settings import Settings
-from .scene import Scene
+DEFAULT_RULE = "blend"
+
+RULES = {
+    "base": Rule("Backbone", "base", "The backbone's own order."),
+    "blend": Rule(
+        "Blend",
+        "rule",
+        "Relevance, plus α times unexpectedness, plus θ times fit to the stretch band.",
+        signals=(UNEXPECTEDNESS, STRETCH),
+    ),
+    "shortlist": Rule(
+        "Shortlist",
+        "rule",
+        "The blend, plus γ for less popular items, picks the list; the backbone puts it in order.",
+        signals=(UNEXPECTEDNESS, STRETCH, RARITY),
+        picker=picking.SHORTLIST,
+    ),
+    "fu-niu": Rule(
+        "Fu & Niu",
+        "rule",
+        "As published: items in the stretch band, nearest its top first; the rest are filler.",
+        base=bases.NOTHING,
+        signals=(PUBLISHED_STRETCH,),
+        needs=(needs.curve,),
+    ),
+    "li-tuzhilin": Rule(
+        "Li & Tuzhilin",
+        "rule",
+        "As published: the estimated rating plus α times unexpectedness.",
+        base=bases.RATING,
+        signals=(PUBLISHED_UNEXPECTEDNESS,),
+        needs=(needs.ratings, needs.vectors),
+    ),
+    "placebo": Rule(
+        "Placebo",
+        "control",
+        "The blend's bonuses, dealt out at random: the same disturbance without the theory.",
+        signals=(UNEXPECTEDNESS, STRETCH),
+        always_placebo=True,
+    ),
+    "shuffle": Rule(
+        "Shuffle",
+        "control",
+        "The candidates in random order.",
+        base=bases.NOISE,
+        spares_newcomers=False,
+    ),
+    "dpp": Rule(
+        "DPP",
+        "baseline",
+        "Picks items that together span the most space.",
+        base=bases.TRADED_SCORE,
+        picker=diversity.DPP,
+        needs=(needs.vectors,),
+    ),
+    "mmr": Rule(
+        "MMR",
+        "baseline",
+        "Avoids items like those already picked.",
+        base=bases.TRADED_SCORE,
+        picker=diversity.MMR,
+        needs=(needs.vectors,),
+    ),
+    "hom-lin": Rule(
+        "HOM-LIN",
+        "baseline",
+        "Aims at one ideal distance from the history, measured on labels.",
+        base=bases.TRADED_SCORE,
+        signals=(LABEL_DISTANCE,),
+        needs=(needs.labels,),
+    ),
+    "pcm": Rule(
+        "PCM (approximation)",
+        "baseline",
+        "Favours items near the peak of the curve, and none beyond it.",
+        base=bases.TRADED_SCORE,
+        signals=(CURVE_HEIGHT,),
+        picker=picking.CAPPED_AT_PEAK,
+        needs=(needs.curve,),
+    ),
+}
 
 
-def base(scene: Scene, settings: Settings) -> Array:
-    return scene.pools.z_score
+def all_signals() -> list[Signal]:
+    """The signals of every rule, once each."""
+    return list(dict.fromkeys(signal for rule in RULES.values() for signal in rule.signals))
 
 
-def blend_parts(scene: Scene, settings: Settings) -> tuple[Array, Array, Array]:
-    """z(score), α·z(d) and θ·C."""
-    return scene.pools.z_score, settings.alpha * scene.pools.z_distance, settings.theta * scene.fit
-
-
-def blend(scene: Scene, settings: Settings) -> Array:
-    relevance, unexpectedness, stretch = blend_parts(scene, settings)
-    return relevance + (unexpectedness + stretch)
-
-
-def placebo(scene: Scene, settings: Settings) -> Array:
-    """The blend with d and C dealt to other candidates of the same pool."""
-    relevance, unexpectedness, stretch = blend_parts(scene, settings)
-    return relevance + (unexpectedness + stretch)[scene.pools.permutation]
-
-
-def fu_niu_parts(scene: Scene, settings: Settings) -> tuple[Array, Array, Array]:
-    """C alone. It rises towards UB, and is 0 for the filler, which so stays in the backbone's order."""
-    nothing = np.zeros(len(scene.x))
-    return nothing, nothing, scene.fit
-
-
-def fu_niu(scene: Scene, settings: Settings) -> Array:
-    return scene.fit
-
-
-def li_tuzhilin_parts(scene: Scene, settings: Settings) -> tuple[Array, Array, Array]:
-    """The estimated rating, and α·max(0, d)."""
-    pools = scene.pools
-    assert pools.distance is not None
-    rating = np.nan_to_num(pools.scores, nan=-np.inf)
-    return rating, settings.alpha * np.maximum(pools.distance, 0), np.zeros(len(rating))
-
-
-def li_tuzhilin(scene: Scene, settings: Settings) -> Array:
-    rating, unexpectedness, _ = li_tuzhilin_parts(scene, settings)
-    return rating + unexpectedness
-
-
-def shuffle(scene: Scene, settings: Settings) -> Array:
-    return scene.pools.noise
+def all_dials() -> dict[str, Dial]:
+    """λ, the dials of every rule, and K, by name."""
+    of_rules = [dial for rule in RULES.values() for dial in rule.dials]
+    return {dial.name: dial for dial in (DECAY, *of_rules, LIST_LENGTH)}

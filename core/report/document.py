@@ -8,7 +8,6 @@ from pathlib import Path
 import jinja2
 import orjson
 
-from ..build.stages import Run, embedder_title
 from ..data import sample
 from ..engine import Engine
 from ..errors import NotBuilt, WundtError
@@ -20,6 +19,7 @@ from ..figures.curve import CurvePicture
 from ..figures.lists import ListPicture
 from ..figures.map import map_view
 from ..figures.theme import FONT, STYLESHEET, View
+from ..pipeline.stages import Run, embedder_title
 from ..ranking import RULES
 from ..settings import Settings
 from .verdict import SHOWN, advise

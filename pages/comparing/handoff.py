@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core.build.stages import Run, embedder_title
 from core.closures import CLOSURES
 from core.evidence import handoff
 from core.evidence.sweep import dial_words
 from core.figures.theme import count
+from core.pipeline.stages import Run, embedder_title
 
 from ..ui import text
 from ..ui.visit import Visit

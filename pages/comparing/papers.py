@@ -3,11 +3,11 @@
 import streamlit as st
 
 from core.backbones import BACKBONES
-from core.build.stages import Run
 from core.data.writing import csv_bytes
 from core.engine import Engine
 from core.evidence.papers import PAPERS, Experiment, Results
 from core.figures.evidence.papers import exhibit_view
+from core.pipeline.stages import Run
 
 from ..ui import controls, text, views
 from ..ui.visit import Visit

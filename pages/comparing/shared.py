@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from core.build.built import Built
 from core.engine import Engine
 from core.evidence.compare import Row, caveat, rows_of
 from core.figures.evidence.tables import COLUMNS
+from core.pipeline.built import Built
 from core.ranking import RULES
 from core.settings import Settings
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from core.build.runner import describe
 from core.errors import WundtError
+from core.pipeline.runner import describe
 
 from ..ui import text
 from ..ui.server import writable

@@ -8,8 +8,6 @@ from typing import Any
 
 import streamlit as st
 
-from core.build import background, importing, planning
-from core.build.store import Store, dataset_names
 from core.data import sample
 from core.data.reading import (
     AmbiguousDates,
@@ -24,6 +22,8 @@ from core.data.reading import (
 from core.data.split import Split
 from core.data.tables import Tables
 from core.errors import WundtError
+from core.pipeline import background, importing, planning
+from core.pipeline.store import Store, dataset_names
 from core.settings import validated
 
 from ..ui import text

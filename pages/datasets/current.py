@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from core.build import background
-from core.build.built import Built
-from core.build.store import Store
 from core.data import sample
 from core.errors import WundtError
+from core.pipeline import background
+from core.pipeline.built import Built
+from core.pipeline.store import Store
 
 from .. import home
 from ..ui import navigation, progress, text

@@ -8,15 +8,15 @@ from typing import Literal
 import streamlit as st
 
 from core.backbones import BACKBONES
-from core.build import background, importing, own_models, planning
-from core.build.built import Built, Status
-from core.build.manifest import Plan
-from core.build.stages import Run, embedder_title
 from core.data import sample
 from core.data.dataset import Shape
 from core.embeddings import EMBEDDERS
 from core.errors import WundtError
 from core.models import Model
+from core.pipeline import background, importing, own_models, planning
+from core.pipeline.built import Built, Status
+from core.pipeline.manifest import Plan
+from core.pipeline.stages import Run, embedder_title
 
 from ..ui import text
 from ..ui.server import writable

@@ -9,10 +9,10 @@ import pyarrow as pa
 import streamlit as st
 
 from core import exports
-from core.build import background, importing, own_models
-from core.build.built import Built
 from core.data.reading import Preview, ReadOptions, preview_table, read_scores, read_vectors
 from core.data.writing import csv_bytes
+from core.pipeline import background, importing, own_models
+from core.pipeline.built import Built
 from core.scores.imported import match_scores, match_vectors
 
 from ..ui import shell, text

@@ -5,8 +5,8 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from core.build.stages import Run, embedder_title
 from core.closures import CLOSURES
+from core.pipeline.stages import Run, embedder_title
 from core.ranking import RULES
 from core.settings import Protocol, Settings
 

@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
-from core.build import background, planning
-from core.build.built import Built
-from core.build.processes import leave_a_core
-from core.build.store import Store, dataset_names
 from core.data import sample
 from core.engine import Engine
 from core.errors import WundtError
+from core.pipeline import background, planning
+from core.pipeline.built import Built
+from core.pipeline.processes import leave_a_core
+from core.pipeline.store import Store, dataset_names
 
 OPEN_AT_ONCE = 3
 _lock = Lock()

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.build import background
-from core.build.built import Built
 from core.errors import WundtError
+from core.pipeline import background
+from core.pipeline.built import Built
 
 from . import text
 from .server import writable

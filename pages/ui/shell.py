@@ -7,10 +7,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.build.runner import describe
-from core.build.store import dataset_names
 from core.errors import NotBuilt, Unavailable, WundtError
 from core.figures.theme import STYLESHEET
+from core.pipeline.runner import describe
+from core.pipeline.store import dataset_names
 
 from . import controls, navigation, pickers, progress, text
 from .visit import Visit

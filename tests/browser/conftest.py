@@ -4,9 +4,9 @@ import shutil
 import numpy as np
 import pytest
 
-from core.build import artifacts
-from core.build.built import Built
-from core.build.store import Store
+from core.pipeline import artifacts
+from core.pipeline.built import Built
+from core.pipeline.store import Store
 from tests.browser.driving import chromium, launch, serving
 
 

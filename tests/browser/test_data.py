@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from core.build.store import Store
 from core.data.reading import ReadOptions
 from core.errors import WundtError
+from core.pipeline.store import Store
 from pages.datasets import actions
 from pages.datasets.uploads import Uploads
 from tests.browser.driving import choose, serving, settle, view

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from core.build.store import Store
+from core.pipeline.store import Store
 from tests.browser.driving import serving, settle, view
 from tests.planted import planted
 

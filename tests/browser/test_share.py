@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from core.build.store import Store
+from core.pipeline.store import Store
 from core.scenarios import Scenarios
 from tests.browser.driving import settle, view
 

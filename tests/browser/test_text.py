@@ -7,10 +7,10 @@ import pyarrow.compute as pc
 import pytest
 from playwright.sync_api import expect
 
-from core.build.built import Built
-from core.build.runner import run_all
-from core.build.store import Store
 from core.data.tables import Tables
+from core.pipeline.built import Built
+from core.pipeline.runner import run_all
+from core.pipeline.store import Store
 from pages.ui.navigation import SCREENS
 from tests.browser.conftest import with_flat_map
 from tests.browser.driving import point, settle, traces, view

@@ -2,12 +2,12 @@ import errno
 
 import pytest
 
-from core.build import importing, own_models, planning
-from core.build.built import Built
-from core.build.store import Store, dataset_names
 from core.data.prepare import prepare
 from core.data.split import Split
 from core.errors import WundtError
+from core.pipeline import importing, own_models, planning
+from core.pipeline.built import Built
+from core.pipeline.store import Store, dataset_names
 from tests.cli.given import QUICK, contents, write_files
 from tests.planted import planted
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from core.build.store import Store, dataset_names
+from core.pipeline.store import Store, dataset_names
 from tests.cli.given import contents, run_examples, write_files
 
 

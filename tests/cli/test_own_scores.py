@@ -4,14 +4,14 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pytest
+from core.opening import open_engine, ready
 
-from core.build import importing, planning
-from core.build.store import Store
 from core.data.split import microseconds
 from core.data.writing import write_table
 from core.errors import Unavailable
 from core.exports import interactions
-from core.opening import open_engine, ready
+from core.pipeline import importing, planning
+from core.pipeline.store import Store
 from tests.cli.given import contents, run_examples
 from tests.planted import planted
 

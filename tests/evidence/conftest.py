@@ -3,11 +3,11 @@ from dataclasses import replace
 import pyarrow as pa
 import pytest
 
-from core.build import own_models
-from core.build.built import Built
-from core.build.runner import run_all
-from core.build.store import Store
 from core.engine import Engine
+from core.pipeline import own_models
+from core.pipeline.built import Built
+from core.pipeline.runner import run_all
+from core.pipeline.store import Store
 from tests.planted import planted
 
 

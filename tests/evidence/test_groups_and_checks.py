@@ -5,11 +5,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from core.build.built import Built
 from core.engine import Engine
 from core.evidence.checks import band_appeal, calibration, checks, full_bands
 from core.evidence.groups import Effects, effects, grouping, groupings
 from core.figures.evidence.people import groups_view
+from core.pipeline.built import Built
 
 EVERYONE = np.ones(90, bool)
 

@@ -3,10 +3,10 @@ import json
 import pandas as pd
 import pytest
 
-from core.build.runner import run_all
 from core.errors import WundtError
 from core.evidence.papers import Experiment
 from core.figures.evidence.papers import exhibit_view
+from core.pipeline.runner import run_all
 
 
 def test_fu_and_nius_tables_come_with_their_controls(store, wundt, tmp_path):

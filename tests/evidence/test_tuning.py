@@ -4,13 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.build.built import Built
 from core.data.split import Split
 from core.engine import Engine
 from core.errors import Unavailable
 from core.evidence.assessment import judged, placebo
 from core.evidence.sweep import Sweep, grid, reference_decay, rivals, sweep
 from core.evidence.tuning import halves, tune
+from core.pipeline.built import Built
 
 
 def test_the_front_is_what_nothing_dominates():

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from core.curiosity.uncertainty import ZoneNoise
 
 from core import arrays
-from core.curiosity.uncertainty import ZoneNoise
 from core.journey.editing import edited, prefixes, scorer_words
 from core.scores.imported import ImportedScores
 

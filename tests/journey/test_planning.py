@@ -5,9 +5,6 @@ import orjson
 import pytest
 
 from benchmarks.journeys import pairs, rivals, too_strange
-from core.build.built import Built
-from core.build.runner import run_all
-from core.build.store import Store
 from core.closures import distances, hull
 from core.engine import Engine
 from core.errors import Unavailable, WundtError
@@ -17,6 +14,9 @@ from core.journey.editing import edited
 from core.journey.moments import relevance
 from core.journey.planner import MAX_STEPS, first_step
 from core.journey.targets import label_target, suggestion, unfamiliar_labels
+from core.pipeline.built import Built
+from core.pipeline.runner import run_all
+from core.pipeline.store import Store
 from tests.journey.flat import flat
 
 

@@ -5,12 +5,12 @@ import orjson
 import pyarrow.compute as pc
 import pytest
 
-from core.build.built import Built
-from core.build.runner import run_all
-from core.build.store import Store
 from core.data.split import Split
 from core.engine import Engine
 from core.figures.curve import CurvePicture
+from core.pipeline.built import Built
+from core.pipeline.runner import run_all
+from core.pipeline.store import Store
 from core.report.document import report_html
 from tests.browser.conftest import with_flat_map
 from tests.journey.flat import flat

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from core.opening import open_engine, ready
+
 from core.scenarios import Scenarios
 
 

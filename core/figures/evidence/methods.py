@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ...build.stages import Run
 from ...evidence.assessment import Assessment
 from ...evidence.compare import Row
+from ...pipeline.stages import Run
 from ...ranking import RULES
 from ...settings import Settings
 from .. import theme

@@ -6,10 +6,10 @@ from itertools import groupby
 
 import numpy as np
 
-from ...build.stages import Run
 from ...evaluation.metrics import METRICS, Metric
 from ...evidence.compare import Row
 from ...evidence.sweep import gain
+from ...pipeline.stages import Run
 from ...ranking import RULES
 from .marks import size
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array
-from ...build.stages import Run
 from ...evaluation.metrics import METRICS
 from ...evidence.assessment import BUDGET
 from ...evidence.sweep import Sweep, dial_words, gain
 from ...evidence.tuning import Tuned
+from ...pipeline.stages import Run
 from ...ranking import RULES
 from .. import theme
 from ..theme import BACKBONE, INK, LOSS, View, literal, numbers

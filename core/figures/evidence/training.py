@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ...build.built import Built
-from ...build.stages import Run, embedder_title
 from ...evaluation.metrics import METRICS
+from ...pipeline.built import Built
+from ...pipeline.stages import Run, embedder_title
 from ...ranking import RULES
 from ..theme import View, count
 from .marks import signed

@@ -14,6 +14,7 @@ import orjson
 from .built import Built
 from .manifest import digest
 from .runner import forget_failures, stop
+from .stages import StageId
 from .store import PACKAGE, Store
 
 Task = tuple[Path, str]
@@ -23,7 +24,7 @@ _faults: dict[Task, str] = {}
 _deaths: Counter[Path] = Counter()
 
 
-def keep_building(built: Built, wanted: Sequence[str] | None = None) -> str | None:
+def keep_building(built: Built, wanted: Sequence[StageId] | None = None) -> str | None:
     """Make sure that a worker is on whatever is pending. Returns why none can be, if so.
 
     Without `wanted`, the task is the dataset's stored plan. With it, it is those stages of `built`'s own manifest.
@@ -43,7 +44,9 @@ def keep_building(built: Built, wanted: Sequence[str] | None = None) -> str | No
             return "The build was cancelled."
         manifest = built.manifest.model_dump(mode="json") if wanted else None
         _workers[task] = _spawn(
-            folder=str(store.folder), manifest=manifest, wanted=wanted and list(wanted)
+            folder=str(store.folder),
+            manifest=manifest,
+            wanted=[list(stage) for stage in wanted or ()],
         )
         return None
 
@@ -79,7 +82,7 @@ def _paused(store: Store) -> Path:
 
 def _spawn(**task: object) -> subprocess.Popen[bytes]:
     root = Path(__file__).resolve().parents[2]
-    command = [sys.executable, "-m", f"{PACKAGE}.build.worker"]
+    command = [sys.executable, "-m", f"{PACKAGE}.pipeline.worker"]
     worker = subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     assert worker.stdin
     with worker.stdin:

@@ -16,6 +16,7 @@ from . import artifacts, packing
 from .built import Built
 from .manifest import Manifest
 from .planning import BLANK, Request
+from .stages import DATASET
 from .store import Store
 
 
@@ -44,9 +45,8 @@ def import_data(
         planned = request.apply(carried, new=not store.exists)
         return planned.model_copy(update={"sources": tuple(sources), "origin": origin})
 
-    dataset = split_data(
-        tables, split := change(store.manifest() if store.exists else BLANK).plan.split
-    )
+    split = change(store.manifest() if store.exists else BLANK).plan.split
+    dataset = split_data(tables.without_notes(), split)
     had_folder = store.folder.exists()
     try:
         built = Built(store, store.import_tables(tables, change))
@@ -62,7 +62,7 @@ def replan(store: Store, request: Request) -> Built:
     if not request.split:
         return Built(store, store.update(request.apply))
     manifest = request.apply(store.manifest())
-    dataset = split_data(store.tables(manifest), manifest.plan.split)
+    dataset = split_data(store.tables(manifest).without_notes(), manifest.plan.split)
     return _with_dataset(Built(store, store.update(request.apply)), manifest.plan.split, dataset)
 
 
@@ -100,7 +100,7 @@ def _with_dataset(built: Built, split: Split, dataset: Dataset) -> Built:
     """Keep the dataset that was prepared as a check, so that the build need not prepare it again."""
     if built.manifest.plan.split == split:
         built.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(built.path("dataset", ".lock")):
-            if not built.has("dataset"):
-                artifacts.write(built.path("dataset"), packing.pack(dataset))
+        with FileLock(built.path(DATASET, ".lock")):
+            if not built.has(DATASET):
+                artifacts.write(built.path(DATASET), packing.pack(dataset))
     return built

@@ -4,18 +4,18 @@ import shutil
 import numpy as np
 import pyarrow as pa
 import pytest
+from core.opening import open_engine, ready
 
 from core.backbones import BACKBONES
-from core.build import artifacts, recipes, runner
-from core.build.built import Built
-from core.build.runner import run_all, schedule
-from core.build.stages import graph
-from core.build.store import Store, dataset_names
 from core.data.split import Split
 from core.data.tables import Tables
 from core.engine import Engine
 from core.errors import NotBuilt, Unavailable, WundtError
-from core.opening import open_engine, ready
+from core.pipeline import artifacts, recipes, runner
+from core.pipeline.built import Built
+from core.pipeline.runner import run_all, schedule
+from core.pipeline.stages import graph
+from core.pipeline.store import Store, dataset_names
 from tests.planted import planted
 
 

@@ -45,7 +45,7 @@ def lower_priority() -> None:
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
 
 
-def elsewhere(work: Callable[..., T], *arguments: Any) -> T:
+def in_helper_process(work: Callable[..., T], *arguments: Any) -> T:
     """`work(*arguments)` in a helper process that stays warm for ten minutes, so that the server needs no torch."""
     from joblib.externals.loky import get_reusable_executor
 

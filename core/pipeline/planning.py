@@ -7,15 +7,13 @@ from typing import Any, Literal
 from ..backbones import BACKBONES
 from ..data import sample
 from ..data.dataset import Shape
-from ..data.panel import panel_users
 from ..data.split import Split
 from ..embeddings import EMBEDDERS
 from ..embeddings.map import seconds as map_seconds
-from ..errors import WundtError
+from ..errors import WundtError, validated
 from ..models import Model
-from ..settings import validated
 from .manifest import Manifest, Plan
-from .stages import graph
+from .stages import StageId, graph
 from .store import Store
 
 MODELS: dict[str, type[Model]] = {**BACKBONES, **EMBEDDERS}
@@ -55,19 +53,17 @@ def given(**values: Any) -> dict[str, Any]:
 
 def estimate(manifest: Manifest, shape: Shape) -> float:
     """Rough seconds on two cores for the plan's stages, less those that are declined."""
-    panel = len(panel_users(shape.users))
     others = {
         "curiosity": 2 + shape.rows * 2e-6,
         "map": map_seconds(shape.items),
-        "distances": 0.5 + panel * 5e-4,
     }
-    seconds: dict[str, float] = {}
+    seconds: dict[StageId, float] = {}
     for name, stage in graph(manifest).items():
         if all(need in seconds for need in stage.needs) and not (
             stage.model and stage.model.declines(shape)
         ):
             seconds[name] = (
-                stage.model.seconds(shape) if stage.model else others.get(stage.kind, 0.5)
+                stage.model.seconds(shape) if stage.model else others.get(name.kind, 0.5)
             )
     return sum(seconds.values())
 

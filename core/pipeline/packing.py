@@ -24,8 +24,11 @@ def pack(dataset: Dataset) -> Artifact:
     return Artifact(arrays, tables, {"facts": dataset.facts.model_dump()})
 
 
-def unpack(artifact: Artifact) -> Dataset:
-    arrays, tables, facts = artifact.arrays, artifact.tables, Facts(**artifact.meta["facts"])
+def unpack(artifact: Artifact, reading_notes: tuple[str, ...]) -> Dataset:
+    arrays = artifact.arrays
+    tables = artifact.tables
+    facts = Facts(**artifact.meta["facts"])
+    facts = facts.model_copy(update={"notes": (*reading_notes, *facts.notes)})
     train, test = (
         Histories(
             **{column: arrays[name] for column in COLUMNS if (name := f"{part}_{column}") in arrays}

@@ -16,12 +16,12 @@ import psutil
 import pytest
 
 from core import exports
-from core.build import background, runner
-from core.build.built import Built
-from core.build.processes import elsewhere
-from core.build.shards import over_shards
 from core.data import panel
 from core.engine import Engine
+from core.pipeline import background, runner
+from core.pipeline.built import Built
+from core.pipeline.processes import elsewhere
+from core.pipeline.shards import over_shards
 
 ROOT = Path(__file__).parents[2]
 
@@ -74,7 +74,7 @@ def build_and_die(store, calls):
 def test_a_build_killed_at_twenty_random_moments_resumes_to_the_same_result(store, engine):
     built, rng = unbuilt(store), random.Random(0)
     context = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
-    context.set_forkserver_preload(["core.build.runner", "pandas", "pytest"])
+    context.set_forkserver_preload(["core.pipeline.runner", "pandas", "pytest"])
     progress = []
     while len(progress) < 20:
         process = context.Process(target=build_and_die, args=(store, rng.randint(1, 42)))
@@ -137,7 +137,7 @@ def test_a_stage_that_kills_its_worker_twice_fails_alone(store, monkeypatch):
 def test_no_worker_outlives_a_killed_server(store):
     unbuilt(store, map=True)
     server = (
-        "import time; from core.build import background, built, store; s = store.Store.named('planted');"
+        "import time; from core.pipeline import background, built, store; s = store.Store.named('planted');"
         "background.keep_building(built.Built(s, s.manifest())); print(flush=True); time.sleep(99)"
     )
     with subprocess.Popen(
@@ -170,7 +170,7 @@ def test_users_outside_the_panel_get_the_same_lists(store, engine, monkeypatch):
 def test_a_cluster_gives_identical_output_although_a_worker_is_killed(store, engine, monkeypatch):
     from distributed import LocalCluster
 
-    monkeypatch.setattr("core.build.shards.SHARD", 6)
+    monkeypatch.setattr("core.pipeline.shards.SHARD", 6)
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     local = unbuilt(store, backbones=("svd",))
     runner.run_all(local, local.stages)
@@ -224,7 +224,7 @@ def test_a_cluster_gives_identical_output_although_a_worker_is_killed(store, eng
 
 def test_commands_leave_a_core_free(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS")
-    code = "from core.build.processes import *; leave_a_core(); import torch; print(torch.get_num_threads())"
+    code = "from core.pipeline.processes import *; leave_a_core(); import torch; print(torch.get_num_threads())"
     threads = int(
         subprocess.run(
             [sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=True

@@ -1,0 +1,183 @@
+"""What has been built for one manifest, read lazily and held once. `Engine` is the door to it."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from threading import RLock
+from typing import Any, Literal
+
+import orjson
+import psutil
+from filelock import FileLock
+
+from ..arrays import Array
+from ..backbones.base import Backbone
+from ..caching import memoized
+from ..curiosity.population import Population
+from ..data.dataset import Dataset
+from ..data.panel import panel_users
+from ..errors import NotBuilt, Unavailable, WundtError
+from ..ranking.catalogue import Catalogue
+from ..ranking.signals.label_distance import usual_label_distance
+from . import artifacts, packing
+from .artifacts import Artifact
+from .manifest import Manifest, digest
+from .runs import embedders, runs
+from .stages import CURIOSITY, DATASET, Stage, StageId, graph
+from .store import Store
+
+
+@dataclass(frozen=True)
+class Status:
+    """`note` is the current step, or the reason for being declined or having failed."""
+
+    state: Literal["done", "declined", "failed", "running", "waiting"]
+    note: str = ""
+    share: float = 0
+
+    @property
+    def pending(self) -> bool:
+        return self.state in ("running", "waiting")
+
+    @property
+    def stopped(self) -> bool:
+        return self.state in ("declined", "failed")
+
+
+class Built:
+    """Stage folders are named by their keys, so manifests of one dataset share what they can."""
+
+    def __init__(self, store: Store, manifest: Manifest) -> None:
+        self.store = store
+        self.manifest = manifest
+        self.runs = runs(manifest)
+        self.embedders = embedders(manifest)
+        self.stages = graph(manifest)
+        self.folder = store.folder / "built" / digest(manifest.tables)
+        self._loaded: dict[StageId, Artifact] = {}
+        self._loading = RLock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets the address, and maps the same files."""
+        return _reopen, (self.store.folder, self.manifest.model_dump_json())
+
+    def stage(self, stage: StageId) -> Stage:
+        if stage in self.stages:
+            return self.stages[stage]
+        name = self.store.name
+        if stage.kind == "map" and stage.subject in self.embedders:
+            raise Unavailable(f"'{name}' was built without a map. Add it on the Data page.")
+        model = "embedder" if stage.kind in ("embedder", "map") else "backbone"
+        called = f" called {stage.subject!r}" if stage.subject else ""
+        raise Unavailable(
+            f"'{name}' has no {model}{called}. Add one on the Data page, or with: build --{model}s"
+        )
+
+    def path(self, stage: StageId, suffix: str = "") -> Path:
+        """The stage's folder or, with a suffix, a file beside it."""
+        return self.folder / f"{stage.kind}-{self.stage(stage).key}{suffix}"
+
+    def has(self, stage: StageId) -> bool:
+        if stage in self._loaded:
+            return True
+        return stage in self.stages and artifacts.exists(self.path(stage))
+
+    def status(self, stage: StageId) -> Status:
+        if self.has(stage):
+            return Status("done")
+        if progress := _read_marker(self.path(stage, ".progress")):
+            pid, share, step = progress
+            if psutil.pid_exists(pid):  # Otherwise a killed build left the marker.
+                return Status("running", step, share)
+        if stopped := _read_marker(self.path(stage, ".stopped")):
+            return Status(*stopped)
+        for need in self.stages[stage].needs:
+            if (upstream := self.status(need)).stopped:
+                return upstream
+        return Status("waiting")
+
+    def load(self, stage: StageId) -> Artifact:
+        """Raises the reason if the stage was declined or has failed, and else `NotBuilt`."""
+        with self._loading:
+            if stage not in self._loaded:
+                artifact = artifacts.read(self.path(stage))
+                if artifact is None:
+                    raise self._absence(stage)
+                self._loaded[stage] = artifact
+            return self._loaded[stage]
+
+    def meta(self, stage: StageId) -> Mapping[str, Any]:
+        """What a stage says of itself, without mapping its arrays."""
+        return _read_marker(self.path(stage) / "meta.json") or self.load(stage).meta
+
+    def derived(self, parent: StageId, key: str, compute: Callable[[], Array]) -> Array:
+        """An array that is computed on first use, and kept in the folder of the stage `parent`.
+
+        `key` is a digest of whatever else it depends on. A cache that cannot be written only
+        costs time.
+        """
+        folder = self.path(parent) / f"derived-{key}"
+        if stored := artifacts.read(folder):
+            return stored.arrays["values"]
+        values = compute()
+        with suppress(OSError), FileLock(folder.with_suffix(".lock")):
+            if not artifacts.exists(folder):
+                artifacts.write(folder, Artifact({"values": values}))
+        return values
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        # The reader's notes name the source files, so they stay out of the stage and its key.
+        return packing.unpack(self.load(DATASET), self.manifest.notes)
+
+    @cached_property
+    def panel(self) -> Array:
+        return panel_users(len(self.dataset.users))
+
+    @cached_property
+    def population(self) -> Population:
+        return Population(self.dataset, self.load(CURIOSITY).arrays)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        dataset = self.dataset
+        return Catalogue(
+            popularity=dataset.popularity,
+            head=dataset.head,
+            labels=dataset.labels,
+            label_names=dataset.facts.label_names,
+            curiosity=self.population.curiosity(),
+            usual_label_distance=usual_label_distance(
+                dataset.labels, dataset.train.take(self.panel)
+            ),
+        )
+
+    @memoized(32)
+    def backbone(self, run: str) -> Backbone:
+        trained = self.load(StageId("backbone", run))
+        return self.runs[run].model(trained.arrays)
+
+    def vectors(self, embedder: str) -> Array:
+        return self.load(StageId("embedder", embedder)).arrays["vectors"]
+
+    def _absence(self, stage: StageId) -> WundtError:
+        status = self.status(stage)
+        if status.state == "declined":
+            return Unavailable(status.note)
+        if status.state == "failed":
+            return WundtError(status.note)
+        return NotBuilt(stage)
+
+
+@lru_cache(2)  # A worker process gets the same address with each of many shards.
+def _reopen(folder: Path, manifest: str) -> Built:
+    return Built(Store(folder), Manifest.model_validate_json(manifest))
+
+
+def _read_marker(path: Path) -> Any:
+    try:
+        return orjson.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None

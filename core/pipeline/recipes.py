@@ -1,0 +1,118 @@
+"""How each kind of stage is computed."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..curiosity.population import study
+from ..data.prepare import prepare
+from ..errors import Unavailable
+from ..models import Model, Progress
+from ..scores.imported import match_scores, match_vectors
+from . import packing, scoring
+from .artifacts import Artifact
+from .built import Built
+from .shards import over_shards
+from .stages import Kind, Stage, StageId
+
+
+@dataclass(frozen=True)
+class Job:
+    built: Built
+    stage: Stage
+    progress: Progress
+    scheduler: str | None = None
+
+    def compute(self) -> Artifact:
+        """Raises `Unavailable` if the stage's model declines the data."""
+        model = self.stage.model
+        if model and (reason := model.declines(self.built.dataset.training.shape)):
+            raise Unavailable(reason)
+        return _RECIPES[self.stage.id.kind](self)
+
+    @property
+    def subject(self) -> str:
+        return self.stage.id.subject
+
+    def train(self, model: type[Model], options: Mapping[str, Any]) -> Artifact:
+        start = time.perf_counter()
+        fit = model.train(self.built.dataset.training, options, self.progress)
+        seconds = time.perf_counter() - start
+        meta = {"seconds": seconds, "curve": fit.curve, "measure": fit.measure, "notes": fit.notes}
+        return Artifact(fit.arrays, meta=meta)
+
+
+def planned_options(built: Built, backbone: str) -> dict[str, Any]:
+    """A built-in backbone's options: what a search found, under what the analyst fixed."""
+    search = StageId("search", backbone)
+    found = built.meta(search)["options"] if search in built.stages else {}
+    return {**found, **built.manifest.plan.options.get(backbone, {})}
+
+
+def _dataset(job: Job) -> Artifact:
+    manifest = job.built.manifest
+    tables = job.built.store.tables(manifest).without_notes()
+    return packing.pack(prepare(tables, manifest.plan.split))
+
+
+def _curiosity(job: Job) -> Artifact:
+    return Artifact(study(job.built.dataset, job.progress))
+
+
+def _search(job: Job) -> Artifact:
+    from ..backbones.search import tune  # Optuna is slow to import.
+
+    built = job.built
+    model = built.runs[job.subject].model
+    minutes = built.manifest.plan.tuning[job.subject]
+    return Artifact(meta={"options": tune(model, built.dataset.training, minutes, 0, job.progress)})
+
+
+def _backbone(job: Job) -> Artifact:
+    built = job.built
+    run = built.runs[job.subject]
+    if run.imported:
+        arrays, notes = match_scores(built.store.table(run.imported.file), built.dataset)
+        return Artifact(arrays, meta={"notes": notes})
+    return job.train(run.model, {**planned_options(built, run.backbone), **run.options})
+
+
+def _scores(job: Job) -> Artifact:
+    tables = over_shards(
+        scoring.score_users,
+        job.built.panel,
+        job.built,
+        job.subject,
+        scheduler=job.scheduler,
+        progress=job.progress,
+    )
+    return Artifact(vars(scoring.join(tables)))
+
+
+def _embedder(job: Job) -> Artifact:
+    built = job.built
+    if job.stage.model:
+        return job.train(job.stage.model, built.manifest.plan.options.get(job.subject, {}))
+    table = built.store.table(built.manifest.vectors[job.subject])
+    vectors, notes = match_vectors(table, built.dataset)
+    return Artifact({"vectors": vectors}, meta={"notes": notes})
+
+
+def _map(job: Job) -> Artifact:
+    from ..embeddings.map import lay_out
+
+    built = job.built
+    coordinates = lay_out(built.vectors(job.subject), built.dataset.popularity, job.progress)
+    return Artifact({"coordinates": coordinates})
+
+
+_RECIPES: dict[Kind, Callable[[Job], Artifact]] = {
+    "dataset": _dataset,
+    "curiosity": _curiosity,
+    "search": _search,
+    "backbone": _backbone,
+    "scores": _scores,
+    "embedder": _embedder,
+    "map": _map,
+}

@@ -1,0 +1,98 @@
+"""The graph of stages that a manifest asks for.
+
+A stage's key is a digest of exactly what its result depends on: its kind's version, its own
+inputs, and the keys of the stages that it needs.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from ..models import Model
+from .manifest import Manifest, digest
+from .runs import embedders, runs
+
+Kind = Literal["dataset", "curiosity", "search", "backbone", "scores", "embedder", "map"]
+
+VERSIONS: dict[Kind | Literal["distances"], int] = {
+    "dataset": 1,
+    "curiosity": 1,
+    "search": 1,
+    "backbone": 1,
+    "scores": 1,
+    "embedder": 1,
+    "map": 1,
+    "distances": 1,
+}
+"""Raise one when a release changes what that kind computes. It and what follows it are rebuilt."""
+
+
+class StageId(NamedTuple):
+    """`subject` is the name of the run or the embedder that the stage is about, if any."""
+
+    kind: Kind
+    subject: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}".rstrip()
+
+
+DATASET = StageId("dataset")
+CURIOSITY = StageId("curiosity")
+
+
+@dataclass(frozen=True)
+class Stage:
+    id: StageId
+    title: str
+    needs: tuple[StageId, ...]
+    key: str
+    model: type[Model] | None = None
+    """The registered model that this stage trains, if any."""
+
+
+def graph(manifest: Manifest) -> dict[StageId, Stage]:
+    """Every stage, each after those that it needs."""
+    plan = manifest.plan
+    stages: dict[StageId, Stage] = {}
+
+    def add(
+        stage: StageId,
+        title: str,
+        needs: list[StageId],
+        inputs: Any = None,
+        model: type[Model] | None = None,
+    ) -> None:
+        upstream = [stages[need].key for need in needs]
+        key = digest(stage.kind, VERSIONS[stage.kind], inputs, upstream)
+        stages[stage] = Stage(stage, title, tuple(needs), key, model)
+
+    split = plan.split.model_dump(exclude_defaults=True)
+    add(DATASET, "Splitting the data", [], [manifest.tables, split])
+    add(CURIOSITY, "Fitting curiosity curves", [DATASET])
+
+    for run in runs(manifest).values():
+        trained = StageId("backbone", run.name)
+        if run.imported:
+            add(trained, f"Matching {run.title}", [DATASET], {"file": run.imported.file})
+        else:
+            needs = [DATASET]
+            if minutes := plan.tuning.get(run.backbone):
+                search = StageId("search", run.backbone)
+                title = f"Searching the options of {run.model.title}"
+                add(search, title, [DATASET], [run.backbone, minutes], run.model)
+                needs.append(search)
+            inputs = [run.backbone, {**plan.options.get(run.backbone, {}), **run.options}]
+            add(trained, f"Training {run.title}", needs, inputs, run.model)
+        add(StageId("scores", run.name), f"Scoring with {run.title}", [trained], plan.pool)
+
+    for embedder in embedders(manifest).values():
+        embedded = StageId("embedder", embedder.name)
+        title = f"Embedding items with {embedder.title}"
+        if embedder.model:
+            inputs = [embedder.name, plan.options.get(embedder.name, {})]
+            add(embedded, title, [DATASET], inputs, embedder.model)
+        else:
+            add(embedded, title, [DATASET], {"file": manifest.vectors[embedder.name]})
+        if plan.map:
+            add(StageId("map", embedder.name), f"Drawing the {embedder.title} map", [embedded])
+    return stages

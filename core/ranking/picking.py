@@ -1,0 +1,103 @@
+"""Ways of picking K candidates. Each gives utilities whose descending order is the list."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numba import njit
+
+from ..arrays import Array
+from .candidates import Candidates
+from .dials import LIST_LENGTH, Dial, DialValues
+from .signals import Signal
+from .signals.curve_height import past_peak
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """A rule's base score and weighted signals, each with one value per candidate."""
+
+    candidates: Candidates
+    dials: DialValues
+    base: Array
+    signals: tuple[Signal, ...]
+    placebo: bool = False
+
+    def dealt(self, values: Array) -> Array:
+        """Something known about each candidate, other than its base score, as the rule sees it.
+
+        This is the whole placebo: it deals such values to other candidates of the same pool, so
+        lists are disturbed as much, but for no reason. A picker must pass what it reads through it.
+        """
+        return values[self.candidates.shuffled_positions] if self.placebo else values
+
+    @cached_property
+    def bonuses(self) -> list[Array]:
+        """Each signal's values times its dial."""
+        return [self.dealt(signal.weighted(self.candidates, self.dials)) for signal in self.signals]
+
+    @cached_property
+    def total(self) -> Array:
+        return self.base + sum(self.bonuses)
+
+    @property
+    def k(self) -> int:
+        return int(self.dials[LIST_LENGTH.name])
+
+
+@dataclass(frozen=True)
+class Picker:
+    utility: Callable[[Terms], Array]
+    reads: tuple[Dial, ...] = ()
+
+
+@njit(cache=True, nogil=True)
+def top_positions(indptr: Array, utility: Array, k: int) -> Array:
+    """(rows, k): the positions of each row's highest utilities, best first, then −1.
+
+    Ties keep their order. An insertion sort, since most candidates fail against the k-th at once.
+    """
+    out = np.full((len(indptr) - 1, k), -1, np.int64)
+    for person in range(len(out)):
+        best = out[person]
+        size = 0
+        for position in range(indptr[person], indptr[person + 1]):
+            if size == k and utility[position] <= utility[best[k - 1]]:
+                continue
+            size = min(size + 1, k)
+            place = size - 1
+            while place > 0 and utility[best[place - 1]] < utility[position]:
+                best[place] = best[place - 1]
+                place -= 1
+            best[place] = position
+    return out
+
+
+def _highest(terms: Terms) -> Array:
+    return terms.total
+
+
+def _shortlist(terms: Terms) -> Array:
+    """The K highest totals, shown in the backbone's order.
+
+    Accuracy depends on the order, while the other metrics depend only on who is in the list.
+    The chosen are lifted above their pool's highest total: by 1 for the last, up to K.
+    """
+    best = top_positions(terms.candidates.indptr, terms.total, terms.k)
+    chosen = np.sort(best, axis=1)
+    people, places = np.nonzero(chosen >= 0)
+    utility = terms.total.copy()
+    utility[chosen[people, places]] = terms.total[best[people, 0]] + (terms.k - places)
+    return utility
+
+
+def _capped_at_peak(terms: Terms) -> Array:
+    """The highest totals, but candidates past the curve's peak follow all others."""
+    too_surprising = terms.dealt(past_peak(terms.candidates, terms.dials))
+    return np.where(too_surprising, terms.candidates.scaled_score - 2, terms.total)
+
+
+HIGHEST = Picker(_highest)
+SHORTLIST = Picker(_shortlist)
+CAPPED_AT_PEAK = Picker(_capped_at_peak)

@@ -1,0 +1,75 @@
+"""A rule: a base score, plus weighted signals, and a way of picking."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..errors import Unavailable
+from .bases import Z_SCORE, Base
+from .candidates import Candidates
+from .dials import DECAY, Dial, DialValues
+from .lists import Lists
+from .needs import Need, first_lack
+from .picking import HIGHEST, Picker, Terms, top_positions
+from .signals import Signal
+
+
+@dataclass(frozen=True)
+class Rule:
+    title: str
+    kind: Literal["base", "rule", "control", "baseline"]
+    summary: str
+    base: Base = Z_SCORE
+    signals: tuple[Signal, ...] = ()
+    picker: Picker = HIGHEST
+    needs: tuple[Need, ...] = ()
+    """What it cannot work without. It does work without what only a signal needs."""
+    defaults: Mapping[str, float] = field(default_factory=dict)
+    """By dial name, where they differ from the dial's own."""
+    always_placebo: bool = False
+    spares_newcomers: bool = True
+
+    @cached_property
+    def dials(self) -> tuple[Dial, ...]:
+        """The dials that act on its lists, other than K. λ comes first."""
+        found = [*self.base.reads, *self.picker.reads]
+        for signal in self.signals:
+            found += signal.reads
+            if signal.dial:
+                found.append(signal.dial)
+        return tuple(sorted(dict.fromkeys(found), key=lambda dial: dial != DECAY))
+
+    def refusal(self, candidates: Candidates) -> str | None:
+        """Why the rule cannot order these candidates, or None when it can."""
+        lack = first_lack(self.needs, candidates)
+        return lack and f"{self.title} {lack}"
+
+    def idle(self, dial: Dial, candidates: Candidates) -> str | None:
+        """Why this dial cannot change the lists of these candidates, or None when it can."""
+        if dial not in self.dials:
+            return f"The rule {self.title} does not use {dial.symbol}."
+        if dial in (*self.base.reads, *self.picker.reads):
+            return None
+        served = [signal for signal in self.signals if dial in (signal.dial, *signal.reads)]
+        lacks = [first_lack(signal.needs, candidates) for signal in served]
+        return f"{dial.symbol} {lacks[0]}" if all(lacks) else None
+
+    def rank(
+        self,
+        candidates: Candidates,
+        dials: DialValues,
+        length: int | None = None,
+        placebo: bool = False,
+    ) -> Lists:
+        """Everyone's first `length` (by default K) candidates. Ties keep the backbone's order."""
+        if refusal := self.refusal(candidates):
+            raise Unavailable(refusal)
+        base = self.base.values(candidates, dials)
+        terms = Terms(candidates, dials, base, self.signals, placebo or self.always_placebo)
+        utility = self.picker.utility(terms)
+        if self.spares_newcomers and candidates.pinned.any():
+            utility = np.where(candidates.pinned, candidates.z_score, utility)
+        return Lists(terms, utility, top_positions(candidates.indptr, utility, length or terms.k))
