@@ -1,1 +1,1 @@
-"""The screens. Each module has a `show(visit)`, and a line in `pages.ui.navigation`."""
+"""The screens. Each module has a `show(state)`, and a line in `pages.ui.navigation`."""

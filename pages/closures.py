@@ -7,19 +7,19 @@ from core.errors import WundtError
 from core.figures.map import item_view, map_view, region_view
 
 from .ui import controls, pickers, text, views
-from .ui.visit import Visit
+from .ui.state import PageState
 
 OFFERED_LABELS = 200
 
 
-def show(visit: Visit) -> None:
-    text.heading("Closures", f"How far is each item from what user {visit.user_id} knows?")
-    engine, person, settings = visit.engine, visit.person, visit.chosen
+def show(state: PageState) -> None:
+    text.heading("Closures", f"How far is each item from what user {state.user_id} knows?")
+    engine, person, settings = state.engine, state.person, state.requested
     dataset = engine.dataset
 
     def open_item(item: int) -> None:
         st.session_state.pop("region", None)
-        visit.set(item=dataset.item_ids([item])[0])
+        state.set(item=dataset.item_ids([item])[0])
 
     def open_region(items: list[int]) -> None:
         st.session_state["region"] = (
@@ -30,18 +30,18 @@ def show(visit: Visit) -> None:
     chart, side = st.columns([3.3, 1.1], gap="medium")
     closure, embedder, colour = chart.columns(3)
     with closure:
-        controls.dial(visit, "closure")
+        controls.dial(state, "closure")
     if settings.embedder:
         with embedder:
-            controls.dial(visit, "embedder")
+            controls.dial(state, "embedder")
     with colour:
-        label = _label(visit)
-    item = _item(visit)
+        label = _label(state)
+    item = _item(state)
     with chart:
         view = map_view(engine, person, settings, label, item, height=590)
         views.show(view, "map", on_click=open_item, on_region=open_region)
     with side:
-        pickers.item_search(visit, "find_item", "Find an item", open_item)
+        pickers.item_search(state, "find_item", "Find an item", open_item)
         lassoed_in, region = st.session_state.get("region", ("", ()))
         if len(region) and lassoed_in == engine.built.stages["dataset"].key:
             views.show(region_view(engine, person, region), "inspector")
@@ -52,8 +52,8 @@ def show(visit: Visit) -> None:
         )
 
 
-def _label(visit: Visit) -> int | None:
-    dataset = visit.engine.dataset
+def _label(state: PageState) -> int | None:
+    dataset = state.engine.dataset
     labels = {
         dataset.facts.label_names[label]: label
         for label in dataset.common_labels[:OFFERED_LABELS].tolist()
@@ -62,7 +62,7 @@ def _label(visit: Visit) -> int | None:
     options = ["", *sorted(labels)]
     return labels.get(
         controls.pick(
-            visit,
+            state,
             "label",
             "Colour",
             options,
@@ -72,12 +72,12 @@ def _label(visit: Visit) -> int | None:
     )
 
 
-def _item(visit: Visit) -> int | None:
+def _item(state: PageState) -> int | None:
     """The item in the URL, or else the top of the user's list."""
-    if "item" in visit.params:
+    if "item" in state.params:
         try:
-            return visit.engine.dataset.item_index(visit.params["item"])
+            return state.engine.dataset.item_index(state.params["item"])
         except WundtError as error:
-            visit.complaints.append(str(error))
-    lists = visit.person.lists(visit.chosen.but(rule="blend"), 1)
+            state.complaints.append(str(error))
+    lists = state.person.lists(state.requested.but(rule="blend"), 1)
     return int(lists.items[0, 0]) if lists.lengths[0] else None

@@ -18,9 +18,9 @@ from .comparing import (
     tuning,
 )
 from .ui import controls, text
-from .ui.visit import Visit
+from .ui.state import PageState
 
-TABS: dict[str, tuple[str, str, Callable[[Visit], None]]] = {
+TABS: dict[str, tuple[str, str, Callable[[PageState], None]]] = {
     "methods": ("Methods", "Is this setting better than the backbone's own list?", methods.show),
     "backbones": ("Backbones", "Which recommender should it start from?", backbones.show),
     "tradeoff": ("Trade-off", "What does more surprise cost?", tradeoff.show),
@@ -34,14 +34,14 @@ TABS: dict[str, tuple[str, str, Callable[[Visit], None]]] = {
 """By the URL's `tab`: its label, its question, and what draws it."""
 
 
-def show(visit: Visit) -> None:
-    name = tab if (tab := visit.params.get("tab")) in TABS else "methods"
+def show(state: PageState) -> None:
+    name = tab if (tab := state.params.get("tab")) in TABS else "methods"
     label, question, draw = TABS[name]
     names = {each[0]: key for key, each in TABS.items()}
     st.html(f"<style>{STYLESHEET}</style>")
     text.heading("Compare", question)
     tabs = controls.bound(
-        st.tabs, "compare_tab", label, lambda new: visit.set(tab=names[new]), list(names)
+        st.tabs, "compare_tab", label, lambda new: state.set(tab=names[new]), list(names)
     )
     with tabs[list(names).index(label)], st.container(gap="xsmall"):
-        draw(visit)
+        draw(state)

@@ -9,7 +9,7 @@ from core.figures.lists import ListPicture
 from core.figures.theme import count
 
 from .ui import controls, live, pickers, shell, text, views
-from .ui.visit import Visit
+from .ui.state import PageState
 
 HEIGHT = 540
 OVERLAYS = {
@@ -21,17 +21,17 @@ OVERLAYS = {
 }
 
 
-def show(visit: Visit) -> None:
-    text.heading("Curiosity", f"How much surprise does user {visit.user_id} welcome?")
-    person, settings = visit.person, visit.settings
-    visit.engine.curiosity.require()
+def show(state: PageState) -> None:
+    text.heading("Curiosity", f"How much surprise does user {state.user_id} welcome?")
+    person, settings = state.person, state.settings
+    state.engine.curiosity.require()
     sliders, reading, other = st.columns([4, 1, 1], gap="small")
     with reading:
-        controls.dial(visit, "familiarity")
+        controls.dial(state, "familiarity")
     with other:
-        overlay = _overlay(visit)
+        overlay = _overlay(state)
 
-    name = f"User {visit.user_id}"
+    name = f"User {state.user_id}"
     chart, listing = st.columns([3.3, 1.1], gap="medium")
     try:
         drawings = {
@@ -41,7 +41,7 @@ def show(visit: Visit) -> None:
     except WundtError:  # The backbone is not there, or not yet.
         with chart:
             views.show(bare_curve(person, settings, name, HEIGHT), "curve")
-        with listing, shell.explaining(visit):
+        with listing, shell.explaining(state):
             raise
         return
     with chart:
@@ -54,25 +54,25 @@ def show(visit: Visit) -> None:
             "Its upper half is the stretch band.",
             "small",
         )
-    live.sliders(visit, sliders, drawings)
+    live.sliders(state, sliders, drawings)
 
 
-def _overlay(visit: Visit) -> tuple[Cohort | None, str] | None:
-    engine = visit.engine
+def _overlay(state: PageState) -> tuple[Cohort | None, str] | None:
+    engine = state.engine
     hint = "Draw a second curve, dotted."
     kind = controls.pick(
-        visit, "overlay", "Compare with", list(OVERLAYS), format_func=OVERLAYS.get, help=hint
+        state, "overlay", "Compare with", list(OVERLAYS), format_func=OVERLAYS.get, help=hint
     )
     if kind in ("none", "population"):
         return (None, OVERLAYS[kind]) if kind == "population" else None
     if kind == "user":
-        pickers.user_search(visit, "other", "Their id", visit.params.get("other", ""))
-        if "other" not in visit.params:
+        pickers.user_search(state, "other", "Their id", state.params.get("other", ""))
+        if "other" not in state.params:
             return None
         try:
-            user = engine.dataset.user_index(visit.params["other"])
+            user = engine.dataset.user_index(state.params["other"])
         except WundtError as error:
-            visit.complaints.append(str(error))
+            state.complaints.append(str(error))
             return None
     else:
         user = engine.examples(engine.settings())[kind]

@@ -8,10 +8,10 @@ from core.engine import Engine
 from core.figures.population import users_view
 
 from .ui import navigation, text, views
-from .ui.visit import Visit
+from .ui.state import PageState
 
 
-def show(visit: Visit) -> None:
+def show(state: PageState) -> None:
     text.heading("Surprise people without losing them")
     text.say(
         "A recommender that only repeats people's tastes bores them, and one that strays too far loses them. "
@@ -20,14 +20,14 @@ def show(visit: Visit) -> None:
         "lead",
     )
     if st.button("Take the five-step tour", type="primary", icon=":material/play_arrow:"):
-        navigation.go(visit, "tour")
-    engine = visit.engine
+        navigation.go(state, "tour")
+    engine = state.engine
     text.facts(facts_of(engine))
 
     def open_user(user: int) -> None:
-        navigation.go(visit, "curiosity", user=engine.dataset.user_ids([user])[0])
+        navigation.go(state, "curiosity", user=engine.dataset.user_ids([user])[0])
 
-    views.show(users_view(engine, visit.settings, visit.user), "users", on_click=open_user)
+    views.show(users_view(engine, state.settings, state.user), "users", on_click=open_user)
     text.say(
         f"Split: {engine.dataset.facts.split}. {' '.join(engine.dataset.facts.notes)}", "small"
     )

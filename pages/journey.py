@@ -10,32 +10,32 @@ from core.journey.editing import scorer_words
 from core.journey.targets import label_target, suggestion, unfamiliar_labels
 
 from .ui import controls, live, pickers, shell, text, views
-from .ui.visit import Visit
+from .ui.state import PageState
 
 OFFERED_LABELS = 200
 
 
-def show(visit: Visit) -> None:
+def show(state: PageState) -> None:
     text.heading(
         "Journey",
-        f"A simulation: how could user {visit.user_id} be led to something far from what they know?",
+        f"A simulation: how could user {state.user_id} be led to something far from what they know?",
     )
-    engine, settings = visit.engine, visit.chosen
+    engine, settings = state.engine, state.requested
     require_embedder(settings)
     label, item, player = st.columns([1, 1.2, 2.4], gap="medium")
     with item:
-        pickers.item_search(visit, "find_target", "Or to an item", lambda at: _head_for(visit, at))
+        pickers.item_search(state, "find_target", "Or to an item", lambda at: _head_for(state, at))
     with label:
-        target = _target(visit)
+        target = _target(state)
 
-    journey = find_journey(engine, visit.user, target, settings)
+    journey = find_journey(engine, state.user, target, settings)
     picture, moments = JourneyPicture(engine, journey, settings), range(len(journey.items) + 1)
-    shown = next((moment for moment in moments if str(moment) == visit.params.get("step")), 0)
+    shown = next((moment for moment in moments if str(moment) == state.params.get("step")), 0)
     frames = [{"steps": picture.cards(moment)} for moment in moments]
     views.show(frames[shown]["steps"], "steps")
     drawings = {"journey_map": picture.map, "journey_curve": picture.curve}
     for column, (key, draw) in zip(st.columns(2, gap="medium"), drawings.items(), strict=True):
-        with column, shell.explaining(visit):
+        with column, shell.explaining(state):
             for moment, frame in enumerate(frames):
                 frame[key] = draw(moment)
             views.show(frames[shown][key], key)
@@ -46,25 +46,25 @@ def show(visit: Visit) -> None:
         + scorer_words(engine.built, settings.backbone),
         "small",
     )
-    live.player(visit, player, frames, shown, [visit.user, target, settings.model_dump()])
+    live.player(state, player, frames, shown, [state.user, target, settings.model_dump()])
 
 
-def _head_for(visit: Visit, item: int) -> None:
-    visit.set(target=visit.engine.dataset.item_ids(np.array([item]))[0], towards=None, step=None)
+def _head_for(state: PageState, item: int) -> None:
+    state.set(target=state.engine.dataset.item_ids(np.array([item]))[0], towards=None, step=None)
 
 
-def _target(visit: Visit) -> int:
+def _target(state: PageState) -> int:
     """The URL's item, or else one typical of the URL's label, or else of the label that this user has met least."""
-    dataset, user = visit.engine.dataset, visit.user
-    vectors = visit.engine.built.vectors(visit.chosen.embedder)
+    dataset, user = state.engine.dataset, state.user
+    vectors = state.engine.built.vectors(state.requested.embedder)
     labels, label, target = (
         unfamiliar_labels(dataset, user, OFFERED_LABELS),
-        visit.params.get("towards"),
+        state.params.get("towards"),
         None,
     )
     try:
-        if "target" in visit.params:
-            label, target = None, dataset.item_index(visit.params["target"])
+        if "target" in state.params:
+            label, target = None, dataset.item_index(state.params["target"])
             if target in dataset.train.row(user):
                 raise WundtError(
                     f"“{dataset.titles(np.array([target]))[0]}” is already in this user's history."
@@ -72,13 +72,13 @@ def _target(visit: Visit) -> int:
         elif label is not None:
             target = label_target(dataset, vectors, user, label)
     except WundtError as error:
-        visit.complaints.append(f"{error} Showing another journey instead.")
+        state.complaints.append(f"{error} Showing another journey instead.")
         label = target = None
     if target is None:
         label, target = suggestion(dataset, vectors, user, labels)
 
     def choose(new: str | None) -> None:
-        visit.set(towards=new, target=None, step=None)
+        state.set(towards=new, target=None, step=None)
 
     options = labels if label is None or label in labels else [label, *labels]
     hint = "The labels that this user has met least come first."

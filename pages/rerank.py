@@ -8,17 +8,17 @@ from core.figures.effects import effects_view
 from core.figures.lists import ListPicture
 
 from .ui import controls, live, navigation, text, views
-from .ui.visit import Visit
+from .ui.state import PageState
 
 
-def show(visit: Visit) -> None:
-    text.heading("Re-rank", f"What would user {visit.user_id} be shown, and why?")
-    person, settings = visit.person, visit.settings
+def show(state: PageState) -> None:
+    text.heading("Re-rank", f"What would user {state.user_id} be shown, and why?")
+    person, settings = state.person, state.settings
     sliders, rule, length = st.columns([4, 1.1, 0.85], gap="small")
     with rule:
-        controls.dial(visit, "rule")
+        controls.dial(state, "rule")
     with length:
-        controls.dial(visit, "k")
+        controls.dial(state, "k")
 
     lists = person.lists(settings)
     drawings = {"moves": ListPicture(person, settings).moves}
@@ -26,8 +26,8 @@ def show(visit: Visit) -> None:
     with listing:
         views.show(drawings["moves"](settings), "moves")
     with everyone:
-        views.show(effects_view(visit.engine, settings), "effects")
-        navigation.link(visit, "compare", "See the full evidence")
+        views.show(effects_view(state.engine, settings), "effects")
+        navigation.link(state, "compare", "See the full evidence")
         st.download_button(
             "Download this list",
             lambda: csv_bytes(list_table(lists)),
@@ -36,4 +36,4 @@ def show(visit: Visit) -> None:
             on_click="ignore",
             icon=":material/download:",
         )
-    live.sliders(visit, sliders, drawings)
+    live.sliders(state, sliders, drawings)

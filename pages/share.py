@@ -19,31 +19,31 @@ from core.scenarios import LONGEST_NAME, Scenario, Scenarios
 from .comparing.tuning import PERCENTAGES
 from .ui import controls, navigation, shell, text, views
 from .ui.server import writable
-from .ui.visit import Visit
+from .ui.state import PageState
 
 
-def show(visit: Visit) -> None:
+def show(state: PageState) -> None:
     text.heading(
         "Share",
         "Keep this view, or hand over its case. The address bar always links to what you see.",
     )
-    text.say(_line(visit.user_id, setting_facts(visit.chosen)), "small")
+    text.say(_line(state.user_id, setting_facts(state.requested)), "small")
     st.subheader("Report", anchor=False)
-    with shell.explaining(visit):
-        _report(visit)
+    with shell.explaining(state):
+        _report(state)
     st.subheader("Scenarios", anchor=False)
-    _scenarios(visit)
+    _scenarios(state)
 
 
-def _report(visit: Visit) -> None:
-    engine, settings = visit.engine, visit.chosen
+def _report(state: PageState) -> None:
+    engine, settings = state.engine, state.requested
     verdict, options = st.columns([3.3, 1.1], gap="medium")
     with options:
         percent = (
-            asked if (asked := visit.params.get("budget")) in PERCENTAGES else f"{100 * BUDGET:g}"
+            asked if (asked := state.params.get("budget")) in PERCENTAGES else f"{100 * BUDGET:g}"
         )
         controls.pick(
-            visit,
+            state,
             "budget",
             "Accuracy that may be lost",
             PERCENTAGES,
@@ -68,10 +68,10 @@ def _report(visit: Visit) -> None:
     )
 
 
-def _scenarios(visit: Visit) -> None:
-    shelf = Scenarios(visit.engine.built.store)
+def _scenarios(state: PageState) -> None:
+    shelf = Scenarios(state.engine.built.store)
     if writable():
-        _saver(visit, shelf)
+        _saver(state, shelf)
     else:
         text.notice(
             "This server is read-only, so scenarios can be opened but not saved. Copy the address instead."
@@ -86,19 +86,19 @@ def _scenarios(visit: Visit) -> None:
     names, sides = list(by_name), ("left", "right")[: len(by_name)]
     defaults = names[: len(sides)][::-1]
     shown = [
-        by_name.get(visit.params.get(side, ""), by_name[name])
+        by_name.get(state.params.get(side, ""), by_name[name])
         for side, name in zip(sides, defaults, strict=True)
     ]
     if len(shown) == 2:
         with suppress(WundtError):  # Each side says what is wrong with it.
             views.show(
-                duel_view(visit.engine, *(each.resolve(visit.engine)[1] for each in shown)), "duel"
+                duel_view(state.engine, *(each.resolve(state.engine)[1] for each in shown)), "duel"
             )
     for column, side, scenario in zip(st.columns(2, gap="large"), sides, shown, strict=False):
         with column:
             row = st.container(horizontal=True, vertical_alignment="bottom")
             with row:
-                controls.pick(visit, side, f"On the {side}", names, scenario.name)
+                controls.pick(state, side, f"On the {side}", names, scenario.name)
                 opener = st.container(width="content")
                 if writable():
                     with st.popover("Delete", key=f"delete_{side}"):
@@ -108,26 +108,26 @@ def _scenarios(visit: Visit) -> None:
                             on_click=shelf.delete,
                             args=(scenario.name,),
                         )
-            with shell.explaining(visit):
-                _scenario(visit, scenario, side, opener)
+            with shell.explaining(state):
+                _scenario(state, scenario, side, opener)
 
 
-def _saver(visit: Visit, shelf: Scenarios) -> None:
+def _saver(state: PageState, shelf: Scenarios) -> None:
     with st.form("save", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Save this user and these dials as", max_chars=LONGEST_NAME, width=420)
         submitted = st.form_submit_button("Save")
     if submitted:
         try:
-            text.notice(f"Saved “{shelf.save(name, visit.user_id, visit.chosen).name}”.")
+            text.notice(f"Saved “{shelf.save(name, state.user_id, state.requested).name}”.")
         except WundtError as error:
             text.notice(str(error), "error")
 
 
-def _scenario(visit: Visit, scenario: Scenario, side: str, opener: DeltaGenerator) -> None:
-    engine = visit.engine
+def _scenario(state: PageState, scenario: Scenario, side: str, opener: DeltaGenerator) -> None:
+    engine = state.engine
     user, settings = scenario.resolve(engine)
     if opener.button("Reopen", key=f"open_{side}"):
-        navigation.go(visit, "rerank", user=scenario.user, **settings.model_dump())
+        navigation.go(state, "rerank", user=scenario.user, **settings.model_dump())
     text.say(_line(scenario.user, setting_facts(settings)), "small")
     person = engine.user(user)
     if not engine.curiosity.surprise.fault:

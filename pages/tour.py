@@ -16,82 +16,82 @@ from core.report.verdict import advise
 from core.report.views import stakes_view, verdict_view
 
 from .ui import navigation, shell, text, views
-from .ui.visit import Visit
+from .ui.state import PageState
 
 
 @dataclass(frozen=True)
 class Stop:
-    """`draw` gets the visit and the tour's user. `screen` is where to explore the same thing freely."""
+    """`draw` gets the state and the tour's user. `screen` is where to explore the same thing freely."""
 
     title: str
     story: str
-    draw: Callable[[Visit, int], None]
+    draw: Callable[[PageState, int], None]
     screen: str
 
 
-def show(visit: Visit) -> None:
-    at = next((at for at in range(len(STOPS)) if str(at + 1) == visit.params.get("stop")), 0)
-    stop, engine, user = STOPS[at], visit.engine, _followed(visit)
+def show(state: PageState) -> None:
+    at = next((at for at in range(len(STOPS)) if str(at + 1) == state.params.get("stop")), 0)
+    stop, engine, user = STOPS[at], state.engine, _followed(state)
     text.heading(stop.title, f"The tour, step {at + 1} of {len(STOPS)}")
     story, buttons = st.columns([3, 1], gap="large")
     with story:
         text.say(stop.story, "lead")
     with buttons, st.container(horizontal=True, horizontal_alignment="right"):
-        st.button("Back", disabled=at == 0, on_click=visit.set, kwargs={"stop": at})
+        st.button("Back", disabled=at == 0, on_click=state.set, kwargs={"stop": at})
         if at + 1 < len(STOPS):
-            st.button("Next", type="primary", on_click=visit.set, kwargs={"stop": at + 2})
+            st.button("Next", type="primary", on_click=state.set, kwargs={"stop": at + 2})
         elif st.button("Try it yourself", type="primary"):
-            navigation.go(visit, "whatif")
-    with shell.explaining(visit):
-        stop.draw(visit, user)
+            navigation.go(state, "whatif")
+    with shell.explaining(state):
+        stop.draw(state, user)
     label = f"Explore this on the {navigation.SCREENS[stop.screen].title} page"
-    navigation.link(visit, stop.screen, label, user=engine.dataset.user_ids([user])[0])
+    navigation.link(state, stop.screen, label, user=engine.dataset.user_ids([user])[0])
 
 
-def _followed(visit: Visit) -> int:
+def _followed(state: PageState) -> int:
     """The chosen user. If the backbone has no list for them, the median user by history among those who have one."""
     with suppress(WundtError):  # The stop says what it waits for.
-        if not len(visit.person.pools(visit.settings).items):
-            panel = visit.engine.panel
-            served = np.flatnonzero(panel.lists(visit.settings).lengths)
+        if not len(state.person.pools(state.settings).items):
+            panel = state.engine.panel
+            served = np.flatnonzero(panel.lists(state.settings).lengths)
             if len(served):
                 return int(
                     panel.users[served[panel.histories.lengths[served].argsort()[len(served) // 2]]]
                 )
-    return visit.user
+    return state.user
 
 
-def _name(visit: Visit, user: int) -> str:
-    return f"User {visit.engine.dataset.user_ids([user])[0]}"
+def _name(state: PageState, user: int) -> str:
+    return f"User {state.engine.dataset.user_ids([user])[0]}"
 
 
-def _bubble(visit: Visit, user: int) -> None:
-    views.show(bubble_view(visit.engine.user(user), visit.settings, _name(visit, user)), "bubble")
+def _bubble(state: PageState, user: int) -> None:
+    views.show(bubble_view(state.engine.user(user), state.settings, _name(state, user)), "bubble")
 
 
-def _curve(visit: Visit, user: int) -> None:
-    engine, settings = visit.engine, visit.settings
+def _curve(state: PageState, user: int) -> None:
+    engine, settings = state.engine, state.settings
     other = engine.examples(settings)["curious"]
-    overlay = engine.user(other), f"{_name(visit, other)}, more curious"
+    overlay = engine.user(other), f"{_name(state, other)}, more curious"
     picture = CurvePicture(
-        engine.user(user), settings, _name(visit, user), overlay if other != user else None, 480
+        engine.user(user), settings, _name(state, user), overlay if other != user else None, 480
     )
     views.show(replace(picture.draw(settings), note=""), "curve")
 
 
-def _reranking(visit: Visit, user: int) -> None:
-    views.show(ListPicture(visit.engine.user(user), visit.settings).moves(visit.settings), "moves")
+def _reranking(state: PageState, user: int) -> None:
+    views.show(ListPicture(state.engine.user(user), state.settings).moves(state.settings), "moves")
 
 
-def _map(visit: Visit, user: int) -> None:
-    views.show(map_view(visit.engine, visit.engine.user(user), visit.chosen, height=500), "map")
+def _map(state: PageState, user: int) -> None:
+    views.show(map_view(state.engine, state.engine.user(user), state.requested, height=500), "map")
 
 
-def _evidence(visit: Visit, user: int) -> None:
-    advice = advise(visit.engine, visit.settings)
+def _evidence(state: PageState, user: int) -> None:
+    advice = advise(state.engine, state.settings)
     views.show(verdict_view(advice), "verdict")
     views.show(stakes_view(advice), "stakes")
-    navigation.link(visit, "compare", "Let Wundt look for a better setting", tab="tune")
+    navigation.link(state, "compare", "Let Wundt look for a better setting", tab="tune")
 
 
 STOPS = [

@@ -18,34 +18,34 @@ from core.figures.theme import View
 from core.journey.editing import edited, scorer_words
 
 from .ui import controls, live, pickers, shell, text, views
-from .ui.visit import Visit
+from .ui.state import PageState
 
 OFFERED = 300
 MOST_PICKS = 100
 """The picks are kept in the URL, which has a limit."""
 
 
-def show(visit: Visit) -> None:
+def show(state: PageState) -> None:
     text.heading("Try it yourself", "Pick a few things that you like. Nothing here is stored.")
-    engine, settings, dataset = visit.engine, visit.settings, visit.engine.dataset
-    add, drop = _items(visit, "add"), _items(visit, "drop")
+    engine, settings, dataset = state.engine, state.settings, state.engine.dataset
+    add, drop = _items(state, "add"), _items(state, "drop")
     picks, charts = st.columns([1.15, 4], gap="medium")
     with picks:
-        starts = {"blank": "Nothing: this is me", "user": f"User {visit.user_id}'s history"}
+        starts = {"blank": "Nothing: this is me", "user": f"User {state.user_id}'s history"}
         user = None
         if (
-            controls.pick(visit, "start", "Start from", list(starts), format_func=starts.get)
+            controls.pick(state, "start", "Start from", list(starts), format_func=starts.get)
             == "user"
         ):
-            user = visit.user
+            user = state.user
         own = edited(dataset, user).items
-        take = partial(_add, visit, add, drop, own)
-        pickers.item_search(visit, "find_pick", "Add any item", take)
+        take = partial(_add, state, add, drop, own)
+        pickers.item_search(state, "find_pick", "Add any item", take)
         popular = np.argsort(-dataset.popularity, kind="stable")[
             : min(OFFERED, np.count_nonzero(dataset.popularity))
         ]
         _chooser(
-            visit,
+            state,
             "add",
             "Your picks",
             add,
@@ -54,7 +54,7 @@ def show(visit: Visit) -> None:
         )
         if user is not None:
             gone = [item for item in drop if item in own]
-            _chooser(visit, "drop", "Leave out", gone, own[::-1][:OFFERED], "Latest first")
+            _chooser(state, "drop", "Leave out", gone, own[::-1][:OFFERED], "Latest first")
         text.say(scorer_words(engine.built, settings.backbone), "small")
 
     person = engine.imagine(edited(dataset, user, add, drop))
@@ -67,11 +67,11 @@ def show(visit: Visit) -> None:
                 "Fill in five for me",
                 type="primary",
                 on_click=_keep,
-                args=(visit, "add", _varied(popular)),
+                args=(state, "add", _varied(popular)),
             )
             with suppress(WundtError):  # Without a map, the boxes do.
                 views.show(
-                    catalogue_view(engine, visit.chosen, popular), "catalogue", on_click=take
+                    catalogue_view(engine, state.requested, popular), "catalogue", on_click=take
                 )
         return
     drawings = {"top": ListPicture(person, settings).brief}
@@ -79,20 +79,20 @@ def show(visit: Visit) -> None:
     figures, listing = charts.columns([2.8, 1.2], gap="medium")
     with listing:
         views.show(drawings["top"](settings), "top")
-    with figures, shell.explaining(visit):
+    with figures, shell.explaining(state):
         certainty = CertaintyPicture(engine, person, settings, "This person")
         drawings |= {"curve": certainty.curve, "funnel": certainty.funnel}
         views.show(certainty.curve(settings), "curve")
     if "funnel" in drawings:
         with listing:
             views.show(drawings["funnel"](settings), "funnel")
-    with figures, shell.explaining(visit):
-        views.show(_closure(visit, person), "map", on_click=take)
-    live.sliders(visit, sliders, drawings)
+    with figures, shell.explaining(state):
+        views.show(_closure(state, person), "map", on_click=take)
+    live.sliders(state, sliders, drawings)
 
 
-def _closure(visit: Visit, person: Cohort) -> View:
-    view = map_view(visit.engine, person, visit.chosen, height=270)
+def _closure(state: PageState, person: Cohort) -> View:
+    view = map_view(state.engine, person, state.requested, height=270)
     assert view.figure
     view.figure["layout"] |= {
         "showlegend": False,
@@ -113,45 +113,45 @@ def _varied(popular: Array) -> list[int]:
     return popular[:: max(len(popular) // 30, 1)][:5].tolist()
 
 
-def _items(visit: Visit, param: str) -> list[int]:
+def _items(state: PageState, param: str) -> list[int]:
     """The items of a URL parameter that holds a JSON list of ids."""
     try:
-        ids = orjson.loads(visit.params.get(param, "[]"))
+        ids = orjson.loads(state.params.get(param, "[]"))
     except ValueError:
         ids = None
     if not isinstance(ids, list):
-        visit.complaints.append(f"The link's {param} is not a list of item ids, so it is ignored.")
+        state.complaints.append(f"The link's {param} is not a list of item ids, so it is ignored.")
         return []
     if len(ids) > MOST_PICKS:
-        visit.complaints.append(f"Only the first {MOST_PICKS} picks are used.")
+        state.complaints.append(f"Only the first {MOST_PICKS} picks are used.")
     found = []
     for item_id in ids[:MOST_PICKS]:
         try:
-            found.append(visit.engine.dataset.item_index(str(item_id)))
+            found.append(state.engine.dataset.item_index(str(item_id)))
         except WundtError as error:
-            visit.complaints.append(f"{error} It is ignored.")
+            state.complaints.append(f"{error} It is ignored.")
     return list(dict.fromkeys(found))
 
 
-def _keep(visit: Visit, param: str, items: list[int]) -> None:
-    visit.set(
-        **{param: views.as_json(visit.engine.dataset.item_ids(np.array(items))) if items else None}
+def _keep(state: PageState, param: str, items: list[int]) -> None:
+    state.set(
+        **{param: views.as_json(state.engine.dataset.item_ids(np.array(items))) if items else None}
     )
 
 
-def _add(visit: Visit, add: list[int], drop: list[int], own: Array, item: int) -> None:
+def _add(state: PageState, add: list[int], drop: list[int], own: Array, item: int) -> None:
     """An item of the history that was left out comes back, with its own rating and time."""
     if item in own:
-        _keep(visit, "drop", [other for other in drop if other != item])
+        _keep(state, "drop", [other for other in drop if other != item])
     elif item not in add:
-        _keep(visit, "add", [*add, item])
+        _keep(state, "add", [*add, item])
 
 
 def _chooser(
-    visit: Visit, param: str, label: str, chosen: list[int], offered: Array, hint: str
+    state: PageState, param: str, label: str, chosen: list[int], offered: Array, hint: str
 ) -> None:
     dataset, items = (
-        visit.engine.dataset,
+        state.engine.dataset,
         np.array(list(dict.fromkeys([*offered.tolist(), *chosen])), int),
     )
     titles = dataset.titles(items)
@@ -173,7 +173,7 @@ def _chooser(
         st.multiselect,
         f"pick_{param}",
         chosen,
-        lambda new: _keep(visit, param, new),
+        lambda new: _keep(state, param, new),
         label,
         names,
         **words,

@@ -12,14 +12,14 @@ from core.figures.evidence.tables import COLUMNS, KEY, metrics_table
 from core.figures.theme import View, count
 
 from ..ui import text, views
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import shared
 
 
-def show(visit: Visit) -> None:
-    engine, settings = visit.engine, visit.chosen
-    with shared.judging(visit)[0]:
-        metric = shared.metric(visit, "metric", "Chart", "ndcg", COLUMNS)
+def show(state: PageState) -> None:
+    engine, settings = state.engine, state.requested
+    with shared.judging(state)[0]:
+        metric = shared.metric(state, "metric", "Chart", "ndcg", COLUMNS)
     landed = engine.backbones()
     if not landed:
         engine.panel.table(settings.backbone)  # Says what it waits for.

@@ -8,13 +8,13 @@ from core.evidence.sweep import untuned
 from core.figures.evidence.checks import calibration_view, checks_view
 
 from ..ui import text, views
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import shared
 
 
-def show(visit: Visit) -> None:
-    engine = visit.engine
-    settings = untuned(engine, visit.settings).but(decay=visit.settings.decay, protocol="full")
+def show(state: PageState) -> None:
+    engine = state.engine
+    settings = untuned(engine, state.settings).but(decay=state.settings.decay, protocol="full")
     if fault := engine.curiosity.surprise.fault:
         text.notice(fault)
     if found := shared.remembered(engine, checks, settings):

@@ -9,13 +9,13 @@ from core.figures.theme import count
 from core.pipeline.stages import Run, embedder_title
 
 from ..ui import text
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import shared
 
 
-def show(visit: Visit) -> None:
-    engine, settings = visit.engine, visit.chosen.but(protocol="full")
-    shared.dials(visit)
+def show(state: PageState) -> None:
+    engine, settings = state.engine, state.requested.but(protocol="full")
+    shared.dials(state)
     engine.panel.lists(settings)  # Says what it waits for, or why the rule cannot apply.
     text.say(
         f"You are handing off {dial_words(settings)}, on top of {Run(settings.backbone).title}.",

@@ -8,17 +8,17 @@ from core.figures.evidence.tables import KEY, metrics_table
 from core.figures.theme import View
 
 from ..ui import views
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import shared
 
 
-def show(visit: Visit) -> None:
-    engine, settings = visit.engine, visit.settings
-    shared.dials(visit)
-    with shared.judging(visit)[0]:
-        metric = shared.metric(visit, "metric", "Also chart", "stretch_share", METRICS)
+def show(state: PageState) -> None:
+    engine, settings = state.engine, state.settings
+    shared.dials(state)
+    with shared.judging(state)[0]:
+        metric = shared.metric(state, "metric", "Also chart", "stretch_share", METRICS)
     assessment = assess(engine.panel, settings, names=())
-    shared.warn(visit)
+    shared.warn(state)
     rows = corrected(shared.rows(engine, settings, settings.backbone))
     views.show(methods_view(rows, settings, assessment, metric), "methods")
     html = metrics_table(rows, (settings.backbone, settings.rule), {})

@@ -10,17 +10,17 @@ from core.figures.evidence.papers import exhibit_view
 from core.pipeline.stages import Run
 
 from ..ui import controls, text, views
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import shared
 
 
-def show(visit: Visit) -> None:
-    engine, settings = visit.engine, visit.chosen
+def show(state: PageState) -> None:
+    engine, settings = state.engine, state.requested
     columns = st.columns([1, 1.2, 2.8], gap="small")
     with columns[0]:
         words = "Its split, filters and settings are applied to this dataset."
         name = controls.pick(
-            visit,
+            state,
             "paper",
             "Paper",
             list(PAPERS),
@@ -37,7 +37,7 @@ def show(visit: Visit) -> None:
     with columns[1]:
         words = "The paper's split differs from this dataset's, so its backbones are trained again."
         chosen = controls.pick(
-            visit, "models", "Backbones", list(sets), format_func=sets.__getitem__, help=words
+            state, "models", "Backbones", list(sets), format_func=sets.__getitem__, help=words
         )
     asked = name, settings.embedder, () if chosen == "published" else (chosen,)
     experiment = Experiment(engine.built, *asked)
@@ -61,7 +61,7 @@ def show(visit: Visit) -> None:
             results = shared.remembered(engine, _results, *asked, stamp=tuple(landed))
         with columns[2]:
             exhibit = controls.pick(
-                visit,
+                state,
                 "exhibit",
                 "Table or figure",
                 results.exhibits(),

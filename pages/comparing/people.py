@@ -9,27 +9,27 @@ from core.evidence.groups import effects, grouping, groupings
 from core.figures.evidence.people import changes_view, groups_view
 
 from ..ui import controls, navigation, text, views
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import shared
 
 
-def show(visit: Visit) -> None:
-    engine, settings = visit.engine, visit.settings
-    shared.dials(visit)
-    left, right = shared.judging(visit, 2)
+def show(state: PageState) -> None:
+    engine, settings = state.engine, state.settings
+    shared.dials(state)
+    left, right = shared.judging(state, 2)
     with left:
         metric = shared.metric(
-            visit, "metric", "Metric", "ndcg", (name for name in METRICS if METRICS[name].per_user)
+            state, "metric", "Metric", "ndcg", (name for name in METRICS if METRICS[name].per_user)
         )
     with right:
         ways, words = groupings(engine), "Columns of a users table are offered too."
         by = controls.pick(
-            visit, "by", "Group by", list(ways), format_func=ways.__getitem__, help=words
+            state, "by", "Group by", list(ways), format_func=ways.__getitem__, help=words
         )
-    shared.warn(visit)
+    shared.warn(state)
 
     def open_user(user: int) -> None:
-        navigation.go(visit, "curiosity", user=engine.dataset.user_ids(np.array([user]))[0])
+        navigation.go(state, "curiosity", user=engine.dataset.user_ids(np.array([user]))[0])
 
     found = effects(engine, settings, metric)
     users, groups = st.columns([3, 2], gap="large")

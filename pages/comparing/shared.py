@@ -17,7 +17,7 @@ from core.settings import Settings
 
 from ..ui import controls, live, progress, text
 from ..ui.server import writable
-from ..ui.visit import Visit
+from ..ui.state import PageState
 
 T = TypeVar("T")
 _lock = Lock()
@@ -52,13 +52,13 @@ def rows(engine: Engine, settings: Settings, backbone: str) -> list[Row]:
     )
 
 
-def metric(visit: Visit, param: str, label: str, first: str, among: Iterable[str]) -> str:
+def metric(state: PageState, param: str, label: str, first: str, among: Iterable[str]) -> str:
     """A select box of metrics, which shows `first` until another is chosen."""
     names = list(among)
-    value = next(name for name in (visit.params.get(param), first, *names) if name in names)
+    value = next(name for name in (state.params.get(param), first, *names) if name in names)
     summary = COLUMNS[str(value)].summary
     return controls.pick(
-        visit,
+        state,
         param,
         label,
         names,
@@ -68,26 +68,26 @@ def metric(visit: Visit, param: str, label: str, first: str, among: Iterable[str
     )
 
 
-def dials(visit: Visit) -> None:
+def dials(state: PageState) -> None:
     """The sliders and the rule."""
     sliders, rule = st.columns([4, 1], gap="medium")
     with rule:
-        controls.dial(visit, "rule")
-    live.sliders(visit, sliders, {})
+        controls.dial(state, "rule")
+    live.sliders(state, sliders, {})
 
 
-def judging(visit: Visit, first: int = 1) -> Sequence[Any]:
+def judging(state: PageState, first: int = 1) -> Sequence[Any]:
     """A row that ends in K and the protocol. Returns the `first` columns, which come before them."""
     columns = st.container(key="judging").columns(5, gap="small")
     with columns[first]:
-        controls.dial(visit, "k")
+        controls.dial(state, "k")
     with columns[first + 1]:
-        controls.dial(visit, "protocol")
+        controls.dial(state, "protocol")
     return columns[:first]
 
 
-def warn(visit: Visit) -> None:
-    if words := caveat(visit.engine, visit.chosen, visit.chosen.backbone):
+def warn(state: PageState) -> None:
+    if words := caveat(state.engine, state.requested, state.requested.backbone):
         text.notice(words, "warning")
 
 
@@ -119,5 +119,5 @@ def ranking_dials(settings: Settings) -> dict[str, Any]:
     }
 
 
-def adopt(visit: Visit, settings: Settings) -> None:
-    visit.set(**ranking_dials(settings))
+def adopt(state: PageState, settings: Settings) -> None:
+    state.set(**ranking_dials(settings))

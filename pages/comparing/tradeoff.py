@@ -9,27 +9,27 @@ from core.evidence.sweep import rivals, trade_offs, untuned
 from core.figures.evidence.tradeoff import trade_off_view
 
 from ..ui import text, views
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import shared
 
 ACCURACY = ("ndcg", "recall", "precision")
 
 
-def show(visit: Visit) -> None:
-    engine, settings = visit.engine, visit.settings
-    shared.dials(visit)
-    left, right = shared.judging(visit, 2)
+def show(state: PageState) -> None:
+    engine, settings = state.engine, state.settings
+    shared.dials(state)
+    left, right = shared.judging(state, 2)
     with left:
-        up = shared.metric(visit, "accuracy", "Accuracy", "ndcg", ACCURACY)
+        up = shared.metric(state, "accuracy", "Accuracy", "ndcg", ACCURACY)
     with right:
         across = shared.metric(
-            visit, "goal", "Against", "discoveries", (name for name in METRICS if name != up)
+            state, "goal", "Against", "discoveries", (name for name in METRICS if name != up)
         )
-    shared.warn(visit)
+    shared.warn(state)
     plain = untuned(engine, settings)
     with st.spinner("Trying every setting"):
         swept = shared.remembered(engine, trade_offs, plain, stamp=tuple(rivals(engine, plain)))
     own = judged(engine.panel, settings, plain.decay)
     view = trade_off_view(swept, across, up, (own.value(across), own.value(up)))
-    views.show(view, "tradeoff", on_click=lambda place: shared.adopt(visit, swept.settings[place]))
+    views.show(view, "tradeoff", on_click=lambda place: shared.adopt(state, swept.settings[place]))
     text.say(conditions(engine, settings), "small")

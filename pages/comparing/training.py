@@ -6,15 +6,15 @@ from core.evidence.compare import over_seeds
 from core.figures.evidence.training import seeds_view, training_view
 
 from ..ui import views
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import shared
 
 
-def show(visit: Visit) -> None:
-    engine = visit.engine
+def show(state: PageState) -> None:
+    engine = state.engine
     views.show(training_view(engine.built), "training")
     spread = shared.remembered(
-        engine, over_seeds, visit.chosen, stamp=sum(map(engine.built.has, engine.built.stages))
+        engine, over_seeds, state.requested, stamp=sum(map(engine.built.has, engine.built.stages))
     )
     st.space("xsmall")
-    views.show(seeds_view(spread, visit.chosen.rule, "ndcg"), "seeds")
+    views.show(seeds_view(spread, state.requested.rule, "ndcg"), "seeds")

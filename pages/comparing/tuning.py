@@ -11,22 +11,22 @@ from core.figures.evidence.marks import size
 from core.figures.evidence.tradeoff import tuned_views
 
 from ..ui import controls, navigation, text, views
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import shared
 
 PERCENTAGES = ("0.5", "1", "2", "3", "5", "10", "20")
 
 
-def show(visit: Visit) -> None:
-    engine, settings = visit.engine, visit.settings
-    left, right = shared.judging(visit, 2)
+def show(state: PageState) -> None:
+    engine, settings = state.engine, state.settings
+    left, right = shared.judging(state, 2)
     with left:
         percent = (
-            asked if (asked := visit.params.get("budget")) in PERCENTAGES else f"{100 * BUDGET:g}"
+            asked if (asked := state.params.get("budget")) in PERCENTAGES else f"{100 * BUDGET:g}"
         )
         words = "How much of the backbone's accuracy you can afford to give up."
         controls.pick(
-            visit,
+            state,
             "budget",
             "Lose at most",
             PERCENTAGES,
@@ -35,12 +35,12 @@ def show(visit: Visit) -> None:
             help=words,
         )
     with right:
-        goal = shared.metric(visit, "goal", "And improve", "discoveries", METRICS)
+        goal = shared.metric(state, "goal", "And improve", "discoveries", METRICS)
     with st.spinner("Trying every setting on half of the users"):
         tuned = shared.remembered(
             engine, tune, untuned(engine, settings), goal, float(percent) / 100
         )
-    shared.warn(visit)
+    shared.warn(state)
     text.say(tuned.words(), "takeaway")
     if tuned.settings.rule != "base":
         differences, verdict = tuned.assessment.differences, tuned.assessment.verdict
@@ -51,17 +51,17 @@ def show(visit: Visit) -> None:
                 for name in dict.fromkeys([goal, "ndcg"])
             ]
             text.facts([*changes, (verdict.answer.capitalize(), f"Is the loss within {percent}%?")])
-        if visit.chosen.but(**shared.ranking_dials(tuned.settings)) != visit.chosen:
+        if state.requested.but(**shared.ranking_dials(tuned.settings)) != state.requested:
             button.button(
                 "Use this setting",
                 type="primary",
                 width="stretch",
                 on_click=shared.adopt,
-                args=(visit, tuned.settings),
+                args=(state, tuned.settings),
             )
         else:
             with button:
-                navigation.link(visit, "share", "In use. Get its report", budget=percent)
+                navigation.link(state, "share", "In use. Get its report", budget=percent)
         st.space("xsmall")
         for column, view, key in zip(
             st.columns(2, gap="large"), tuned_views(tuned), ("gains", "costs"), strict=True

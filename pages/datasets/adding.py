@@ -28,7 +28,7 @@ from core.settings import validated
 
 from ..ui import text
 from ..ui.server import writable
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import actions, models, uploads
 from .columns import Choices
 from .uploads import Uploads
@@ -55,7 +55,7 @@ SPLITS = {
 }
 
 
-def show(visit: Visit) -> None:
+def show(state: PageState) -> None:
     if not writable():
         text.notice(actions.READ_ONLY)
         return
@@ -72,7 +72,7 @@ def show(visit: Visit) -> None:
     with notes:
         text.bullets(tables.notes)
     st.subheader("4. Build", anchor=False)
-    _plan(visit, files, tables, summary, key, notes)
+    _plan(state, files, tables, summary, key, notes)
 
 
 def _upload() -> Uploads:
@@ -134,7 +134,7 @@ def _period(summary: dict[str, Any]) -> list[date]:
 
 
 def _plan(
-    visit: Visit, files: Uploads, tables: Tables, summary: dict[str, Any], key: str, notes: Any
+    state: PageState, files: Uploads, tables: Tables, summary: dict[str, Any], key: str, notes: Any
 ) -> None:
     naming, *splitting = st.columns([1.3, 1.5, 1, 1, 1])
     first = files.files["interactions"]
@@ -178,7 +178,7 @@ def _plan(
         )  # Its other models can wait until it is looked at again.
         background.resume(built)
         files.clear()
-        visit.open_dataset(name)
+        state.open_dataset(name)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         actions.button(

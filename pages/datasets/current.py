@@ -14,31 +14,31 @@ from .. import home
 from ..ui import navigation, progress, text
 from ..ui.engines import default_dataset
 from ..ui.server import writable
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import actions, models
 
 
-def show(visit: Visit) -> None:
+def show(state: PageState) -> None:
     try:
-        built = visit.engine.built
+        built = state.engine.built
     except WundtError as error:
         text.notice(str(error), "error")
         text.say(
             "Choose another dataset in the sidebar, or add your own data in the next tab.", "small"
         )
         return
-    _build(visit, built)
+    _build(state, built)
     try:
-        _facts(visit, built)
+        _facts(state, built)
     except WundtError as error:
         if built.status("curiosity").pending:
-            visit.awaited = "curiosity"
+            state.awaited = "curiosity"
         else:
             text.notice(str(error), "error")
     if built.status("dataset").state == "failed":
         return
     st.subheader("Models", anchor=False)
-    models.table(visit, built)
+    models.table(state, built)
     if not writable():
         text.notice(actions.READ_ONLY)
         return
@@ -47,14 +47,14 @@ def show(visit: Visit) -> None:
         models.add_more(built)
 
 
-def _build(visit: Visit, built: Built) -> None:
+def _build(state: PageState, built: Built) -> None:
     """The way on to the first curve, and the build for as long as it is unfinished."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.container(key="first_curve", width="content"):
-            navigation.link(visit, "curiosity", "See a user's curve")
+            navigation.link(state, "curiosity", "See a user's curve")
         st.space("stretch")
         if writable():
-            _housekeeping(visit, built.store)
+            _housekeeping(state, built.store)
     states = {built.status(name).state for name in built.stages}
     pending = bool(states & {"running", "waiting"})
     if not pending and "failed" not in states:
@@ -78,9 +78,9 @@ def _build(visit: Visit, built: Built) -> None:
     actions.outcome("cancel", "resume")
 
 
-def _facts(visit: Visit, built: Built) -> None:
+def _facts(state: PageState, built: Built) -> None:
     dataset, sources = built.dataset, built.manifest.sources
-    text.facts(home.facts_of(visit.engine))
+    text.facts(home.facts_of(state.engine))
     lines = [f"Read from {', '.join(sources)}."] if sources else []
     lines.append(f"Split: {dataset.facts.split}, which is {len(dataset.test.items):,} rows.")
     if dataset.segments:
@@ -90,15 +90,15 @@ def _facts(visit: Visit, built: Built) -> None:
         text.notice(fault, "warning")
 
 
-def _housekeeping(visit: Visit, store: Store) -> None:
+def _housekeeping(state: PageState, store: Store) -> None:
     def rename() -> None:
         background.halt(store)
-        visit.open_dataset(store.rename(name.strip()).name)
+        state.open_dataset(store.rename(name.strip()).name)
 
     def delete() -> None:
         background.halt(store)
         store.delete()
-        visit.open_dataset(default_dataset())
+        state.open_dataset(default_dataset())
 
     with st.popover("Rename", icon=":material/edit:", key=f"ask_rename_{store.name}"):
         name = st.text_input("New name", store.name, 64, f"new_name_{store.name}")

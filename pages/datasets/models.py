@@ -20,7 +20,7 @@ from core.pipeline.stages import Run, embedder_title
 
 from ..ui import text
 from ..ui.server import writable
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import actions
 
 ModelKind = Literal["backbone", "embedder"]
@@ -120,7 +120,7 @@ def add_more(built: Built) -> None:
     actions.outcome("add_models")
 
 
-def table(visit: Visit, built: Built) -> None:
+def table(state: PageState, built: Built) -> None:
     with st.container(gap=None):
         for number, (kind, name, title, stages) in enumerate(_rows(built)):
             status = _overall([built.status(stage) for stage in stages])
@@ -142,7 +142,7 @@ def table(visit: Visit, built: Built) -> None:
                     and writable()
                     and (name not in planning.MODELS or built.manifest.origin != sample.NAME)
                 ):
-                    _removal(visit, built, kind, name)
+                    _removal(state, built, kind, name)
 
 
 def _rows(built: Built) -> Iterator[tuple[ModelKind | None, str, str, list[str]]]:
@@ -182,13 +182,13 @@ def _about(built: Built, kind: ModelKind | None, name: str) -> str:
     return " ".join(lines)
 
 
-def _removal(visit: Visit, built: Built, kind: ModelKind, name: str) -> None:
+def _removal(state: PageState, built: Built, kind: ModelKind, name: str) -> None:
     def remove() -> None:
         built.store.update(partial(planning.without, kind=kind, name=name))
         if built.status(f"{kind}:{name}").state == "running":
             background.halt(built.store)
-        if visit.params.get(kind) == name:
-            visit.set(**{kind: None})
+        if state.params.get(kind) == name:
+            state.set(**{kind: None})
 
     key = f"remove_{kind}_{name}"
     with st.popover("Remove", type="tertiary", size="small", key=f"ask_{key}"):

@@ -17,7 +17,7 @@ from core.scores.imported import match_scores, match_vectors
 
 from ..ui import shell, text
 from ..ui.server import writable
-from ..ui.visit import Visit
+from ..ui.state import PageState
 from . import actions, uploads
 from .columns import Choices
 from .uploads import Uploads
@@ -30,8 +30,8 @@ TRAININGS = {
 }
 
 
-def show(visit: Visit) -> None:
-    built = visit.engine.built
+def show(state: PageState) -> None:
+    built = state.engine.built
     dataset = built.dataset
     st.subheader("1. Train on the same rows", anchor=False)
     text.say(
@@ -67,12 +67,12 @@ def show(visit: Visit) -> None:
             text.say(hint, "small")
     for kind, files in found.items():
         if files.files:
-            with shell.explaining(visit):
-                _offer(visit, built, kind, files)
+            with shell.explaining(state):
+                _offer(state, built, kind, files)
         actions.outcome(f"import_{kind}_{built.store.name}")
 
 
-def _offer(visit: Visit, built: Built, kind: Own, files: Uploads) -> None:
+def _offer(state: PageState, built: Built, kind: Own, files: Uploads) -> None:
     table, notes = _check(built, kind, files)
     text.bullets([f"{len(table):,} rows were read.", *notes])
     file, taken = files.files[kind], getattr(built.manifest, kind)
@@ -92,7 +92,7 @@ def _offer(visit: Visit, built: Built, kind: Own, files: Uploads) -> None:
         background.resume(built)
         files.clear()
         dial = "backbone" if training else "embedder"
-        visit.set(**{dial: name})
+        state.set(**{dial: name})
         return [f"Imported “{name}”. It is now the {dial} on every page.", *report]
 
     key, ready = f"import_{kind}_{built.store.name}", agreed and training is not None

@@ -10,7 +10,7 @@ from core.pipeline.stages import Run, embedder_title
 from core.ranking import RULES
 from core.settings import Protocol, Settings
 
-from .visit import Visit
+from .state import PageState
 
 _TITLES: dict[str, Callable[[Any], str]] = {
     "backbone": lambda name: Run(name).title,
@@ -37,18 +37,23 @@ def bound(
 
 
 def pick(
-    visit: Visit, param: str, label: str, options: Sequence[Any], value: Any = None, **keywords: Any
+    state: PageState,
+    param: str,
+    label: str,
+    options: Sequence[Any],
+    value: Any = None,
+    **keywords: Any,
 ) -> Any:
     """A select box for a URL parameter. Unless `value` is given, the URL's is shown, or else the first option."""
     if value is None:
         value = next(
-            (option for option in options if str(option) == visit.params.get(param)), options[0]
+            (option for option in options if str(option) == state.params.get(param)), options[0]
         )
     bound(
         st.selectbox,
         f"pick_{param}",
         value,
-        lambda new: visit.set(**{param: new}),
+        lambda new: state.set(**{param: new}),
         label,
         options,
         **keywords,
@@ -56,14 +61,14 @@ def pick(
     return value
 
 
-def dial(visit: Visit, name: str, **keywords: Any) -> None:
+def dial(state: PageState, name: str, **keywords: Any) -> None:
     """The select box of a dial in `Settings`, with its title and help. Sliders are in `live`."""
-    field, value = Settings.model_fields[name], getattr(visit.chosen, name)
-    options = _options(visit, name)
+    field, value = Settings.model_fields[name], getattr(state.requested, name)
+    options = _options(state, name)
     options = options if value in options else [*options, value]
     title = _TITLES.get(name, str)
     pick(
-        visit,
+        state,
         name,
         str(field.title),
         options,
@@ -74,13 +79,13 @@ def dial(visit: Visit, name: str, **keywords: Any) -> None:
     )
 
 
-def _options(visit: Visit, name: str) -> Sequence[Any]:
-    engine = visit.engine
+def _options(state: PageState, name: str) -> Sequence[Any]:
+    engine = state.engine
     if name == "backbone":
         landed = engine.backbones(variants=True)
         return [run for run in landed if "seed" not in Run(run).options]
     if name == "embedder":
         return engine.embedders()
     if name == "k":
-        return engine.stops("k", visit.chosen)
+        return engine.stops("k", state.requested)
     return get_args(Protocol) if name == "protocol" else engine.choices(name)

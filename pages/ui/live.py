@@ -11,7 +11,7 @@ from core.ranking import RULES
 from core.settings import Settings
 
 from . import views
-from .visit import Visit
+from .state import PageState
 
 Drawings = Mapping[str, Callable[[Settings], View]]
 """For each view's key, how to draw it at any settings."""
@@ -20,28 +20,28 @@ COLOURS = {"decay": HISTORY, "alpha": UNEXPECTED, "theta": STRETCH, "gamma": RAR
 _sliders, _play = views.component("sliders"), views.component("play")
 
 
-def sliders(visit: Visit, place: DeltaGenerator, drawings: Drawings) -> None:
+def sliders(state: PageState, place: DeltaGenerator, drawings: Drawings) -> None:
     """Put the rule's sliders in `place`. Call this last: the views are on screen while the frames are drawn."""
-    settings, rule = visit.settings, RULES[visit.settings.rule]
+    settings, rule = state.settings, RULES[state.settings.rule]
     dials = list(
         dict.fromkeys(
             [*(("decay",) if rule.kind == "baseline" else RULES["blend"].dials), *rule.dials]
         )
     )
     bases = {key: vars(draw(settings)) for key, draw in drawings.items()}
-    described = [_slider(visit, dial, drawings, bases) for dial in dials]
+    described = [_slider(state, dial, drawings, bases) for dial in dials]
 
     _mount(
-        visit,
+        state,
         place,
         described,
         bases,
-        [visit.dataset, visit.user, settings.model_dump(exclude=set(dials))],
+        [state.dataset, state.user, settings.model_dump(exclude=set(dials))],
     )
 
 
 def player(
-    visit: Visit,
+    state: PageState,
     place: DeltaGenerator,
     frames: Sequence[Mapping[str, View]],
     shown: int,
@@ -66,36 +66,40 @@ def player(
         ],
     }
     button, track = place.columns([1, 6], vertical_alignment="center")
-    _mount(visit, track, [slider], bases, [visit.dataset, visit.user, story])
+    _mount(state, track, [slider], bases, [state.dataset, state.user, story])
     with button:
         _play(key="play", data=views.as_json(story))
 
 
 def _mount(
-    visit: Visit, place: DeltaGenerator, described: list[dict[str, Any]], bases: Any, context: Any
+    state: PageState,
+    place: DeltaGenerator,
+    described: list[dict[str, Any]],
+    bases: Any,
+    context: Any,
 ) -> None:
     """A change of `context` discards whatever was dragged but not yet confirmed."""
 
     def commit() -> None:
         moved = st.session_state["sliders"]["commit"] or {}
-        visit.set(
+        state.set(
             **{each["name"]: moved[each["name"]] for each in described if each["name"] in moved}
         )
 
     data = {
         "frames": views.as_json({"sliders": described, "bases": bases}),
         "context": views.as_json(context),
-        "stamp": views.as_json([visit.user_id, visit.settings.model_dump()]),
+        "stamp": views.as_json([state.user_id, state.settings.model_dump()]),
     }
     with place:
         _sliders(key="sliders", data=data, on_commit_change=commit, height=62)
 
 
 def _slider(
-    visit: Visit, dial: str, drawings: Drawings, bases: Mapping[str, Any]
+    state: PageState, dial: str, drawings: Drawings, bases: Mapping[str, Any]
 ) -> dict[str, Any]:
-    settings, field = visit.settings, Settings.model_fields[dial]
-    stops, idle = visit.engine.stops(dial, settings), _idle(visit, dial)
+    settings, field = state.settings, Settings.model_fields[dial]
+    stops, idle = state.engine.stops(dial, settings), _idle(state, dial)
     frames = [
         {
             key: _difference(bases[key], vars(draw(settings.but(**{dial: stop}))))
@@ -115,12 +119,12 @@ def _slider(
     }
 
 
-def _idle(visit: Visit, dial: str) -> str | None:
+def _idle(state: PageState, dial: str) -> str | None:
     """Why this slider would do nothing, if so."""
-    rule = RULES[visit.settings.rule]
-    if dial in ("decay", "theta") and (fault := visit.engine.curiosity.surprise.fault):
+    rule = RULES[state.settings.rule]
+    if dial in ("decay", "theta") and (fault := state.engine.curiosity.surprise.fault):
         return fault
-    if dial == "alpha" and not visit.settings.embedder:
+    if dial == "alpha" and not state.settings.embedder:
         return "α needs item embeddings, which are not built yet."
     return None if dial in ("decay", *rule.dials) else f"The rule {rule.title} does not use this."
 

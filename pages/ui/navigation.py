@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from .visit import Visit
+from .state import PageState
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,8 @@ class Screen:
     group: str = ""
     listed: bool = True
 
-    def show(self, visit: Visit) -> None:
-        import_module(f"..{self.name}", __package__).show(visit)
+    def show(self, state: PageState) -> None:
+        import_module(f"..{self.name}", __package__).show(state)
 
 
 _ALL = [
@@ -43,25 +43,25 @@ def page(name: str) -> st.Page:
     return st.Page(lambda: None, title=SCREENS[name].title, url_path=name, default=name == "home")
 
 
-def link(visit: Visit, name: str, label: str | None = None, **changes: Any) -> None:
+def link(state: PageState, name: str, label: str | None = None, **changes: Any) -> None:
     st.page_link(
         page(name),
         label=label,
         icon=f":material/{SCREENS[name].icon}:",
-        query_params=visit.link(**changes),
+        query_params=state.link(**changes),
     )
 
 
-def go(visit: Visit, name: str, **changes: Any) -> None:
+def go(state: PageState, name: str, **changes: Any) -> None:
     """Open another screen, with these URL parameters changed."""
-    st.switch_page(page(name), query_params=visit.link(**changes))
+    st.switch_page(page(name), query_params=state.link(**changes))
 
 
-def menu(visit: Visit) -> None:
+def menu(state: PageState) -> None:
     group = ""
     for screen in SCREENS.values():
         if screen.listed:
             if screen.group != group:
                 group = screen.group
                 st.caption(group)
-            link(visit, screen.name)
+            link(state, screen.name)

@@ -9,7 +9,7 @@ from core.errors import WundtError
 
 from . import text
 from .controls import bound
-from .visit import Visit
+from .state import PageState
 
 MATCHES = 30
 EXAMPLES = {
@@ -20,28 +20,28 @@ EXAMPLES = {
 }
 
 
-def user_picker(visit: Visit) -> None:
+def user_picker(state: PageState) -> None:
     hint = "Type an id, or part of one, and press Enter."
-    user_search(visit, "user", "User", visit.user_id, help=hint)
+    user_search(state, "user", "User", state.user_id, help=hint)
     with st.container(horizontal=True, gap="xxsmall", key="examples"):
         for kind, label in EXAMPLES.items():
             st.button(
                 label,
                 on_click=_open_example,
-                args=(visit, kind),
+                args=(state, kind),
                 size="small",
                 key=f"example_{kind}",
             )
 
 
-def user_search(visit: Visit, param: str, label: str, shown: str, **keywords: str) -> None:
+def user_search(state: PageState, param: str, label: str, shown: str, **keywords: str) -> None:
     """A box that sets a URL parameter to a user's id, and offers the matches for anything less than an id."""
-    dataset, unmatched = visit.engine.dataset, f"unmatched_{param}"
+    dataset, unmatched = state.engine.dataset, f"unmatched_{param}"
 
     def typed(query: str) -> None:
         for user_id in (query, query.strip()):
             try:
-                visit.set(
+                state.set(
                     **{
                         param: dataset.user_ids([dataset.user_index(user_id)])[0]
                         if user_id
@@ -54,7 +54,7 @@ def user_search(visit: Visit, param: str, label: str, shown: str, **keywords: st
         st.session_state[unmatched] = shown, query.strip()
 
     def picked(user_id: str | None) -> None:
-        visit.set(**{param: user_id or shown or None})
+        state.set(**{param: user_id or shown or None})
         del st.session_state[unmatched]
 
     asked_at, query = st.session_state.get(unmatched, (None, ""))
@@ -75,9 +75,9 @@ def user_search(visit: Visit, param: str, label: str, shown: str, **keywords: st
         _matches(f"matches_{param}", query, found, picked, str)
 
 
-def item_search(visit: Visit, key: str, label: str, picked: Callable[[int], None]) -> None:
+def item_search(state: PageState, key: str, label: str, picked: Callable[[int], None]) -> None:
     """A search by title or id, which hands the chosen item's index to `picked`."""
-    dataset = visit.engine.dataset
+    dataset = state.engine.dataset
 
     def choose(item: int | None) -> None:
         st.session_state[key] = ""
@@ -112,11 +112,11 @@ def _matches(key: str, query: str, found: list, picked: Callable, title: Callabl
     bound(st.selectbox, key, None, picked, "Matches", found, **options)
 
 
-def _open_example(visit: Visit, kind: str) -> None:
-    engine = visit.engine
+def _open_example(state: PageState, kind: str) -> None:
+    engine = state.engine
     user = (
         secrets.randbelow(len(engine.dataset.users))
         if kind == "random"
-        else engine.examples(visit.settings)[kind]
+        else engine.examples(state.settings)[kind]
     )
-    visit.set(user=engine.dataset.user_ids([user])[0])
+    state.set(user=engine.dataset.user_ids([user])[0])

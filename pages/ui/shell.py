@@ -13,7 +13,7 @@ from core.pipeline.runner import describe
 from core.pipeline.store import dataset_names
 
 from . import controls, navigation, pickers, progress, text
-from .visit import Visit
+from .state import PageState
 
 HERE = Path(__file__).parent
 STYLE = f"<style>{STYLESHEET}{(HERE / 'shell.css').read_text(encoding='utf-8')}</style>"
@@ -28,7 +28,7 @@ def run() -> None:
     st.set_page_config(f"{screen.title} · Wundt", LOGO, layout="wide", initial_sidebar_state=270)
     st.html(STYLE)
     current.run()
-    visit = Visit()
+    state = PageState()
 
     with st.sidebar:
         st.html('<div class="w-brand">Wundt</div>')
@@ -37,29 +37,29 @@ def run() -> None:
             *(st.container(gap="xsmall") for _ in range(2)),
         )
     with choices:
-        _choices(visit)
+        _choices(state)
     with menu:
-        navigation.menu(visit)
+        navigation.menu(state)
     complaints = st.container(key="complaints")
-    with st.container(key=f"page_{screen.name}"), explaining(visit):
-        screen.show(visit)
+    with st.container(key=f"page_{screen.name}"), explaining(state):
+        screen.show(state)
     with complaints:
-        for complaint in dict.fromkeys(visit.complaints):
+        for complaint in dict.fromkeys(state.complaints):
             text.notice(complaint, "warning")
     with building, suppress(WundtError, OSError):
-        built = visit.engine.built
-        if not progress.follow(built, seconds=0.5 if visit.awaited else 2) and visit.awaited:
+        built = state.engine.built
+        if not progress.follow(built, seconds=0.5 if state.awaited else 2) and state.awaited:
             st.rerun()  # The awaited stage landed while this page was drawn.
 
 
 @contextmanager
-def explaining(visit: Visit) -> Iterator[None]:
+def explaining(state: PageState) -> Iterator[None]:
     """Put the reason in place of whatever part of a page cannot be drawn."""
     try:
         yield
     except NotBuilt as error:
-        visit.awaited = error.stage
-        title = visit.engine.built.stages[error.stage].title
+        state.awaited = error.stage
+        title = state.engine.built.stages[error.stage].title
         text.notice(
             f"This fills in by itself after the step “{title}”. The build's progress is in the sidebar."
         )
@@ -76,13 +76,13 @@ def explaining(visit: Visit) -> Iterator[None]:
         )
 
 
-def _choices(visit: Visit) -> None:
+def _choices(state: PageState) -> None:
     """The dataset, the user and the backbone, as far as they exist. The page says why if they do not."""
     with suppress(WundtError, OSError):
-        visit.engine  # noqa: B018 (imports the sample on a first visit)
+        state.engine  # noqa: B018 (imports the sample on a first state)
     names = dataset_names()
-    shown = visit.dataset if visit.dataset in names else None
-    controls.bound(st.selectbox, "pick_dataset", shown, visit.open_dataset, "Dataset", names)
+    shown = state.dataset if state.dataset in names else None
+    controls.bound(st.selectbox, "pick_dataset", shown, state.open_dataset, "Dataset", names)
     with suppress(WundtError, OSError):
-        pickers.user_picker(visit)
-        controls.dial(visit, "backbone")
+        pickers.user_picker(state)
+        controls.dial(state, "backbone")

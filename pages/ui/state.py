@@ -18,7 +18,7 @@ SHARED = ("dataset", "user", *DIALS)
 """The URL parameters that follow the visitor from page to page. A page may add its own."""
 
 
-class Visit:
+class PageState:
     """One run of a page. Its properties raise `NotBuilt` until their stages have landed."""
 
     def __init__(self) -> None:
