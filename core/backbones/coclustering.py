@@ -97,7 +97,11 @@ class CoClustering(RatingBackbone):
         people = histories.owners
         items = histories.items
         centred = ratings_or(histories, state.scale.top) - state.scale.mean
-        b_u = shrunk_means(people, centred, len(histories), state.scale.shrink)
+        # Unrated picks say nothing of how kindly a person rates, so their b_u stays 0. Otherwise
+        # it would explain them all, and leave nothing by which to choose a cluster.
+        b_u = np.zeros(len(histories))
+        if histories.ratings is not None:
+            b_u = shrunk_means(people, centred, len(histories), state.scale.shrink)
         residuals = centred - b_u[people] - state.b_i[items]
         g = _best_clusters(people, len(histories), state.h[items], residuals, state.d)
         return self._ratings(b_u, g)

@@ -33,14 +33,16 @@ def brief(backbone):
 
 @cache
 def fitted(backbone):
-    """The fit at the defaults, and the shares of progress that it reported."""
+    """A fit on the planted data, and the shares of progress that it reported."""
     reports = []
     data = dataset(backbone.predicts_ratings).training
-    fit = backbone.train(data, progress=lambda share, step: reports.append(share))
+    # Auralist's default of 100 topics suits a real catalogue. Here most would hold one item.
+    options = {"topics": 10} if backbone.name == "auralist" else {}
+    fit = backbone.train(data, options, lambda share, step: reports.append(share))
     return fit, reports
 
 
-def default_model(backbone):
+def fitted_model(backbone):
     fit, _ = fitted(backbone)
     return backbone(fit.arrays)
 
@@ -61,7 +63,7 @@ def clusters(table, column):
 @backbones(lambda backbone: backbone.name != "popular")
 def test_recovers_planted_clusters(backbone):
     data = dataset(backbone.predicts_ratings)
-    table = candidates(default_model(backbone), data)
+    table = candidates(fitted_model(backbone), data)
     item_cluster = clusters(data.items, "item")[table.items]
     user_cluster = clusters(data.users, "user")[arrays.owners(table.indptr)]
     top_five = arrays.places(table.indptr) < 5
@@ -74,7 +76,7 @@ def test_a_newcomer_is_offered_the_cluster_of_their_picks(backbone):
     data = dataset(backbone.predicts_ratings)
     cluster = clusters(data.items, "item")[: data.facts.n_trained]
     picks = Histories.of([np.flatnonzero(cluster == which)[:12] for which in range(3)])
-    scores = default_model(backbone).fold_in(picks)
+    scores = fitted_model(backbone).fold_in(picks)
     scores[picks.owners, picks.items] = -np.inf
     top_ten = np.argsort(-scores)[:, :10]
     assert np.mean(cluster[top_ten] == np.arange(3)[:, None]) > 0.7
@@ -83,7 +85,7 @@ def test_a_newcomer_is_offered_the_cluster_of_their_picks(backbone):
 @backbones()
 def test_recommends_no_training_item(backbone):
     data = dataset(backbone.predicts_ratings)
-    table = candidates(default_model(backbone), data, pool=150)
+    table = candidates(fitted_model(backbone), data, pool=150)
     assert np.array_equal(np.diff(table.indptr), data.facts.n_trained - data.train.lengths)
     seen = data.train.matrix(len(data.items)).toarray()
     assert not seen[arrays.owners(table.indptr), table.items].any()
@@ -134,7 +136,7 @@ def test_a_batch_equals_single_users_from_memory_mapped_arrays(backbone, tmp_pat
 @backbones(lambda backbone: backbone.predicts_ratings)
 def test_pairs_are_predicted_as_they_are_scored_and_beat_the_mean(backbone):
     data = dataset(for_ratings=True)
-    model = default_model(backbone)
+    model = fitted_model(backbone)
     test = data.test
     predicted = model.predict(test.owners, test.items)
     scored = all_scores(model, data.training)[test.owners, test.items]

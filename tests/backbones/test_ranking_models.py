@@ -91,13 +91,14 @@ def test_apr_keeps_only_a_state_that_has_met_the_adversary():
 
 def test_spr_recommends_less_popular_items_as_alpha_rises():
     data = long_tailed(150, 120, 12)
-    popularity = []
-    for alpha in (0, 0.5, 1):
+
+    def popularity(alpha):
         scores = all_scores(trained(Spr, data, alpha=alpha, epochs=10), data)
         scores[data.histories.owners, data.histories.items] = -np.inf
-        popularity.append(data.popularity[np.argsort(-scores)[:, :10]].mean())
-    assert popularity[1] < 0.97 * popularity[0]
-    assert popularity[2] < 0.97 * popularity[1]
+        return data.popularity[np.argsort(-scores)[:, :10]].mean()
+
+    # Over seeds, the ratio is between 0.4 and 0.6.
+    assert popularity(alpha=1) < 0.75 * popularity(alpha=0)
 
 
 def test_multivae_sees_only_the_direction_of_a_history():

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from core.backbones import fm
-from core.backbones.coclustering import CoClustering
+from core.backbones.coclustering import Centring, ClusterState, CoClustering
 from core.backbones.fm import Fm
 from core.backbones.knn import Knn
 from core.backbones.ncf import Ncf
@@ -50,6 +50,19 @@ def test_coclustering_reproduces_user_item_and_block_effects_with_half_stars():
     model = trained(CoClustering, data, clusters=2, shrink=0)
     np.testing.assert_allclose(all_scores(model, data), ratings, atol=1e-5)
     np.testing.assert_allclose(model.fold_in(data.histories), ratings, atol=1e-5)
+
+
+def test_coclustering_puts_unrated_picks_in_the_cluster_that_likes_them():
+    state = ClusterState(
+        b_u=np.zeros(1),
+        b_i=np.zeros(2),
+        g=np.array([0]),
+        h=np.array([0, 1]),
+        d=np.array([[0, 1], [1.5, -1]]),
+        scale=Centring(mean=3, top=5, shrink=0),
+    )
+    scores = CoClustering(state.to_arrays()).fold_in(Histories.of([[0]]))
+    assert scores.tolist() == [[4.5, 2]]
 
 
 def test_coclustering_chooses_enough_clusters_on_validation():
