@@ -1,58 +1,68 @@
-"""The command line. A command is one function and one line here."""
+"""The command line. A command is one function, and one line in `COMMANDS`."""
 
 import sys
 
 import typer
 
-from ..errors import WundtError
+from ..errors import WundtError, describe
 from ..pipeline.processes import leave_a_core
-from ..pipeline.runner import describe
 from . import (
-    building,
-    comparing,
+    build,
     datasets,
-    exporting,
-    inspecting,
+    evidence,
+    export,
+    inspection,
     journey,
     own_models,
-    reporting,
-    serving,
-    tuning,
+    report,
+    server,
+    tune,
     user,
 )
+from .dials import with_dial_flags
 from .output import plain
 
-TAKES_IDS = {"ignore_unknown_options": True}
-"""An id may begin with a dash, as many of Yelp's do."""
-
-app = typer.Typer(
-    help="Tune a recommender to surprise people without losing them. With no command, opens the dashboard.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+COMMANDS = (
+    server.serve,
+    inspection.inspect,
+    build.build,
+    own_models.import_scores,
+    own_models.import_vectors,
+    datasets.datasets,
+    datasets.rename,
+    datasets.delete,
+    user.user,
+    evidence.compare,
+    evidence.check,
+    evidence.paper,
+    tune.tune,
+    export.export,
+    journey.journey,
+    report.report,
 )
-app.callback(invoke_without_command=True)(serving.by_default)
-app.command()(serving.serve)
-app.command()(inspecting.inspect)
-app.command()(building.build)
-app.command()(own_models.import_scores)
-app.command()(own_models.import_vectors)
-app.command()(datasets.datasets)
-app.command()(datasets.rename)
-app.command()(datasets.delete)
-app.command(context_settings=TAKES_IDS)(user.user)
-app.command()(comparing.compare)
-app.command()(comparing.check)
-app.command()(comparing.paper)
-app.command()(tuning.tune)
-app.command()(exporting.export)
-app.command(context_settings=TAKES_IDS)(journey.journey)
-app.command()(reporting.report)
+TAKE_IDS = (user.user, journey.journey)
+"""An id may begin with a dash, as many of Yelp's do, so these take it for no flag."""
+
+
+def application() -> typer.Typer:
+    """Every command, with flags for the dials that are registered now."""
+    app = typer.Typer(
+        help="Tune a recommender to surprise people without losing them. "
+        "With no command, opens the dashboard.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback(invoke_without_command=True)(server.serve_by_default)
+    for command in COMMANDS:
+        parsing = {"ignore_unknown_options": command in TAKE_IDS}
+        app.command(context_settings=parsing)(with_dial_flags(command))
+    return app
 
 
 def main() -> None:
     leave_a_core()
     try:
-        app(prog_name="wundt")
+        application()(prog_name="wundt")
     except (WundtError, OSError, MemoryError) as error:
         sys.exit(f"Error: {plain(describe(error))}")

@@ -1,15 +1,17 @@
-"""The flags that `Settings` gives to a command, and opening a dataset with them."""
+"""A flag for each selector and dial, and opening a dataset with them."""
 
-import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import typer
 
 from ..engine import Engine
-from ..opening import open_engine, ready
-from ..settings import DIALS, Settings
+from ..evaluation.protocols import refuse_protocol
+from ..ranking.rules import all_dials
+from ..settings import SELECTORS, Choices
+from .flags import Command, with_flags
 from .output import watching
 
 Name = Annotated[str, typer.Argument(help="The dataset, such as sample.")]
@@ -17,41 +19,46 @@ Scheduler = Annotated[
     str | None, typer.Option(help="Do the per-user work on the Dask cluster at this address.")
 ]
 Dials = Mapping[str, Any]
+"""The selectors and dials that were given, as text, by flag. `Engine.choices` reads them."""
 
 
-def with_dials(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `dials` parameter by one flag for each dial."""
-    flags = [
-        inspect.Parameter(
-            field,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[
-                str | None, typer.Option(f"--{flag}", help=Settings.model_fields[field].description)
-            ],
-        )
-        for flag, field in DIALS.items()
-    ]
+def with_dial_flags(command: Command) -> Command:
+    """Replace a command's `dials` parameter, if it has one, by a flag for each selector and dial.
 
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        dials = {
-            field: value for field in DIALS.values() if (value := arguments.pop(field)) is not None
-        }
-        command(dials=dials, **arguments)
-
-    own = [
-        parameter
-        for parameter in inspect.signature(command).parameters.values()
-        if parameter.name != "dials"
-    ]
-    run.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *flags)}
-    return run
+    A command that evaluates lists has a `protocol` parameter of its own. Any other refuses one.
+    """
+    parameters = inspect.signature(command).parameters
+    if "dials" not in parameters:
+        return command
+    options = {
+        flag: typer.Option(f"--{flag.replace('_', '-')}", help=" ".join(helps))
+        for flag, helps in _help_by_flag().items()
+    }
+    if "protocol" not in parameters:
+        options["protocol"] = typer.Option("--protocol", hidden=True)
+    # Prefixed, because a flag may be a reserved word.
+    flags = {f"dial_{flag}": Annotated[str | None, option] for flag, option in options.items()}
+    return with_flags(command, "dials", flags, _gather)
 
 
-def opened(name: str, dials: Dials, scheduler: str | None = None) -> tuple[Engine, Settings]:
-    """The engine and its settings, after building any planned stage that they still need."""
+def _help_by_flag() -> dict[str, list[str]]:
+    """Two dials may share a flag."""
+    helps = defaultdict(list)
+    for name, selector in SELECTORS.items():
+        helps[name].append(selector.help)
+    for dial in all_dials().values():
+        helps[dial.flag].append(dial.help)
+    return helps
+
+
+def _gather(given: dict[str, Any]) -> Dials:
+    dials = {name.removeprefix("dial_"): value for name, value in given.items()}
+    refuse_protocol(dials)
+    return dials
+
+
+def opened(name: str, dials: Dials, scheduler: str | None = None) -> tuple[Engine, Choices]:
+    """The engine and the analyst's choices, after building any planned stage that they need."""
     with watching() as watch:
-        engine = open_engine(name, watch)
-        return engine, ready(engine, dials, watch, scheduler)
+        engine = Engine.open(name, watch)
+        return engine, engine.built_choices(dials, watch, scheduler)

@@ -7,13 +7,12 @@ import typer
 from ..journey import find_journey, require_embedder
 from ..journey.editing import scorer_words
 from ..journey.targets import label_target
-from .dials import Dials, Name, opened, with_dials
+from .dials import Dials, Name, opened
 from .output import Json, print_json, print_table, say
 
 SHOWN = ("step", "item", "title", "stimulus", "lower", "upper", "in_zone", "jump", "relevance")
 
 
-@with_dials
 def journey(
     name: Name,
     user_id: Annotated[str, typer.Argument(help="The user's id.")],

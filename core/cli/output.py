@@ -1,5 +1,6 @@
 """What commands print: results on standard output, progress and notes on standard error."""
 
+import math
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,9 +14,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Table
 
+from ..engine import Watcher
 from ..errors import WundtError
-from ..pipeline.runner import Watcher
-from ..pipeline.stages import Stage
+from ..pipeline.stages import Stage, StageId
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
@@ -47,9 +48,8 @@ def check_destination(out: Path, what: str, *endings: str) -> None:
 
 def print_json(document: Any) -> None:
     """NaN becomes null."""
-    sys.stdout.buffer.write(
-        orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
-    )
+    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+    sys.stdout.buffer.write(orjson.dumps(document, option=options))
 
 
 def print_table(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> None:
@@ -57,31 +57,38 @@ def print_table(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> No
     table = Table(*names, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*(_cell(row[name]) for name in names))
-    Console(
-        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 240
-    ).print(table)
+    # Into a file or a pipe, rows should not wrap at Rich's default of 80 columns.
+    width = None if sys.stdout.isatty() else 240
+    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
 
 
 def _cell(value: Any) -> str:
-    if value is None or value != value:
+    if value is None:
         return "–"
-    return f"{value:.3f}" if isinstance(value, float) else plain(str(value))
+    if isinstance(value, float):
+        return "–" if math.isnan(value) else f"{value:.3f}"
+    return plain(str(value))
 
 
 @contextmanager
 def watching() -> Iterator[Watcher]:
     """A line for each stage that starts, and on a terminal, a bar for the one that runs."""
-    columns = BarColumn(), TextColumn("{task.description}", markup=False)
     console = Console(stderr=True)
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task, started = bar.add_task("", total=1, visible=False), set()
+    bar = Progress(
+        BarColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task("", total=1, visible=False)
+    started: set[StageId] = set()
 
-        def watch(stage: Stage, share: float, step: str) -> None:
-            if stage.name not in started:
-                started.add(stage.name)
-                note(stage.title)
-            bar.update(task, completed=share, description=step, visible=True)
+    def watch(stage: Stage, share: float, step: str) -> None:
+        if stage.id not in started:
+            started.add(stage.id)
+            note(stage.title)
+        bar.update(task, completed=share, description=step, visible=True)
 
+    with bar:
         yield watch

@@ -5,13 +5,12 @@ from typing import Annotated
 import typer
 
 from ..exports import list_table
-from .dials import Dials, Name, opened, with_dials
+from .dials import Dials, Name, opened
 from .output import Json, print_json, print_table, say
 
 SHOWN = ("rank", "backbone_rank", "item", "title", "score", "stimulus", "unexpectedness", "utility")
 
 
-@with_dials
 def user(
     name: Name,
     user_id: Annotated[str, typer.Argument(help="The user's id.")],

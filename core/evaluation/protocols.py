@@ -4,8 +4,9 @@ Only `full` ranks what a person would really be shown. The others put held-out i
 candidates, so their lists exist for evaluation alone.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
 
@@ -92,3 +93,12 @@ def _first(indptr: Array, mask: Array, count: int) -> Array:
     running = arrays.offsets(mask)
     before_row = np.repeat(running[indptr[:-1]], np.diff(indptr))
     return mask & (running[1:] - before_row <= count)
+
+
+def refuse_protocol(given: Mapping[str, Any]) -> None:
+    """For whatever hands out lists, if the analyst gives it a protocol among the dials."""
+    if "protocol" in given:
+        raise WundtError(
+            "A protocol goes only with evaluation, such as `compare`. It can put held-out items "
+            "among the candidates, so its lists are not recommendations. Leave it out."
+        )

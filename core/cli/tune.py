@@ -10,11 +10,10 @@ from ..evidence import tuning
 from ..evidence.assessment import BUDGET
 from ..evidence.compare import conditions
 from ..evidence.sweep import SYMBOLS, dial_words
-from .dials import Dials, Name, opened, with_dials
+from .dials import Dials, Name, opened
 from .output import Json, print_json, print_table, say
 
 
-@with_dials
 def tune(
     name: Name,
     dials: Dials,

@@ -12,13 +12,12 @@ from ..errors import WundtError
 from ..evidence import handoff
 from ..opening import open_engine
 from ..pipeline.runner import run_all
-from .dials import Dials, Name, Scheduler, opened, with_dials
+from .dials import Dials, Name, Scheduler, opened
 from .output import check_destination, note, watching
 
 What = Literal["train", "test", "lists", "embeddings", "settings"]
 
 
-@with_dials
 def export(
     name: Name,
     what: Annotated[What, typer.Argument(help="What to write.")],

@@ -8,11 +8,10 @@ import typer
 from ..data.writing import replacing
 from ..evidence.assessment import BUDGET
 from ..pipeline.runner import run_all
-from .dials import Dials, Name, opened, with_dials
+from .dials import Dials, Name, opened
 from .output import check_destination, note, watching
 
 
-@with_dials
 def report(
     name: Name,
     out: Annotated[Path, typer.Argument(help="An .html file.")],

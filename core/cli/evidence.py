@@ -15,13 +15,12 @@ from ..evidence.significance import Difference
 from ..opening import open_engine, ready_to_compare
 from ..pipeline.planning import model_names
 from ..pipeline.runner import run_all
-from .dials import Dials, Name, opened, with_dials
+from .dials import Dials, Name, opened
 from .output import Json, check_destination, note, print_json, print_table, say, watching
 
 SHOWN = ("ndcg", "recall", "discoveries", "stretch_share", "unexpectedness", "ius")
 
 
-@with_dials
 def compare(name: Name, dials: Dials, as_json: Json = False) -> None:
     """Judge every built or imported backbone under every rule, control and baseline."""
     with watching() as watch:
@@ -49,7 +48,6 @@ def compare(name: Name, dials: Dials, as_json: Json = False) -> None:
         print_table([row for row in seeds if row["metric"] == "ndcg"], seeds[0])
 
 
-@with_dials
 def check(name: Name, dials: Dials, as_json: Json = False) -> None:
     """Say whether the Comfort Zone and the closures hold on this data."""
     engine, settings = opened(name, dials)

@@ -54,6 +54,6 @@ def _names_of(address: str) -> list[str]:
     ]
 
 
-def by_default(context: typer.Context) -> None:
+def serve_by_default(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         serve()
