@@ -22,7 +22,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from core.ranking.scene import Pools, Scene
 from threadpoolctl import threadpool_limits
 
 from core import arrays
@@ -34,14 +33,13 @@ from core.data.prepare import prepare
 from core.data.reading import Sources, read
 from core.data.split import Split
 from core.data.tables import Tables
-from core.evaluation.metrics import METRICS
-from core.evaluation.protocols import select
+from core.evaluation.protocols import is_among, top_of
 from core.evaluation.ratings import rating_errors
-from core.ranking.lists import Lists, top_positions
-from core.scores.table import POOL, ScoreTable, tabulate
+from core.scores.table import ScoreTable, tabulate
 
 from .generate import SIZES, generate
 
+K = 10
 PEERS = {
     "ease": "RecTools EASE",
     "multivae": "Cornac VAECF",
@@ -83,28 +81,17 @@ def ml_100k(folder: Path) -> Tables:
 def accuracy(
     dataset: Dataset, users: np.ndarray, table: ScoreTable, predicts_ratings: bool
 ) -> tuple[float, float]:
-    """NDCG@10 and RMSE, as the pages measure them."""
+    """NDCG@K and RMSE of the table's own order. No rule applies, so no dataset need be built."""
     train = dataset.train.take(users)
     test = dataset.test.take(users)
-    found = select("full", table, test, dataset.liked(test), POOL)
-    items = table.items[found.sources]
-    scores = table.scores[found.sources]
-    pools = Pools(
-        dataset,
-        users,
-        train,
-        found.indptr,
-        items,
-        scores,
-        None,
-        None,
-        None,
-        found.liked,
-        found.relevant,
-    )
-    ndcg = METRICS["ndcg"].value(
-        Lists(Scene(pools, None, None), scores, top_positions(found.indptr, scores, 10))
-    )
+    liked = test.where(dataset.liked(test))
+    top = top_of(table, K)
+    discounts = 1 / np.log2(np.arange(K) + 2)
+    hits = is_among(top.indptr, top.items, liked)
+    dcg = arrays.row_sums(top.indptr, hits * discounts[arrays.places(top.indptr)])
+    ideal_dcg = np.cumsum([0, *discounts])[np.minimum(liked.lengths, K)]
+    counted = (liked.lengths > 0) & (np.diff(top.indptr) > 0)
+    ndcg = float(np.mean(dcg[counted] / ideal_dcg[counted]))
     if not predicts_ratings:
         return ndcg, np.nan
     return ndcg, rating_errors(table.held_out, test, train, dataset.facts.rating_range)["rmse"]
