@@ -51,7 +51,7 @@ def pairs(engine: Engine, settings: Settings, count: int, seed: int) -> Iterator
     rng, dataset, vectors = (
         np.random.default_rng(seed),
         engine.dataset,
-        engine.built.vectors(settings.embedder),
+        engine.vectors(settings.embedder),
     )
     users = engine.built.panel[dataset.train.lengths[engine.built.panel] >= MIN_HISTORY]
     while count:
@@ -81,7 +81,7 @@ def straight_line(
 def rivals(
     engine: Engine, settings: Settings, user: int, target: int, steps: int
 ) -> dict[str, list[int]]:
-    vectors = engine.built.vectors(settings.embedder)
+    vectors = engine.vectors(settings.embedder)
     history = vectors[engine.dataset.train.row(user)]
     origins = {
         "centre": history.mean(0),

@@ -1,4 +1,7 @@
-"""A user and every dial, saved under a name. One JSON file each, named by a digest, so that any name is only text."""
+"""A user and the analyst's choices, saved under a name.
+
+Each is one JSON file. The file is named by a digest, so that any name is only text.
+"""
 
 import hashlib
 import unicodedata
@@ -15,25 +18,27 @@ from .data.writing import replacing
 from .engine import Engine
 from .errors import NotBuilt, WundtError
 from .pipeline.store import Store
-from .settings import Settings
+from .settings import SELECTORS, Choices
 
 FORMAT = 1
 LONGEST_NAME = 100
 
 
 class Scenario(BaseModel, frozen=True):
-    """`dials` are by public name. They are checked on opening: a model may have been removed since."""
-
     format: int = FORMAT
     name: str
     saved: AwareDatetime
     user: str
+    """The analyst's id."""
     dials: dict[str, Any]
+    """Selectors and dials, as in an address. A model may since have gone, so `resolve` checks."""
 
-    def resolve(self, engine: Engine) -> tuple[int, Settings]:
-        """The user's index and the settings."""
+    def resolve(self, engine: Engine) -> tuple[int, Choices]:
+        """The user's index, and the choices."""
+        # A file may name a protocol. That is no part of a setting, and changes no list or verdict.
+        given = {name: value for name, value in self.dials.items() if name != "protocol"}
         try:
-            return engine.dataset.user_index(self.user), engine.settings(self.dials)
+            return engine.dataset.user_index(self.user), engine.choices(given)
         except NotBuilt:
             raise
         except WundtError as error:
@@ -51,25 +56,26 @@ class Scenarios:
 
     def read(self) -> tuple[list[Scenario], list[str]]:
         """The scenarios, newest first; and a sentence on each file that cannot be used."""
-        loaded = self._load().values()
-        found = sorted(
-            (each for each in loaded if isinstance(each, Scenario)), key=lambda each: each.saved
-        )
-        return found[::-1], [each for each in loaded if isinstance(each, str)]
+        by_path, faults = self._load()
+        oldest_first = sorted(by_path.values(), key=lambda scenario: scenario.saved)
+        return oldest_first[::-1], faults
 
-    def save(self, name: str, user_id: str, settings: Settings) -> Scenario:
+    def save(self, name: str, user_id: str, choices: Choices) -> Scenario:
         """Refuses a name that is taken."""
         name = " ".join(unicodedata.normalize("NFC", name).split())
         if not 0 < len(name) <= LONGEST_NAME:
             raise WundtError(f"A scenario needs a name of 1 to {LONGEST_NAME} characters.")
         scenario = Scenario(
-            name=name, saved=datetime.now(UTC), user=user_id, dials=settings.model_dump()
+            name=name, saved=datetime.now(UTC), user=user_id, dials=_spelled_out(choices)
         )
-        path = self.folder / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.json"
+        digest = hashlib.sha256(name.encode()).hexdigest()[:16]
+        path = self.folder / f"{digest}.json"
         with self._lock():
+            # The file may be there but unreadable, and a restored scenario has another file name.
             if path.exists() or self._files(name):
                 raise WundtError(
-                    f"There is already a scenario called “{name}”. Choose another name, or delete that one."
+                    f"There is already a scenario called “{name}”. "
+                    "Choose another name, or delete that one."
                 )
             with replacing(path) as draft:
                 draft.write_bytes(scenario.model_dump_json(indent=1).encode())
@@ -77,33 +83,45 @@ class Scenarios:
 
     def delete(self, name: str) -> None:
         """The file moves to `scenarios/deleted/`. Moving it back restores it."""
+        deleted = self.folder / "deleted"
         with self._lock():
-            (bin_ := self.folder / "deleted").mkdir(exist_ok=True)
+            deleted.mkdir(exist_ok=True)
             for path in self._files(name):
-                path.replace(bin_ / f"{uuid.uuid4().hex}.json")
+                path.replace(deleted / f"{uuid.uuid4().hex}.json")
 
-    def _load(self) -> dict[Path, Scenario | str]:
-        return {path: _parse(path) for path in sorted(self.folder.glob("*.json"))}
+    def _load(self) -> tuple[dict[Path, Scenario], list[str]]:
+        by_path = {}
+        faults = []
+        for path in sorted(self.folder.glob("*.json")):
+            try:
+                by_path[path] = _parse(path)
+            except WundtError as error:
+                faults.append(str(error))
+        return by_path, faults
 
     def _files(self, name: str) -> list[Path]:
-        return [
-            path
-            for path, scenario in self._load().items()
-            if getattr(scenario, "name", None) == name
-        ]
+        by_path, _ = self._load()
+        return [path for path, scenario in by_path.items() if scenario.name == name]
 
     def _lock(self) -> FileLock:
-        self.store.manifest()
+        self.store.manifest()  # Says so if the dataset has been deleted meanwhile.
         self.folder.mkdir(exist_ok=True)
         return FileLock(self.folder / ".lock")
 
 
-def _parse(path: Path) -> Scenario | str:
-    """The scenario, or why the file gives none."""
+def _spelled_out(choices: Choices) -> dict[str, Any]:
+    """The whole setting in force, so that no later default changes it, and other turned dials."""
+    settings = choices.settings
+    selected = {name: getattr(settings, name) for name in SELECTORS}
+    return selected | choices.but(**settings.dials).dial_parameters()
+
+
+def _parse(path: Path) -> Scenario:
+    place = f"given/scenarios/{path.name}"
     try:
         fields = orjson.loads(path.read_bytes())
         if fields["format"] > FORMAT:
-            return f"given/scenarios/{path.name} was saved by a newer release of Wundt. Upgrade to open it."
+            raise WundtError(f"{place} was saved by a newer release of Wundt. Upgrade to open it.")
         return Scenario.model_validate(fields)
     except (OSError, ValueError, KeyError, TypeError):
-        return f"given/scenarios/{path.name} cannot be read. It was left as it is."
+        raise WundtError(f"{place} cannot be read. It was left as it is.") from None

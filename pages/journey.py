@@ -6,7 +6,7 @@ import streamlit as st
 from core.errors import WundtError
 from core.figures.journey import JourneyPicture
 from core.journey import find_journey, require_embedder
-from core.journey.editing import scorer_words
+from core.journey.histories import scorer_words
 from core.journey.targets import label_target, suggestion, unfamiliar_labels
 
 from .ui import controls, live, pickers, shell, text, views
@@ -43,7 +43,7 @@ def show(state: PageState) -> None:
         "This is a simulation: it assumes that the user takes and likes every step, and updates their familiarity, "
         "curve and closure after each. A jump is the true distance from all that they know by then; the flat map only "
         "illustrates it. Relevance is the share of the catalogue that scores lower for them. "
-        + scorer_words(engine.built, settings.backbone),
+        + scorer_words(engine, settings.backbone),
         "small",
     )
     live.player(state, player, frames, shown, [state.user, target, settings.model_dump()])
@@ -56,7 +56,7 @@ def _head_for(state: PageState, item: int) -> None:
 def _target(state: PageState) -> int:
     """The URL's item, or else one typical of the URL's label, or else of the label that this user has met least."""
     dataset, user = state.engine.dataset, state.user
-    vectors = state.engine.built.vectors(state.requested.embedder)
+    vectors = state.engine.vectors(state.requested.embedder)
     labels, label, target = (
         unfamiliar_labels(dataset, user, OFFERED_LABELS),
         state.params.get("towards"),

@@ -15,7 +15,7 @@ from core.figures.certainty import CertaintyPicture
 from core.figures.lists import ListPicture
 from core.figures.map import catalogue_view, map_view
 from core.figures.theme import View
-from core.journey.editing import edited, scorer_words
+from core.journey.histories import edited, scorer_words
 
 from .ui import controls, live, pickers, shell, text, views
 from .ui.state import PageState
@@ -55,7 +55,7 @@ def show(state: PageState) -> None:
         if user is not None:
             gone = [item for item in drop if item in own]
             _chooser(state, "drop", "Leave out", gone, own[::-1][:OFFERED], "Latest first")
-        text.say(scorer_words(engine.built, settings.backbone), "small")
+        text.say(scorer_words(engine, settings.backbone), "small")
 
     person = engine.imagine(edited(dataset, user, add, drop))
     if not len(person.histories.items):

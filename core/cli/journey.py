@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..journey import find_journey, require_embedder
-from ..journey.editing import scorer_words
+from ..journey.histories import scorer_words
 from ..journey.targets import label_target
 from .dials import Dials, Name, opened
 from .output import Json, print_json, print_table, say
@@ -27,10 +27,10 @@ def journey(
     engine, settings = opened(name, dials)
     dataset, user = engine.dataset, engine.dataset.user_index(user_id)
     require_embedder(settings)
-    vectors = engine.built.vectors(settings.embedder)
+    vectors = engine.vectors(settings.embedder)
     target = label_target(dataset, vectors, user, item_id) if label else dataset.item_index(item_id)
     steps = find_journey(engine, user, target, settings).steps()
-    note = f"A simulation: it assumes that every step is taken and liked. {scorer_words(engine.built, settings.backbone)}"
+    note = f"A simulation: it assumes that every step is taken and liked. {scorer_words(engine, settings.backbone)}"
     if as_json:
         asked = {"user": user_id, "target": steps[-1]["item"], "settings": settings.model_dump()}
         print_json({**asked, "note": note, "steps": steps})

@@ -74,7 +74,7 @@ class JourneyPicture:
         journey, now = self.journey, max(moment - 1, 0)
         xy, history = coordinates(self.engine, self.settings), journey.before.row(now)
         figure = ground(self.engine, history, self.settings, None, self.height)
-        vectors, own = self.engine.built.vectors(self.settings.embedder), journey.before.row(0)
+        vectors, own = self.engine.vectors(self.settings.embedder), journey.before.row(0)
         route = np.append(own[(vectors[own] @ vectors[journey.items[0]]).argmax()], journey.items)
         for items, dash, width in ((route, "dot", 1.5), (route[: moment + 1], "solid", 3)):
             line = {

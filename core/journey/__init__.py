@@ -1,4 +1,7 @@
-"""Leading a user, step by step, to an item that is still too alien. A simulation: every step is taken and liked."""
+"""Leading a user, step by step, to an item that is still too alien.
+
+It is a simulation: every step is taken and liked.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,82 +15,100 @@ from ..data.histories import Histories
 from ..engine import Engine
 from ..errors import Unavailable, WundtError
 from ..settings import Settings
-from .editing import edited, prefixes
-from .moments import Stimuli, relevance, scores
+from .appraisal import Appraisal, appraise, relevance
+from .histories import edited, prefixes
 from .planner import plan
 
 
 @dataclass(frozen=True, eq=False)
 class Journey:
-    """Step s is judged by person s of `before`: the user once they have taken the steps before it.
-
-    Per step: `items`, `jumps` (distance outside the closure), `remaining` (the target's) and `relevance`.
-    """
+    """Each array has one value for each step. The last step is the target."""
 
     dataset: Dataset
     before: Histories
+    """Person s is the user just before step s, and is the one who judges that step."""
     items: Array
-    stimuli: Stimuli
+    appraisal: Appraisal
+    """Of every step by every person of `before`, so its diagonal is each step when it is taken."""
     jumps: Array
-    remaining: Array
+    """The step's distance outside the closure."""
+    target_distances: Array
+    """The target's distance outside the closure."""
     relevance: Array
 
     @property
     def in_zone(self) -> Array:
-        return self.stimuli.in_zone.diagonal()
+        return self.appraisal.in_zone.diagonal()
 
     @property
     def has_zone(self) -> bool:
-        return not np.isnan(self.stimuli.appetite.curves.a[0])
+        """False where curiosity is off."""
+        return not np.isnan(self.appraisal.curves.a[0])
 
     def steps(self) -> list[dict[str, Any]]:
-        curves = self.stimuli.appetite.curves
-        columns = {
-            "step": range(1, len(self.items) + 1),
-            "item": self.dataset.item_ids(self.items),
-            "title": self.dataset.titles(self.items),
-            "stimulus": self.stimuli.x.diagonal().tolist(),
-            "lower": curves.lower.tolist(),
-            "upper": curves.upper.tolist(),
-            "in_zone": [inside if self.has_zone else None for inside in self.in_zone.tolist()],
-            "jump": self.jumps.tolist(),
-            "target_distance": self.remaining.tolist(),
-            "relevance": self.relevance.tolist(),
-        }
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        """As `wundt journey` prints them."""
+        item_ids = self.dataset.item_ids(self.items)
+        titles = self.dataset.titles(self.items)
+        return [
+            {
+                "step": step + 1,
+                "item": item_ids[step],
+                "title": titles[step],
+                "stimulus": float(self.appraisal.x[step, step]),
+                "lower": float(self.appraisal.curves.lower[step]),
+                "upper": float(self.appraisal.curves.upper[step]),
+                "in_zone": bool(self.in_zone[step]) if self.has_zone else None,
+                "jump": float(self.jumps[step]),
+                "target_distance": float(self.target_distances[step]),
+                "relevance": float(self.relevance[step]),
+            }
+            for step in range(len(self.items))
+        ]
 
 
 def find_journey(engine: Engine, user: int, target: int, settings: Settings) -> Journey:
-    history = engine.dataset.train.row(user)
     require_embedder(settings)
-    if not len(history):
+    if not engine.dataset.train.lengths[user]:
         raise Unavailable("This user has no training history, so a journey has nowhere to start.")
-    if target in history:
-        raise WundtError(
-            f"{engine.dataset.titles(np.array([target]))[0]!r} is already in this user's history."
-        )
+    require_unseen(engine.dataset, user, target)
     return travel(engine, user, plan(engine, user, target, settings), settings)
 
 
 def require_embedder(settings: Settings) -> None:
     if not settings.embedder:
         raise Unavailable(
-            "A journey needs item embeddings, and this dataset has no embedder. Add one, such as hine."
+            "A journey needs item embeddings, and this dataset has no embedder. "
+            "Add one, such as hine."
         )
 
 
+def require_unseen(dataset: Dataset, user: int, target: int) -> None:
+    if target in dataset.train.row(user):
+        (title,) = dataset.titles(np.array([target]))
+        raise WundtError(f"“{title}” is already in this user's history.")
+
+
 def travel(engine: Engine, user: int, steps: list[int], settings: Settings) -> Journey:
-    """Measure any sequence of distinct unseen items, exactly, with the curve and closure updated after each."""
-    items, whole = np.array(steps), edited(engine.dataset, user, steps)
-    before = prefixes(whole, np.arange(len(whole.items) - len(steps), len(whole.items)))
-    pairs = np.column_stack([items, np.full(len(items), items[-1])]).ravel()
-    vectors = engine.built.vectors(settings.embedder)
-    d = np.maximum(
-        distances(settings.closure, vectors, before, np.arange(len(items) + 1) * 2, pairs), 0
+    """Measure any route of distinct unseen items, with the curve and closure updated after each."""
+    items = np.array(steps)
+    at_the_end = edited(engine.dataset, user, steps)
+    before = prefixes(at_the_end, engine.dataset.train.lengths[user] + np.arange(len(items)))
+
+    # Each person has two candidates: their next step, and the target.
+    candidates = np.column_stack([items, np.full(len(items), items[-1])])
+    indptr = 2 * np.arange(len(items) + 1)
+    vectors = engine.vectors(settings.embedder)
+    signed = distances(settings.closure, vectors, before, indptr, candidates.ravel())
+    jumps, target_distances = np.maximum(signed, 0).reshape(candidates.shape).T
+
+    scores = engine.fold_in(before, settings.backbone)
+    relevances = [relevance(scores[step], items)[step] for step in range(len(items))]
+    return Journey(
+        dataset=engine.dataset,
+        before=before,
+        items=items,
+        appraisal=appraise(engine, before, items, settings),
+        jumps=jumps,
+        target_distances=target_distances,
+        relevance=np.array(relevances),
     )
-    ranks = [
-        relevance(row, items)[step]
-        for step, row in enumerate(scores(engine, before, settings.backbone))
-    ]
-    stimuli = Stimuli.of(engine, before, items, settings)
-    return Journey(engine.dataset, before, items, stimuli, d[::2], d[1::2], np.array(ranks))

@@ -7,7 +7,7 @@ from tests.browser.driving import settle, traces, view
 
 def test_a_journey_plays_on_the_map_and_the_curve_and_lives_in_the_url(page, site, engine):
     targets = [
-        label_target(engine.dataset, engine.built.vectors("hine"), user, "cluster 1")
+        label_target(engine.dataset, engine.vectors("hine"), user, "cluster 1")
         for user in range(10)
     ]
     journeys = [

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from core.journey.editing import edited
+from core.journey.histories import edited
 from tests.browser.driving import choose, click_point, settle, traces, view
 
 

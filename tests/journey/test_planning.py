@@ -10,8 +10,8 @@ from core.engine import Engine
 from core.errors import Unavailable, WundtError
 from core.figures.journey import JourneyPicture
 from core.journey import find_journey, geometry, travel
-from core.journey.editing import edited
-from core.journey.moments import relevance
+from core.journey.histories import edited
+from core.journey.appraisal import relevance
 from core.journey.planner import MAX_STEPS, first_step
 from core.journey.targets import label_target, suggestion, unfamiliar_labels
 from core.pipeline.built import Built
@@ -23,7 +23,7 @@ from tests.journey.flat import flat
 def foreign(engine, user):
     """An unseen item of another cluster than the user's."""
     cluster = (int(engine.dataset.user_ids([user])[0][1:]) + 1) % 3
-    return label_target(engine.dataset, engine.built.vectors("hine"), user, f"cluster {cluster}")
+    return label_target(engine.dataset, engine.vectors("hine"), user, f"cluster {cluster}")
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_a_step_outside_the_zone_is_marked(engine):
 
 
 def test_targets_are_what_the_user_has_met_least(engine):
-    dataset, vectors = engine.dataset, engine.built.vectors("hine")
+    dataset, vectors = engine.dataset, engine.vectors("hine")
     user = dataset.user_index("u0")
     labels = unfamiliar_labels(dataset, user, 200)
     assert labels.index("cluster 0") > max(labels.index("cluster 1"), labels.index("cluster 2"))

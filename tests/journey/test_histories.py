@@ -3,7 +3,7 @@ import pytest
 from core.curiosity.uncertainty import ZoneNoise
 
 from core import arrays
-from core.journey.editing import edited, prefixes, scorer_words
+from core.journey.histories import edited, prefixes, scorer_words
 from core.scores.imported import ImportedScores
 
 
@@ -31,9 +31,9 @@ def test_prefixes_start_from_nothing(engine):
 
 
 def test_the_stand_in_is_named(engine):
-    assert "folding" in scorer_words(engine.built, "ease")
+    assert "folding" in scorer_words(engine, "ease")
     assert engine.built.model("production") is ImportedScores
-    assert "item neighbours" in scorer_words(engine.built, "production")
+    assert "item neighbours" in scorer_words(engine, "production")
 
 
 def test_margins_narrow_and_mostly_hold_the_whole_historys_bounds(engine):
