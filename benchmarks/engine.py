@@ -1,4 +1,4 @@
-"""The engine on one dataset: curves against SciPy, hulls against DAQP, slider moves, and what a zone measures.
+"""Curves against SciPy, hulls against DAQP, slider moves, and what a zone measures.
 
 python -m benchmarks.engine [NAME]
 """
@@ -10,10 +10,10 @@ from typing import Any
 
 import daqp
 import numpy as np
-from core.opening import open_engine, ready
 from scipy import stats
 
 from core.closures import distances
+from core.curiosity.model import CurveFitter
 from core.engine import Engine
 from core.evaluation.metrics import measure
 from core.figures.curve import CurvePicture
@@ -23,7 +23,7 @@ from core.settings import Settings
 
 
 def median_ms(work: Callable[[int], Any], repeats: int) -> float:
-    """`work` gets the number of the repeat, so that it can avoid every cache. The first call is not counted."""
+    """`work` gets the repeat's number, to avoid every cache. The first call is not counted."""
     times = []
     for repeat in range(repeats + 1):
         start = time.perf_counter()
@@ -33,28 +33,30 @@ def median_ms(work: Callable[[int], Any], repeats: int) -> float:
 
 
 def curves(engine: Engine, settings: Settings) -> None:
-    curiosity, exposure = engine.curiosity, engine.panel.exposure("today")
-    found = curiosity.appetite(exposure, "today", settings.decay).curves
+    fitter = CurveFitter(engine.curiosity, engine.panel.histories, "today")
+    items = fitter.history_items
+    found = fitter.curves(settings.decay)
     own = found.borrowed == 0
 
     def by_scipy(_: int) -> np.ndarray:
-        rows = np.split(curiosity.stimulus(exposure, settings.decay), exposure.indptr[1:-1])
+        rows = np.split(engine.curiosity.stimulus(items, settings.decay), items.indptr[1:-1])
         return np.array(
             [stats.beta.fit(rows[user], floc=0, fscale=1)[:2] for user in np.flatnonzero(own)]
         )
 
-    ours = median_ms(lambda _: curiosity.appetite(exposure, "today", settings.decay), 30)
+    ours = median_ms(lambda repeat: fitter.curves(settings.decay * (1.01 + repeat / 1000)), 30)
     theirs = median_ms(by_scipy, 3)
     error = np.abs(np.column_stack([found.a, found.b])[own] / by_scipy(0) - 1).max()
     print(
-        f"refit {len(own):,} users: {ours:.1f} ms, SciPy {theirs:.0f} ms, {theirs / ours:.0f}x, rel. error {error:.0e}"
+        f"refit {len(own):,} users: {ours:.1f} ms, SciPy {theirs:.0f} ms, "
+        f"{theirs / ours:.0f}x, rel. error {error:.0e}"
     )
 
 
 def hulls(engine: Engine, settings: Settings) -> None:
-    """Every 10th user. For each, DAQP is timed on the primal and the dual problem, and the faster counts."""
-    people = [engine.user(user).pools(settings) for user in engine.built.panel[::10].tolist()]
-    vectors = engine.built.vectors(settings.embedder)
+    """Every 10th user. DAQP is timed on the primal and the dual problem, and the faster counts."""
+    people = [engine.user(user).candidates(settings) for user in engine.panel.users[::10].tolist()]
+    vectors = engine.vectors(settings.embedder)
 
     def by_wundt(_: int) -> np.ndarray:
         return np.concatenate(
@@ -94,7 +96,8 @@ def hulls(engine: Engine, settings: Settings) -> None:
         theirs += answer
     each, error = 1000 / len(exact), np.abs(exact - theirs).max()
     print(
-        f"hull per candidate: {ours * each:.1f} µs, DAQP {best * each:.0f} µs, {best / ours:.0f}x, error {error:.0e}"
+        f"hull per candidate: {ours * each:.1f} µs, DAQP {best * each:.0f} µs, "
+        f"{best / ours:.0f}x, error {error:.0e}"
     )
 
 
@@ -104,24 +107,25 @@ def sliders(engine: Engine, settings: Settings) -> None:
     for dial in ("decay", "alpha", "theta"):
 
         def moved(repeat: int, dial: str = dial) -> Settings:
-            return settings.but(**{dial: getattr(settings, dial) * (1.01 + repeat / 100)})
+            return settings.but(**{dial: settings.dials[dial] * (1.01 + repeat / 100)})
 
         one = median_ms(lambda repeat: [draw(moved(repeat)) for draw in pictures], 30)
         figures = median_ms(lambda repeat: effects_view(engine, moved(repeat)), 30)
-        every = median_ms(lambda repeat: measure(engine.panel.lists(moved(repeat + 40))), 30)
+        every = median_ms(lambda repeat: measure(engine.panel.judge(moved(repeat + 40))), 30)
         print(
-            f"move {dial}: one user {one:.1f} ms, all-user figures {figures:.1f} ms, every metric {every:.1f} ms"
+            f"move {dial}: one user {one:.1f} ms, all-user figures {figures:.1f} ms, "
+            f"every metric {every:.1f} ms"
         )
 
 
 def curious_or_new(engine: Engine, settings: Settings) -> None:
-    for reading in engine.choices("familiarity"):
-        zones = engine.panel.appetite(settings.but(familiarity=reading)).curves
+    for mode in engine.options("familiarity"):
+        zones = engine.panel.curves(settings.but(familiarity=mode))
         rho = stats.spearmanr(zones.middle, engine.panel.histories.lengths).statistic
-        print(f"{reading}: rank correlation of zone centre with history length {rho:+.2f}")
+        print(f"{mode}: rank correlation of zone centre with history length {rho:+.2f}")
 
 
 if __name__ == "__main__":
-    opened = open_engine(sys.argv[1] if len(sys.argv) > 1 else "sample")
+    opened = Engine.open(sys.argv[1] if len(sys.argv) > 1 else "sample")
     for part in (curves, hulls, sliders, curious_or_new):
-        part(opened, ready(opened, {}))
+        part(opened, opened.built_choices({}).settings)

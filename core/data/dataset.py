@@ -1,4 +1,4 @@
-"""A split dataset, in row numbers. `user_id` and `item_id` are the analyst's text; indices are ours."""
+"""A split dataset. `user_id` and `item_id` are the analyst's text; indices are ours."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,9 +35,9 @@ class Shape(BaseModel, frozen=True):
 class Training:
     """All that a model may learn from: no held-out row is in here.
 
-    Items below `n_items` have a training row, and backbones score only those. `labels` (0/1) and `items` have
-    a row for every item, and embedders embed them all. `users` has a row for every history; a history may be
-    empty. `reviews` has a (nullable) text for every row of `histories`.
+    Items below `n_items` have a training row, and backbones score only those. `labels` (0/1) and
+    `items` have a row for every item, and embedders embed them all. `users` has a row for every
+    history; a history may be empty. `reviews` has a (nullable) text for every row of `histories`.
     """
 
     histories: Histories
@@ -86,8 +86,9 @@ class Facts(BaseModel, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Users are ordered by id. Items come in three runs, each ordered by id: those with a training row (below
-    `n_trained`), those only held out (below `n_catalogue`), and those only listed in the items table.
+    """Users are ordered by id. Items come in three blocks, each ordered by id: those with a
+    training row (below `n_trained`), those only held out (below `n_catalogue`), and those only
+    listed in the items table.
 
     `users` and `items` have the columns of `Tables`, less `labels`; `title` is always filled.
     """
@@ -149,10 +150,11 @@ class Dataset:
 
     @property
     def liked_from(self) -> float | None:
-        """The lowest rating that counts as liked, or None when every interaction does. The highest always counts."""
+        """The lowest rating that counts as liked, or None when every interaction does."""
         if not self.facts.rating_range:
             return None
         highest = self.facts.rating_range[1]
+        # abs keeps the highest rating liked on a negative scale.
         return round(highest - (1 - LIKED_SHARE) * abs(highest), 9)
 
     @property
@@ -194,7 +196,9 @@ class Dataset:
         found = _containing(self.items["title"], text)
         found = found[np.argsort(-self.popularity[found], kind="stable")]
         exact = pc.index(self.items["item"], text).as_py()
-        return (found if exact < 0 else np.concatenate([[exact], found[found != exact]]))[:limit]
+        if exact >= 0:
+            found = np.concatenate([[exact], found[found != exact]])
+        return found[:limit]
 
 
 def _index(table: pa.Table, column: str, text: str) -> int:

@@ -13,7 +13,7 @@ from ..arrays import Array
 
 @dataclass(frozen=True)
 class Histories:
-    """One ragged row of distinct items per person, oldest first. The people may be real or imagined.
+    """One ragged row of distinct items per person, real or imagined, oldest first.
 
     indptr is int64 (people + 1,); items int32, ratings float64 and times int64 µs are (rows,).
     """
@@ -57,10 +57,9 @@ class Histories:
 
     def last(self, share: float) -> Array:
         """A mask of each person's last ⌊share·n⌋ rows."""
-        kept = self.lengths - np.floor(share * self.lengths + 1e-9).astype(np.int64)
-        return np.repeat(
-            np.tile([False, True], len(self)), np.column_stack([kept, self.lengths - kept]).ravel()
-        )
+        counts = np.floor(share * self.lengths + 1e-9).astype(np.int64)
+        first_places = np.repeat(self.lengths - counts, self.lengths)
+        return arrays.places(self.indptr) >= first_places
 
     def matrix(self, n_items: int) -> sparse.csr_array:
         """people × items, float32, 1 for each interaction."""
@@ -70,7 +69,6 @@ class Histories:
         )
 
     def _select(self, indptr: Array, rows: Array) -> "Histories":
-        ratings, times = (
-            None if column is None else column[rows] for column in (self.ratings, self.times)
-        )
+        ratings = None if self.ratings is None else self.ratings[rows]
+        times = None if self.times is None else self.times[rows]
         return Histories(indptr, self.items[rows], ratings, times)

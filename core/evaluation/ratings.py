@@ -13,14 +13,11 @@ def rating_errors(
 ) -> dict[str, float]:
     """RMSE and MAE over all held-out rows, with predictions clipped to the scale.
 
-    No backbone scores an item without a training row (NaN); the user's mean training rating stands in there.
+    No backbone scores an item without a training row. The user's mean rating stands in for its NaN.
     """
     assert train.ratings is not None and held_out.ratings is not None
-    usual = arrays.ratio(
-        arrays.row_sums(train.indptr, train.ratings), train.lengths, mean(train.ratings)
-    )
-    error = (
-        np.clip(np.where(np.isnan(predicted), usual[held_out.owners], predicted), *scale)
-        - held_out.ratings
-    )
-    return {"rmse": mean(error**2) ** 0.5, "mae": mean(np.abs(error))}
+    totals = arrays.row_sums(train.indptr, train.ratings)
+    user_means = arrays.ratio(totals, train.lengths, otherwise=mean(train.ratings))
+    predicted = np.where(np.isnan(predicted), user_means[held_out.owners], predicted)
+    errors = np.clip(predicted, *scale) - held_out.ratings
+    return {"rmse": mean(errors**2) ** 0.5, "mae": mean(np.abs(errors))}

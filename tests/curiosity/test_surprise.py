@@ -6,12 +6,17 @@ import pytest
 from scipy import sparse
 
 from core.curiosity.surprise import measure_surprise
+from core.data.labels import usable_labels
 
 
 def matrix(rows, n_labels):
     return sparse.csr_array(
         np.array([[label in row for label in range(n_labels)] for row in rows], np.float32)
     )
+
+
+def surprise_of(labels, n_catalogue):
+    return measure_surprise(labels, usable_labels(labels, n_catalogue), n_catalogue)
 
 
 def naive(rows):
@@ -28,13 +33,10 @@ def naive(rows):
 
 def test_hand_worked():
     # n = 3, 3, 2. The pairs (0, 1), (0, 2) and (1, 2) occur 2, 1 and 1 times.
-    found = measure_surprise(matrix([{0, 1}, {0, 1, 2}, {0}, {1}, {2}], 3), 5)
+    found = surprise_of(matrix([{0, 1}, {0, 1, 2}, {0}, {1}, {2}], 3), 5)
     assert found.values[:2] == pytest.approx([log2(9 / 2), log2(6)])
-    assert found.pairs[:3].tolist() == [
-        [0, 1],
-        [0, 2],
-        [-1, -1],
-    ]  # (0, 2) ties with (1, 2), and comes first
+    # (0, 2) ties with (1, 2), and comes first.
+    assert found.pairs[:3].tolist() == [[0, 1], [0, 2], [-1, -1]]
     assert np.isnan(found.values[2:]).all()
 
 
@@ -44,7 +46,7 @@ def test_equals_naive(seed):
     rows = [
         set(np.flatnonzero(rng.random(12) < [0.97, 0.02, *[0.25] * 10]).tolist()) for _ in range(40)
     ]
-    found = measure_surprise(matrix(rows, 12), 40)
+    found = surprise_of(matrix(rows, 12), 40)
     values, pairs = zip(*naive(rows), strict=True)
     assert found.values == pytest.approx(values, nan_ok=True)
     assert list(map(tuple, found.pairs)) == list(pairs)
@@ -52,7 +54,7 @@ def test_equals_naive(seed):
 
 def test_items_outside_the_catalogue_are_not_counted():
     rows = [{0, 1}, {0, 1}, {0, 2}, {1, 2}]
-    alone, listed = (measure_surprise(matrix(rows + extra, 3), 4) for extra in ([], [{0, 2}] * 5))
+    alone, listed = (surprise_of(matrix(rows + extra, 3), 4) for extra in ([], [{0, 2}] * 5))
     assert listed.values[:4].tolist() == alone.values.tolist()
 
 
@@ -61,4 +63,4 @@ def test_items_outside_the_catalogue_are_not_counted():
     [([set(), set()], "two labels"), ([{0, 1}, {0, 1}, {2, 3}, {2, 3}], "equally surprising")],
 )
 def test_curiosity_is_off_with_the_reason(rows, reason):
-    assert reason in measure_surprise(matrix(rows, 4), len(rows)).fault
+    assert reason in surprise_of(matrix(rows, 4), len(rows)).fault

@@ -1,4 +1,5 @@
 import math
+from collections import defaultdict
 from dataclasses import replace
 from itertools import combinations
 
@@ -8,22 +9,23 @@ import pytest
 from core.data.histories import Histories
 from core.evaluation.metrics import METRICS, measure
 from core.evaluation.ratings import rating_errors
-from core.ranking.lists import Lists
+from core.ranking.candidates import Candidates
 
 
-def by_hand(engine, rows, relevant):
-    """Lists of the first users' pools in backbone order. In `rows`, 1 is a liked item and None an empty place."""
-    scene = engine.panel.scene(engine.settings())
-    positions = np.full((len(scene.pools.users), len(rows[0])), -1)
-    liked, counts = np.zeros(len(scene.x), bool), np.zeros(len(positions))
-    counts[: len(rows)] = relevant
+def by_hand(engine, rows, n_liked):
+    """The first users' pools in backbone order. In `rows`, 1 is liked and None an empty place."""
+    judged = engine.panel.judge(engine.settings())
+    pools = judged.candidates
+    positions = np.full((len(pools.users), len(rows[0])), -1)
+    liked = np.zeros(len(pools.items), bool)
+    counts = np.zeros(len(positions))
+    counts[: len(rows)] = n_liked
     for person, row in enumerate(rows):
         for place, hit in enumerate(hit for hit in row if hit is not None):
-            positions[person, place] = scene.pools.indptr[person] + place
+            positions[person, place] = pools.indptr[person] + place
             liked[positions[person, place]] = hit
-    return Lists(
-        replace(scene, pools=replace(scene.pools, liked=liked, relevant=counts)), scene.x, positions
-    )
+    truth = replace(judged.truth, liked=liked, n_liked=counts)
+    return replace(judged, lists=replace(judged.lists, positions=positions), truth=truth)
 
 
 def test_one_liked_item_at_rank_two(engine):
@@ -46,60 +48,56 @@ def test_accuracy_by_hand_with_a_short_list_and_a_user_who_liked_nothing(engine)
 @pytest.mark.parametrize(
     ("k", "ceiling"), [(10, 4.54), (20, 7.04), (30, 9.16), (40, 11.09), (50, 12.90)]
 )
-def test_dcc_reaches_the_ceilings_in_the_paper(engine, k, ceiling):
-    lists = engine.panel.lists(engine.settings({"k": k}))
-    scene = lists.scene
-    tallest = (scene.appetite.histograms.argmax(1) + 0.5) / 20
-    at_peak = Lists(replace(scene, x=scene.pools.spread(tallest)), lists.utility, lists.positions)
-    assert METRICS["dcc"].value(at_peak) == pytest.approx(ceiling, abs=0.005)
+def test_dcc_reaches_the_ceilings_in_the_paper(engine, monkeypatch, k, ceiling):
+    judged = engine.panel.judge(engine.settings({"k": k}))
+    tallest = (judged.candidates.curve_fitter.histograms(judged.decay).argmax(1) + 0.5) / 20
+    at_peak = replace(judged.stimuli, x=judged.candidates.spread(tallest))
+    monkeypatch.setattr(Candidates, "stimuli", lambda self, decay: at_peak)
+    assert METRICS["dcc"].value(judged) == pytest.approx(ceiling, abs=0.005)
 
 
-def naive(engine, settings, lists):
+def discounted(gains):
+    return sum(gain / math.log2(rank + 2) for rank, gain in enumerate(gains))
+
+
+def naive(engine, judged):
     """Every metric from its definition, one user at a time."""
-    dataset, scene, k = engine.dataset, lists.scene, settings.k
-    vectors, curves = engine.built.vectors("hine").astype(float), scene.appetite.curves
+    dataset = engine.dataset
+    pools = judged.candidates
+    curves = judged.stimuli.curves
+    k = judged.k
+    vectors = engine.vectors("hine").astype(float)
     popular = sorted(range(len(dataset.items)), key=lambda item: -dataset.popularity[item])
     head = set()
     while sum(dataset.popularity[item] for item in head) < len(dataset.train.items) / 3:
         head.add(popular[len(head)])
-    history = engine.panel.exposure(settings.familiarity)
-    history_x = engine.curiosity.stimulus(history, settings.decay)
-    found, every = {name: [] for name in METRICS}, []
-    for user, positions in enumerate(lists.positions):
+    history = pools.curve_fitter.history_items
+    history_x = np.split(engine.curiosity.stimulus(history, judged.decay), history.indptr[1:-1])
+    found = defaultdict(list)
+    every = []
+    for user, positions in enumerate(judged.lists.positions):
         at = positions[positions >= 0]
-        items, held = scene.pools.items[at].tolist(), dataset.test.take(np.array([user]))
+        items = pools.items[at].tolist()
+        held = dataset.test.take(np.array([user]))
         liked = set(held.items[held.ratings >= 4].tolist())
         hits = [item in liked for item in items]
         if liked:
-            ideal = sum(1 / math.log2(rank + 2) for rank in range(min(k, len(liked))))
-            found["ndcg"].append(
-                sum(hit / math.log2(rank + 2) for rank, hit in enumerate(hits)) / ideal
-            )
+            found["ndcg"].append(discounted(hits) / discounted([1] * min(k, len(liked))))
             found["recall"].append(sum(hits) / len(liked))
             found["precision"].append(sum(hits) / k)
-        primitive = [item for item in popular if item not in set(dataset.train.row(user).tolist())][
-            :k
-        ]
-        bars = np.histogram(history_x[history.indptr[user] : history.indptr[user + 1]], 20, (0, 1))[
-            0
-        ]
+        chart = [item for item in popular if item not in dataset.train.row(user)][:k]
+        bars = np.histogram(history_x[user], 20, (0, 1))[0]
+        stimuli = judged.stimuli.x[at]
+        in_band = [curves.middle[user] < x < curves.upper[user] for x in stimuli]
+        apart = [math.dist(vectors[a], vectors[b]) for a, b in combinations(items, 2)]
+        rarity = [-math.log2(max(dataset.popularity[item], 1) / 90) for item in items]
         found["discoveries"].append(len(set(items) & liked - head))
-        found["serendipity"].append(len(set(items) & liked - set(primitive)) / len(items))
-        found["stretch_share"].append(
-            np.mean([curves.middle[user] < x < curves.upper[user] for x in scene.x[at]])
-        )
-        found["unexpectedness"].append(np.mean([max(d, 0) for d in scene.pools.distance[at]]))
-        found["dcc"].append(
-            sum(
-                bars[int(x * 20)] / bars.max() / math.log2(r + 2) for r, x in enumerate(scene.x[at])
-            )
-        )
-        found["diversity"].append(
-            np.mean([math.dist(vectors[a], vectors[b]) for a, b in combinations(items, 2)])
-        )
-        found["novelty"].append(
-            np.mean([-math.log2(max(dataset.popularity[item], 1) / 90) for item in items])
-        )
+        found["serendipity"].append(len(set(items) & liked - set(chart)) / len(items))
+        found["stretch_share"].append(np.mean(in_band))
+        found["unexpectedness"].append(np.mean([max(d, 0) for d in pools.distance[at]]))
+        found["dcc"].append(discounted(bars[int(x * 20)] / bars.max() for x in stimuli))
+        found["diversity"].append(np.mean(apart))
+        found["novelty"].append(np.mean(rarity))
         every.append(set(items))
     found["ius"] = [len(first & second) / k for first, second in combinations(every, 2)]
     found["coverage"] = [len(set().union(*every)) / dataset.facts.n_catalogue]
@@ -107,26 +105,25 @@ def naive(engine, settings, lists):
 
 
 @pytest.mark.parametrize(
-    "dials",
+    ("dials", "protocol"),
     [
-        {},
-        {"rule": "shuffle", "k": 3, "closure": "sphere"},
-        {"backbone": "svd", "protocol": "rated", "k": 5},
+        ({}, "full"),
+        ({"rule": "shuffle", "k": 3, "closure": "sphere"}, "full"),
+        ({"backbone": "svd", "k": 5}, "rated"),
     ],
 )
-def test_every_metric_equals_its_definition(engine, dials):
-    settings = engine.settings(dials)
-    lists = engine.panel.lists(settings)
-    assert measure(lists) == pytest.approx(naive(engine, settings, lists), rel=1e-6)
+def test_every_metric_equals_its_definition(engine, dials, protocol):
+    judged = engine.panel.judge(engine.settings(dials), protocol)
+    assert measure(judged) == pytest.approx(naive(engine, judged), rel=1e-6)
 
 
 def test_the_popularity_chart_has_no_serendipity(engine):
-    found = measure(engine.panel.lists(engine.settings({"backbone": "popular", "rule": "base"})))
+    found = measure(engine.panel.judge(engine.settings({"backbone": "popular", "rule": "base"})))
     assert found["serendipity"] == 0 < found["precision"]
 
 
 def test_what_cannot_be_known_is_nan(engine):
-    found = measure(engine.panel.lists(engine.settings({"embedder": ""})))
+    found = measure(engine.panel.judge(engine.settings({"embedder": ""})))
     assert {name for name, value in found.items() if math.isnan(value)} == {
         "unexpectedness",
         "diversity",
