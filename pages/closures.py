@@ -30,10 +30,10 @@ def show(state: PageState) -> None:
     chart, side = st.columns([3.3, 1.1], gap="medium")
     closure, embedder, colour = chart.columns(3)
     with closure:
-        controls.dial(state, "closure")
+        controls.selector(state, "closure")
     if settings.embedder:
         with embedder:
-            controls.dial(state, "embedder")
+            controls.selector(state, "embedder")
     with colour:
         label = _label(state)
     item = _item(state)

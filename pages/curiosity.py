@@ -27,7 +27,7 @@ def show(state: PageState) -> None:
     state.engine.curiosity.require()
     sliders, reading, other = st.columns([4, 1, 1], gap="small")
     with reading:
-        controls.dial(state, "familiarity")
+        controls.selector(state, "familiarity")
     with other:
         overlay = _overlay(state)
 

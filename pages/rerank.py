@@ -16,9 +16,9 @@ def show(state: PageState) -> None:
     person, settings = state.person, state.settings
     sliders, rule, length = st.columns([4, 1.1, 0.85], gap="small")
     with rule:
-        controls.dial(state, "rule")
+        controls.selector(state, "rule")
     with length:
-        controls.dial(state, "k")
+        controls.list_length(state)
 
     lists = person.lists(settings)
     drawings = {"moves": ListPicture(person, settings).moves}

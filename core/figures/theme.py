@@ -1,4 +1,4 @@
-"""One palette (after Okabe and Ito) in which a colour keeps its meaning, and what every figure shares."""
+"""What every figure shares. The colours that carry a meaning are in `core.palette`."""
 
 from dataclasses import dataclass
 from html import escape
@@ -8,24 +8,15 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
+from ..palette import BACKBONE, HISTORY, LIKED, LOSS, RARE, STRETCH, UNEXPECTED
 
-HISTORY = "#2b87c8"
-"""The user: their history, curve and closure."""
-STRETCH = "#009e73"
-"""The Comfort Zone and its stretch band."""
-UNEXPECTED = "#e69f00"
-"""Distance from the closure."""
-LIKED = "#cc6fa8"
-"""Held-out items, and those among them that were liked."""
-BACKBONE = "#8892a3"
-"""The backbone, its candidates and relevance."""
-RARE = "#a8743c"
-"""Lying outside the popular head."""
-LOSS = "#d55e00"
+# The pages swap these two for the colours of the viewer's theme.
 INK = "#1f2430"
-"""Text, and the re-ranked list. The pages swap this and `PAPER` for the colours of the viewer's theme."""
+"""Text, and the re-ranked list."""
 PAPER = "#fcfbf8"
+
 GRID = "rgba(128,128,128,0.16)"
+TRANSPARENT = "rgba(0,0,0,0)"
 FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
 
 _MEANINGS = {
@@ -38,16 +29,19 @@ _MEANINGS = {
     "loss": LOSS,
 }
 _VARIABLES = "".join(f"--w-{name}:{colour};" for name, colour in _MEANINGS.items())
-STYLESHEET = f":root{{{_VARIABLES}}}" + Path(__file__).with_name("figures.css").read_text(
-    encoding="utf-8"
-)
+_RULES = Path(__file__).with_name("figures.css").read_text(encoding="utf-8")
+STYLESHEET = f":root{{{_VARIABLES}}}{_RULES}"
 
 Figure = dict[str, Any]
+Trace = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class View:
-    """A one-sentence takeaway, then a figure or some HTML, then a note. Takeaway and note are plain text."""
+    """A one-sentence takeaway, then a figure or some HTML, then a note.
+
+    The takeaway and the note are plain text, which whoever shows them escapes.
+    """
 
     takeaway: str = ""
     figure: Figure | None = None
@@ -55,15 +49,15 @@ class View:
     note: str = ""
 
 
-def figure(traces: list[dict[str, Any]], height: int = 420, **layout: Any) -> Figure:
-    """A figure in the house style. A dictionary in `layout` is merged into the default of that name."""
+def figure(traces: list[Trace], height: int = 420, **layout: Any) -> Figure:
+    """A figure in the house style. A dictionary in `layout` is merged into its default."""
     axis = {"gridcolor": GRID, "linecolor": GRID, "zeroline": False, "automargin": True}
-    defaults: dict[str, Any] = {
+    merged: dict[str, Any] = {
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 30, "b": 8},
         "font": {"family": FONT, "size": 13, "color": INK},
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
+        "paper_bgcolor": TRANSPARENT,
+        "plot_bgcolor": TRANSPARENT,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",
         "hoverlabel": {
@@ -72,20 +66,22 @@ def figure(traces: list[dict[str, Any]], height: int = 420, **layout: Any) -> Fi
             "font": {"color": INK},
             "align": "left",
         },
-        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": BACKBONE, "activecolor": INK},
-        "uirevision": "kept",
+        "modebar": {"bgcolor": TRANSPARENT, "color": BACKBONE, "activecolor": INK},
+        "uirevision": "kept",  # While this stays the same, a redrawn figure keeps its zoom.
         "xaxis": axis,
         "yaxis": axis,
     }
-    merged = {
-        name: {**defaults[name], **value} if isinstance(defaults.get(name), dict) else value
-        for name, value in layout.items()
-    }
-    return {"data": traces, "layout": defaults | merged}
+    for name, value in layout.items():
+        if isinstance(merged.get(name), dict):
+            value = {**merged[name], **value}
+        merged[name] = value
+    return {"data": traces, "layout": merged}
 
 
 def faded(colour: str, opacity: float) -> str:
-    return f"rgba({','.join(str(int(colour[start : start + 2], 16)) for start in (1, 3, 5))},{opacity})"
+    """`colour` is of the form #rrggbb."""
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
 
 
 def literal(text: str, limit: int = 70) -> str:
@@ -94,12 +90,17 @@ def literal(text: str, limit: int = 70) -> str:
 
 
 def shortened(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1] + "…"
 
 
 def numbers(values: Array, digits: int = 4) -> list[float]:
+    """Rounded, which keeps the JSON of a figure short."""
     return np.round(np.asarray(values, np.float64), digits).tolist()
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Such as `1 item` or `1,200 items`."""
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"

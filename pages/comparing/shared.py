@@ -72,7 +72,7 @@ def dials(state: PageState) -> None:
     """The sliders and the rule."""
     sliders, rule = st.columns([4, 1], gap="medium")
     with rule:
-        controls.dial(state, "rule")
+        controls.selector(state, "rule")
     live.sliders(state, sliders, {})
 
 
@@ -80,7 +80,7 @@ def judging(state: PageState, first: int = 1) -> Sequence[Any]:
     """A row that ends in K and the protocol. Returns the `first` columns, which come before them."""
     columns = st.container(key="judging").columns(5, gap="small")
     with columns[first]:
-        controls.dial(state, "k")
+        controls.list_length(state)
     with columns[first + 1]:
         controls.dial(state, "protocol")
     return columns[:first]

@@ -1,25 +1,19 @@
-"""Widgets that show a URL parameter and change it."""
+"""Widgets that show a parameter of the address and change it. Sliders are in `live`."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, get_args
+from typing import Any
 
 import streamlit as st
 
 from core.closures import CLOSURES
-from core.pipeline.stages import Run, embedder_title
-from core.ranking import RULES
-from core.settings import Protocol, Settings
+from core.engine import Engine
+from core.ranking.dials import LIST_LENGTH
+from core.ranking.rules import RULES
+from core.settings import SELECTORS
 
 from .state import PageState
 
-_TITLES: dict[str, Callable[[Any], str]] = {
-    "backbone": lambda name: Run(name).title,
-    "embedder": embedder_title,
-    "closure": lambda name: CLOSURES[name].title,
-    "rule": lambda name: RULES[name].title,
-    "protocol": str.capitalize,
-    "familiarity": {"today": "Today", "then": "Then (as published)"}.__getitem__,
-}
+FAMILIARITY_TITLES = {"today": "Today", "then": "Then (as published)"}
 
 
 def bound(
@@ -27,13 +21,13 @@ def bound(
     key: str,
     value: Any,
     change: Callable[[Any], None],
-    *args: Any,
-    **kw: Any,
+    *arguments: Any,
+    **keywords: Any,
 ) -> Any:
     """Draw a Streamlit widget that shows `value`, and hands a new one to `change`."""
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return widget(*args, key=key, on_change=lambda: change(st.session_state[key]), **kw)
+    return widget(*arguments, key=key, on_change=lambda: change(st.session_state[key]), **keywords)
 
 
 def pick(
@@ -44,48 +38,61 @@ def pick(
     value: Any = None,
     **keywords: Any,
 ) -> Any:
-    """A select box for a URL parameter. Unless `value` is given, the URL's is shown, or else the first option."""
+    """A select box for a parameter. It shows `value`, or the address's, or the first option."""
     if value is None:
-        value = next(
-            (option for option in options if str(option) == state.params.get(param)), options[0]
-        )
-    bound(
-        st.selectbox,
-        f"pick_{param}",
-        value,
-        lambda new: state.set(**{param: new}),
-        label,
-        options,
-        **keywords,
-    )
+        by_text = {str(option): option for option in options}
+        value = by_text.get(state.params.get(param, ""), options[0])
+
+    def change(new: Any) -> None:
+        state.set(**{param: new})
+
+    bound(st.selectbox, f"pick_{param}", value, change, label, options, **keywords)
     return value
 
 
-def dial(state: PageState, name: str, **keywords: Any) -> None:
-    """The select box of a dial in `Settings`, with its title and help. Sliders are in `live`."""
-    field, value = Settings.model_fields[name], getattr(state.requested, name)
-    options = _options(state, name)
-    options = options if value in options else [*options, value]
-    title = _TITLES.get(name, str)
+def selector(state: PageState, name: str) -> None:
+    """The select box of one of `SELECTORS`."""
+    engine = state.engine
+    value = getattr(state.requested, name)
+    options = _offered(engine, name)
+    if value not in options:  # It is not built yet, or only a link leads to it.
+        options.append(value)
+    titles = _titles(engine, name)
     pick(
         state,
         name,
-        str(field.title),
+        SELECTORS[name].title,
         options,
         value,
-        format_func=title,
-        help=field.description,
-        **keywords,
+        format_func=lambda option: titles.get(option, option),
+        help=SELECTORS[name].help,
     )
 
 
-def _options(state: PageState, name: str) -> Sequence[Any]:
-    engine = state.engine
+def list_length(state: PageState) -> None:
+    """The select box of K."""
+    stops = state.engine.stops(LIST_LENGTH, state.requested)
+    pick(
+        state, LIST_LENGTH.name, LIST_LENGTH.title, stops, state.requested.k, help=LIST_LENGTH.help
+    )
+
+
+def _offered(engine: Engine, name: str) -> list[str]:
     if name == "backbone":
-        landed = engine.backbones(variants=True)
-        return [run for run in landed if "seed" not in Run(run).options]
+        built = engine.built_backbones(variants=True)
+        return [run for run in built if not engine.runs[run].is_repeat]
     if name == "embedder":
-        return engine.embedders()
-    if name == "k":
-        return engine.stops("k", state.requested)
-    return get_args(Protocol) if name == "protocol" else engine.choices(name)
+        return engine.built_embedders()
+    return list(engine.options(name))
+
+
+def _titles(engine: Engine, name: str) -> dict[str, str]:
+    if name == "familiarity":
+        return FAMILIARITY_TITLES
+    registries: dict[str, Any] = {
+        "backbone": engine.runs,
+        "embedder": engine.embedders,
+        "closure": CLOSURES,
+        "rule": RULES,
+    }
+    return {option: entry.title for option, entry in registries[name].items()}

@@ -1,13 +1,20 @@
-"""Sliders that redraw while they are dragged. Python draws a frame for every stop; the browser only steps through."""
+"""Sliders that redraw while they are dragged.
+
+Python draws a frame for every stop, and `sliders.js` only steps through them. A frame holds just
+what differs from the views on the page.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.figures.theme import HISTORY, RARE, STRETCH, UNEXPECTED, View
-from core.ranking import RULES
+from core import palette
+from core.figures.theme import View
+from core.ranking.dials import DECAY, Dial
+from core.ranking.rules import RULES
 from core.settings import Settings
 
 from . import views
@@ -15,29 +22,39 @@ from .state import PageState
 
 Drawings = Mapping[str, Callable[[Settings], View]]
 """For each view's key, how to draw it at any settings."""
+Patch = dict[str, Any] | None
 
-COLOURS = {"decay": HISTORY, "alpha": UNEXPECTED, "theta": STRETCH, "gamma": RARE}
-_sliders, _play = views.component("sliders"), views.component("play")
+_sliders = views.component("sliders")
+_play = views.component("play")
+
+
+@dataclass(frozen=True)
+class Slider:
+    """What `sliders.js` is told. A slider without frames is disabled."""
+
+    name: str
+    title: str
+    help: str
+    colour: str
+    stops: Sequence[float]
+    labels: Sequence[str]
+    index: int
+    frames: Sequence[Mapping[str, Patch]]
 
 
 def sliders(state: PageState, place: DeltaGenerator, drawings: Drawings) -> None:
-    """Put the rule's sliders in `place`. Call this last: the views are on screen while the frames are drawn."""
-    settings, rule = state.settings, RULES[state.settings.rule]
-    dials = list(
-        dict.fromkeys(
-            [*(("decay",) if rule.kind == "baseline" else RULES["blend"].dials), *rule.dials]
-        )
-    )
-    bases = {key: vars(draw(settings)) for key, draw in drawings.items()}
-    described = [_slider(state, dial, drawings, bases) for dial in dials]
+    """Put λ and the rule's dials in `place`.
 
-    _mount(
-        state,
-        place,
-        described,
-        bases,
-        [state.dataset, state.user, settings.model_dump(exclude=set(dials))],
-    )
+    Call this last, so that the views are on screen while the frames are drawn.
+    """
+    settings = state.settings
+    dials = dict.fromkeys([DECAY, *RULES[settings.rule].dials])
+    shown = _draw(drawings, settings)
+    described = [_dial_slider(state, dial, drawings, shown) for dial in dials]
+
+    sliding = {dial.flag for dial in dials}
+    fixed = {flag: value for flag, value in settings.document().items() if flag not in sliding}
+    _mount(state, place, described, shown, fixed)
 
 
 def player(
@@ -47,26 +64,23 @@ def player(
     shown: int,
     story: Any,
 ) -> None:
-    """A slider, with a button that plays it, through frames of views by key. `story` is whatever they depend on.
+    """A slider through frames of views by key, with a button that plays it.
 
-    The frame's number is the URL's `step`.
+    `story` is whatever the frames depend on. The frame's number is the address's `step`.
     """
-    bases = {key: vars(view) for key, view in frames[shown].items()}
-    slider = {
-        "name": "step",
-        "title": "Step",
-        "help": "Drag through the steps, or play them.",
-        "colour": STRETCH,
-        "stops": list(range(len(frames))),
-        "labels": [f"{step} of {len(frames) - 1}" for step in range(len(frames))],
-        "index": shown,
-        "frames": [
-            {key: _difference(bases[key], vars(view)) for key, view in frame.items()}
-            for frame in frames
-        ],
-    }
+    steps = list(range(len(frames)))
+    slider = Slider(
+        name="step",
+        title="Step",
+        help="Drag through the steps, or play them.",
+        colour=palette.STRETCH,
+        stops=steps,
+        labels=[f"{step} of {steps[-1]}" for step in steps],
+        index=shown,
+        frames=[_patches(frames[shown], frame) for frame in frames],
+    )
     button, track = place.columns([1, 6], vertical_alignment="center")
-    _mount(state, track, [slider], bases, [state.dataset, state.user, story])
+    _mount(state, track, [slider], frames[shown], story)
     with button:
         _play(key="play", data=views.as_json(story))
 
@@ -74,71 +88,83 @@ def player(
 def _mount(
     state: PageState,
     place: DeltaGenerator,
-    described: list[dict[str, Any]],
-    bases: Any,
+    described: list[Slider],
+    shown: Mapping[str, View],
     context: Any,
 ) -> None:
-    """A change of `context` discards whatever was dragged but not yet confirmed."""
+    """A change of dataset, user or `context` discards what was dragged but not yet confirmed."""
+    names = [slider.name for slider in described]
 
     def commit() -> None:
         moved = st.session_state["sliders"]["commit"] or {}
-        state.set(
-            **{each["name"]: moved[each["name"]] for each in described if each["name"] in moved}
-        )
+        state.set(**{name: moved[name] for name in names if name in moved})
 
     data = {
-        "frames": views.as_json({"sliders": described, "bases": bases}),
-        "context": views.as_json(context),
-        "stamp": views.as_json([state.user_id, state.settings.model_dump()]),
+        "frames": views.as_json({"sliders": described, "bases": dict(shown)}),
+        "context": views.as_json([state.dataset, state.user, context]),
+        # Shown as `data-ready`, which says what the frames were drawn for.
+        "stamp": views.as_json([state.user_id, state.settings.document()]),
     }
     with place:
         _sliders(key="sliders", data=data, on_commit_change=commit, height=62)
 
 
-def _slider(
-    state: PageState, dial: str, drawings: Drawings, bases: Mapping[str, Any]
-) -> dict[str, Any]:
-    settings, field = state.settings, Settings.model_fields[dial]
-    stops, idle = state.engine.stops(dial, settings), _idle(state, dial)
-    frames = [
-        {
-            key: _difference(bases[key], vars(draw(settings.but(**{dial: stop}))))
-            for key, draw in drawings.items()
-        }
-        for stop in ([] if idle else stops)
-    ]
-    return {
-        "name": dial,
-        "title": field.title,
-        "help": idle or field.description,
-        "colour": COLOURS.get(dial, "var(--st-primary-color)"),
-        "stops": stops,
-        "labels": [f"{stop:.3g}" for stop in stops],
-        "index": stops.index(getattr(settings, dial)),
-        "frames": frames,
-    }
+def _dial_slider(
+    state: PageState, dial: Dial, drawings: Drawings, shown: Mapping[str, View]
+) -> Slider:
+    settings = state.settings
+    stops = state.engine.stops(dial, settings)
+    idle = _idle(state, dial)
+    frames = []
+    if not idle:
+        for stop in stops:
+            frame = _draw(drawings, settings.but(**{dial.name: stop}))
+            frames.append(_patches(shown, frame))
+    return Slider(
+        name=dial.name,
+        title=dial.title,
+        help=idle or dial.help,
+        colour=dial.colour,
+        stops=stops,
+        labels=[f"{stop:.3g}" for stop in stops],
+        index=stops.index(settings.dials[dial.name]),
+        frames=frames,
+    )
 
 
-def _idle(state: PageState, dial: str) -> str | None:
+def _idle(state: PageState, dial: Dial) -> str | None:
     """Why this slider would do nothing, if so."""
-    rule = RULES[state.settings.rule]
-    if dial in ("decay", "theta") and (fault := state.engine.curiosity.surprise.fault):
-        return fault
-    if dial == "alpha" and not state.settings.embedder:
-        return "α needs item embeddings, which are not built yet."
-    return None if dial in ("decay", *rule.dials) else f"The rule {rule.title} does not use this."
-
-
-def _difference(base: Any, frame: Any) -> dict[str, Any] | None:
-    """None if equal; `in` for a dictionary or list of dictionaries that keeps its shape; else `set`."""
-    if base == frame:
+    engine = state.engine
+    if dial == DECAY:  # It moves the Comfort Zone, whether or not the rule uses it.
+        return engine.curiosity.surprise.fault
+    if not engine.is_built(*engine.stages_for(state.settings)):
         return None
-    if isinstance(base, dict) and isinstance(frame, dict) and base.keys() == frame.keys():
-        pairs = [(key, base[key], frame[key]) for key in base]
-    elif (
-        isinstance(frame, list) and frame and isinstance(frame[0], dict) and len(base) == len(frame)
-    ):
-        pairs = [(str(place), *pair) for place, pair in enumerate(zip(base, frame, strict=True))]
+    # What a signal lacks is the same for everyone, and the panel's users are scored already.
+    someone = engine.user(int(engine.panel.users[0]))
+    return RULES[state.settings.rule].idle(dial, someone.candidates(state.settings))
+
+
+def _draw(drawings: Drawings, settings: Settings) -> dict[str, View]:
+    return {key: draw(settings) for key, draw in drawings.items()}
+
+
+def _patches(shown: Mapping[str, View], frame: Mapping[str, View]) -> dict[str, Patch]:
+    return {key: _patch(vars(shown[key]), vars(view)) for key, view in frame.items()}
+
+
+def _patch(old: Any, new: Any) -> Patch:
+    """None if they are equal, `in` with the patches of their parts, or `set` with the new value."""
+    if old == new:
+        return None
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
+        parts = {key: _patch(old[key], new[key]) for key in old}
+    elif _holds_dictionaries(old) and _holds_dictionaries(new) and len(old) == len(new):
+        parts = {str(place): _patch(old[place], new[place]) for place in range(len(old))}
     else:
-        return {"set": frame}
-    return {"in": {key: part for key, old, new in pairs if (part := _difference(old, new))}}
+        return {"set": new}
+    return {"in": {key: part for key, part in parts.items() if part}}
+
+
+def _holds_dictionaries(value: Any) -> bool:
+    """True of a figure's traces. A list of numbers is smaller when it is sent whole."""
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)

@@ -1,4 +1,4 @@
-"""The screens, in groups. Links carry the visitor's dataset, user and dials."""
+"""The screens, in groups. Links carry the visitor's dataset, user and choices."""
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -39,7 +39,8 @@ SCREENS = {screen.name: screen for screen in _ALL}
 
 
 def page(name: str) -> st.Page:
-    """Streamlit does the routing; the shell draws the screen. Given an icon, Streamlit would fetch it from Google."""
+    """Streamlit does the routing; the shell draws the screen."""
+    # No icon is given, because Streamlit would fetch it from Google.
     return st.Page(lambda: None, title=SCREENS[name].title, url_path=name, default=name == "home")
 
 
@@ -53,15 +54,16 @@ def link(state: PageState, name: str, label: str | None = None, **changes: Any) 
 
 
 def go(state: PageState, name: str, **changes: Any) -> None:
-    """Open another screen, with these URL parameters changed."""
+    """Open another screen, with these parameters changed."""
     st.switch_page(page(name), query_params=state.link(**changes))
 
 
 def menu(state: PageState) -> None:
     group = ""
     for screen in SCREENS.values():
-        if screen.listed:
-            if screen.group != group:
-                group = screen.group
-                st.caption(group)
-            link(state, screen.name)
+        if not screen.listed:
+            continue
+        if screen.group != group:
+            group = screen.group
+            st.caption(group)
+        link(state, screen.name)

@@ -2,16 +2,20 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import streamlit as st
 
+from core.data.dataset import Dataset
 from core.errors import WundtError
 
 from . import text
 from .controls import bound
 from .state import PageState
 
-MATCHES = 30
+MAX_MATCHES = 30
+SEARCH_ICON = ":material/search:"
 EXAMPLES = {
     "curious": "Most curious",
     "conservative": "Most conservative",
@@ -25,54 +29,36 @@ def user_picker(state: PageState) -> None:
     user_search(state, "user", "User", state.user_id, help=hint)
     with st.container(horizontal=True, gap="xxsmall", key="examples"):
         for kind, label in EXAMPLES.items():
-            st.button(
-                label,
-                on_click=_open_example,
-                args=(state, kind),
-                size="small",
-                key=f"example_{kind}",
-            )
+            key = f"example_{kind}"
+            st.button(label, on_click=_open_example, args=(state, kind), size="small", key=key)
 
 
 def user_search(state: PageState, param: str, label: str, shown: str, **keywords: str) -> None:
-    """A box that sets a URL parameter to a user's id, and offers the matches for anything less than an id."""
-    dataset, unmatched = state.engine.dataset, f"unmatched_{param}"
+    """A box that sets a parameter to a user's id. For less than an id, it offers the matches."""
+    dataset = state.engine.dataset
+    unmatched = f"unmatched_{param}"
 
     def typed(query: str) -> None:
-        for user_id in (query, query.strip()):
-            try:
-                state.set(
-                    **{
-                        param: dataset.user_ids([dataset.user_index(user_id)])[0]
-                        if user_id
-                        else None
-                    }
-                )
-                return
-            except WundtError:
-                continue
-        st.session_state[unmatched] = shown, query.strip()
+        if user_id := _known_user(dataset, query):
+            state.set(**{param: user_id})
+        elif not query.strip():
+            state.set(**{param: None})
+        else:
+            st.session_state[unmatched] = (shown, query.strip())
 
     def picked(user_id: str | None) -> None:
         state.set(**{param: user_id or shown or None})
         del st.session_state[unmatched]
 
-    asked_at, query = st.session_state.get(unmatched, (None, ""))
-    if asked_at != shown:
+    shown_when_typed, query = st.session_state.get(unmatched, (None, ""))
+    if shown_when_typed != shown:  # The user has changed some other way, which ends the search.
         query = ""
         st.session_state.pop(unmatched, None)
-    bound(
-        st.text_input,
-        f"search_{param}",
-        query or shown,
-        typed,
-        label,
-        icon=":material/search:",
-        **keywords,
-    )
+    key = f"search_{param}"
+    bound(st.text_input, key, query or shown, typed, label, icon=SEARCH_ICON, **keywords)
     if query:
-        found = dataset.user_ids(dataset.find_users(query, MATCHES))
-        _matches(f"matches_{param}", query, found, picked, str)
+        found = dataset.user_ids(dataset.find_users(query, MAX_MATCHES))
+        _offer_matches(f"matches_{param}", query, {user_id: user_id for user_id in found}, picked)
 
 
 def item_search(state: PageState, key: str, label: str, picked: Callable[[int], None]) -> None:
@@ -85,38 +71,53 @@ def item_search(state: PageState, key: str, label: str, picked: Callable[[int], 
             picked(item)
 
     def typed() -> None:
-        if len(found := dataset.find_items(st.session_state[key].strip(), 2)) == 1:
+        found = dataset.find_items(st.session_state[key].strip(), 2)
+        if len(found) == 1:
             choose(int(found[0]))
 
     hint = "Title or id, then Enter"
-    query = st.text_input(
-        label, key=key, on_change=typed, placeholder=hint, icon=":material/search:"
-    ).strip()
-    if query:
-        found = dataset.find_items(query, MATCHES)
+    query = st.text_input(label, key=key, on_change=typed, placeholder=hint, icon=SEARCH_ICON)
+    if query := query.strip():
+        found = dataset.find_items(query, MAX_MATCHES)
         titles = dict(zip(found.tolist(), dataset.titles(found), strict=True))
-        _matches(f"{key}_matches", query, list(titles), choose, titles.__getitem__)
+        _offer_matches(f"{key}_matches", query, titles, choose)
 
 
-def _matches(key: str, query: str, found: list, picked: Callable, title: Callable) -> None:
-    if not found:
+def _known_user(dataset: Dataset, query: str) -> str | None:
+    # An id may itself begin or end with a space, so the text is first tried as it was typed.
+    for spelling in (query, query.strip()):
+        with suppress(WundtError):
+            return dataset.user_ids([dataset.user_index(spelling)])[0]
+    return None
+
+
+def _offer_matches(
+    key: str, query: str, titles: dict[Any, str], picked: Callable[[Any], None]
+) -> None:
+    if not titles:
         text.say(f"Nothing matches “{query}”.", "small")
         return
-    count = f"{len(found)} matches" if len(found) < MATCHES else f"The first {MATCHES} matches"
-    options = {
-        "format_func": title,
-        "placeholder": count,
-        "label_visibility": "collapsed",
-        "index": None,
-    }
-    bound(st.selectbox, key, None, picked, "Matches", found, **options)
+    placeholder = f"{len(titles)} matches"
+    if len(titles) == MAX_MATCHES:
+        placeholder = f"The first {MAX_MATCHES} matches"
+    bound(
+        st.selectbox,
+        key,
+        None,
+        picked,
+        "Matches",
+        list(titles),
+        format_func=titles.__getitem__,
+        placeholder=placeholder,
+        label_visibility="collapsed",
+        index=None,
+    )
 
 
 def _open_example(state: PageState, kind: str) -> None:
     engine = state.engine
-    user = (
-        secrets.randbelow(len(engine.dataset.users))
-        if kind == "random"
-        else engine.examples(state.settings)[kind]
-    )
+    if kind == "random":
+        user = secrets.randbelow(len(engine.dataset.users))
+    else:
+        user = engine.examples(state.settings)[kind]
     state.set(user=engine.dataset.user_ids([user])[0])

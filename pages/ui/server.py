@@ -1,4 +1,4 @@
-"""The web server around the pages: Plotly's script, who may connect, and what visitors may change."""
+"""The web server: Plotly's script, who may connect, and what visitors may change."""
 
 import os
 import threading
@@ -21,13 +21,17 @@ POLICY = "frame-ancestors 'self'; img-src 'self' data: blob:"
 
 
 def writable() -> bool:
-    """Whether visitors may upload, build, save and delete: on loopback, or when the operator opts in."""
-    reached_as = {st.get_option("server.address"), *(st.get_option("server.allowedHosts") or ["*"])}
+    """Whether visitors may upload, build, save and delete: on loopback, or if the operator says."""
+    allowed_hosts = st.get_option("server.allowedHosts") or ["*"]  # No list allows every host.
+    reached_as = {st.get_option("server.address"), *allowed_hosts}
     return reached_as <= LOOPBACK or os.environ.get("WUNDT_WRITABLE") == "1"
 
 
 class SameOrigin:
-    """Refuses other sites' pages, and being framed by them. Streamlit alone trusts any port on this machine."""
+    """Refuses other sites' pages, and being framed by them.
+
+    Streamlit alone trusts any port on this machine.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -40,7 +44,8 @@ class SameOrigin:
 
         headers = Headers(raw=scope.get("headers", []))
         if "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host"):
-            await PlainTextResponse("Wundt answers only its own pages.", 403)(scope, receive, send)
+            refusal = PlainTextResponse("Wundt answers only its own pages.", 403)
+            await refusal(scope, receive, send)
         else:
             await self.app(scope, receive, with_policy)
 
@@ -57,7 +62,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 
 def _warm_up() -> None:
-    from .engines import warm_up
+    from .engines import warm_up  # Not at the top, so that the server listens while it loads.
 
     warm_up()
 

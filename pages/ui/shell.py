@@ -1,4 +1,4 @@
-"""What surrounds every page: routing, the sidebar, and what to show when a page cannot be drawn."""
+"""What surrounds every page: routing, the sidebar, and what to show if a page cannot be drawn."""
 
 import logging
 from collections.abc import Iterator
@@ -7,12 +7,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.errors import NotBuilt, Unavailable, WundtError
+from core.errors import NotBuilt, Unavailable, WundtError, describe
 from core.figures.theme import STYLESHEET
-from core.pipeline.runner import describe
+from core.pipeline.stages import StageId
 from core.pipeline.store import dataset_names
 
 from . import controls, navigation, pickers, progress, text
+from .engines import engine_for
 from .state import PageState
 
 HERE = Path(__file__).parent
@@ -21,35 +22,47 @@ LOGO = (HERE / "logo.svg").read_text(encoding="utf-8")
 
 
 def run() -> None:
-    current = st.navigation(
-        [navigation.page(name) for name in navigation.SCREENS], position="hidden"
-    )
+    pages = [navigation.page(name) for name in navigation.SCREENS]
+    current = st.navigation(pages, position="hidden")
     screen = navigation.SCREENS[current.url_path or "home"]
     st.set_page_config(f"{screen.title} · Wundt", LOGO, layout="wide", initial_sidebar_state=270)
     st.html(STYLE)
     current.run()
     state = PageState()
 
+    # Places are laid out first and filled in later: the menu's links need the user that the
+    # pickers settle on, and only the page knows its complaints and what it waits for.
     with st.sidebar:
         st.html('<div class="w-brand">Wundt</div>')
-        menu, choices, building = (
-            st.container(gap=None, key="menu"),
-            *(st.container(gap="xsmall") for _ in range(2)),
-        )
-    with choices:
-        _choices(state)
+        menu = st.container(gap=None, key="menu")
+        subject = st.container(gap="xsmall")
+        building = st.container(gap="xsmall")
+    with subject:
+        _subject(state)
     with menu:
         navigation.menu(state)
+
     complaints = st.container(key="complaints")
     with st.container(key=f"page_{screen.name}"), explaining(state):
         screen.show(state)
     with complaints:
         for complaint in dict.fromkeys(state.complaints):
             text.notice(complaint, "warning")
+
     with building, suppress(WundtError, OSError):
-        built = state.engine.built
-        if not progress.follow(built, seconds=0.5 if state.awaited else 2) and state.awaited:
+        unfinished = progress.follow(state.engine, seconds=0.5 if state.awaited else 2)
+        if state.awaited and not unfinished:
             st.rerun()  # The awaited stage landed while this page was drawn.
+
+
+def ready(state: PageState, *stages: StageId) -> bool:
+    """Whether these stages are built. If not, it draws what is awaited, or why it cannot come."""
+    if state.engine.is_built(*stages):
+        return True
+    with explaining(state):
+        state.engine.require(*stages)
+        return True  # The last of them has landed just now.
+    return False
 
 
 @contextmanager
@@ -59,9 +72,10 @@ def explaining(state: PageState) -> Iterator[None]:
         yield
     except NotBuilt as error:
         state.awaited = error.stage
-        title = state.engine.built.stages[error.stage].title
+        title = state.engine.stages[error.stage].title
         text.notice(
-            f"This fills in by itself after the step “{title}”. The build's progress is in the sidebar."
+            f"This fills in by itself after the step “{title}”. "
+            "The build's progress is in the sidebar."
         )
         st.skeleton(height=420)
     except Unavailable as error:
@@ -76,13 +90,13 @@ def explaining(state: PageState) -> Iterator[None]:
         )
 
 
-def _choices(state: PageState) -> None:
-    """The dataset, the user and the backbone, as far as they exist. The page says why if they do not."""
+def _subject(state: PageState) -> None:
+    """The dataset, user and backbone, as far as they exist. The page says why if they do not."""
     with suppress(WundtError, OSError):
-        state.engine  # noqa: B018 (imports the sample on a first state)
+        engine_for(state.dataset)  # On a first visit this imports the sample, so that it is listed.
     names = dataset_names()
     shown = state.dataset if state.dataset in names else None
     controls.bound(st.selectbox, "pick_dataset", shown, state.open_dataset, "Dataset", names)
     with suppress(WundtError, OSError):
         pickers.user_picker(state)
-        controls.dial(state, "backbone")
+        controls.selector(state, "backbone")

@@ -1,4 +1,4 @@
-"""What one tab is looking at. The URL is the only record of it, so a copied link restores the view."""
+"""What one tab is looking at. It is read from the address, so a copied link restores the view."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -9,13 +9,10 @@ import streamlit as st
 from core.cohort import Cohort
 from core.engine import Engine
 from core.errors import NotBuilt, WundtError
-from core.ranking import RULES
-from core.settings import DIALS, PUBLIC, Settings
+from core.pipeline.stages import StageId
+from core.settings import SELECTORS, Choices, Settings, dial_keys, read_dials
 
 from .engines import default_dataset, engine_for
-
-SHARED = ("dataset", "user", *DIALS)
-"""The URL parameters that follow the visitor from page to page. A page may add its own."""
 
 
 class PageState:
@@ -25,7 +22,9 @@ class PageState:
         self.params = st.query_params.to_dict()
         self.dataset = self.params.get("dataset") or default_dataset()
         self.complaints: list[str] = []
-        self.awaited: str | None = None
+        """What is wrong with the address. The shell shows these above the page."""
+        self.awaited: StageId | None = None
+        """A stage that some part of the page is waiting for."""
         self._user_id = self.params.get("user")
 
     @cached_property
@@ -33,23 +32,19 @@ class PageState:
         return engine_for(self.dataset)
 
     @cached_property
-    def chosen(self) -> Settings:
-        """The dials as set. One that makes no sense is complained about and left at its default."""
-        sound = {}
-        for name in DIALS.keys() & self.params.keys():
-            try:
-                self.engine.settings({name: self.params[name]})
-                sound[name] = self.params[name]
-            except NotBuilt:
-                raise
-            except WundtError as error:
-                self.complaints.append(f"{error} The link's {name} is ignored.")
-        return self.engine.settings(sound)
+    def choices(self) -> Choices:
+        """What the address asks for, with the dials that only other rules use."""
+        return self._read_choices(self.params)
+
+    @property
+    def requested(self) -> Settings:
+        """The setting that the address asks for."""
+        return self.choices.settings
 
     @cached_property
     def settings(self) -> Settings:
-        """The dials, as far as the build has come: without an embedder until its distances land."""
-        return self.engine.so_far(self.chosen)
+        """The requested setting as far as it is built: without its embedder until that lands."""
+        return self.engine.as_built(self.requested)
 
     @cached_property
     def user(self) -> int:
@@ -64,37 +59,62 @@ class PageState:
 
     @cached_property
     def user_id(self) -> str:
-        self._user_id = self.engine.dataset.users["user"][self.user].as_py()
-        return str(self._user_id)
+        # From here on links name this user, even if the address did not.
+        self._user_id = self.engine.dataset.user_ids([self.user])[0]
+        return self._user_id
 
     @property
     def person(self) -> Cohort:
         return self.engine.user(self.user)
 
     def link(self, **changes: Any) -> dict[str, str]:
-        """URL parameters that carry this view to another page, with `changes` (None removes one)."""
-        shared = {name: self.params[name] for name in SHARED if name in self.params}
-        return _changed({**shared, "dataset": self.dataset, "user": self._user_id}, changes)
+        """Parameters that carry the dataset, user and choices to another page, with `changes`."""
+        carried = {**_choice_params(self.params), "dataset": self.dataset, "user": self._user_id}
+        return self._changed(carried, changes)
 
     def set(self, **changes: Any) -> None:
-        """Change URL parameters, by public or field name. Call it from a widget's callback."""
+        """Change the address; None removes a parameter. Call it from a widget's callback.
+
+        A dial may be given by its name or its flag.
+        """
         pinned = {"dataset": self.dataset, "user": self._user_id}
-        st.query_params.from_dict(_changed(pinned | st.query_params.to_dict(), changes))
+        # Not `self.params`: another callback may have changed the address since this run.
+        present = pinned | st.query_params.to_dict()
+        st.query_params.from_dict(self._changed(present, changes))
 
     def open_dataset(self, name: str) -> None:
-        """Users and dials belong to a dataset, so they are left behind."""
+        """Users and choices belong to a dataset, so they are left behind."""
         st.query_params.from_dict({"dataset": name})
 
+    def _read_choices(self, params: Mapping[str, Any]) -> Choices:
+        """A parameter that makes no sense is complained about, and left at its default."""
+        sound = {}
+        for name, value in _choice_params(params).items():
+            try:
+                self.engine.choices({name: value})
+            except NotBuilt:
+                raise
+            except WundtError as error:
+                self.complaints.append(f"{error} The link's {name} is ignored.")
+            else:
+                sound[name] = value
+        return self.engine.choices(sound)
 
-def _changed(params: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, str]:
-    rescaled = {}
-    if (
-        "rule" in changes
-    ):  # As in `ranking.under`: a dial that has another scale there goes back to its default.
-        involved = (RULES[name] for name in (params.get("rule"), changes["rule"]) if name in RULES)
-        rescaled = {dial: None for rule in involved for dial in rule.defaults}
-    merged = {
-        **params,
-        **{PUBLIC.get(name, name): value for name, value in {**rescaled, **changes}.items()},
-    }
-    return {name: str(value) for name, value in merged.items() if value is not None}
+    def _changed(self, params: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, str]:
+        merged = {**params, **changes}
+        dials = dial_keys()
+        turned = {key: value for key, value in changes.items() if key in dials}
+        if turned or "rule" in changes:
+            # What a dial is called in the address depends on the rule, so all are written anew.
+            before = self._read_choices(params)
+            rule = changes.get("rule", before.settings.rule)
+            after = before.but(rule=rule, **read_dials(rule, turned))
+            merged = {key: value for key, value in merged.items() if key not in dials}
+            for key, value in after.dial_parameters().items():
+                merged[key] = str(value).removesuffix(".0")
+        return {name: str(value) for name, value in merged.items() if value is not None}
+
+
+def _choice_params(params: Mapping[str, Any]) -> dict[str, Any]:
+    names = {*SELECTORS, *dial_keys()}
+    return {name: value for name, value in params.items() if name in names}

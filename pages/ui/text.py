@@ -1,5 +1,7 @@
-"""Words on the page. These escape what they are given, so use them for anything from the analyst's data:
-Streamlit's own labels, captions and messages read Markdown.
+"""Words on the page, escaped.
+
+Use these for anything from the analyst's data: Streamlit's own labels, captions and messages read
+Markdown.
 """
 
 from collections.abc import Iterable
@@ -19,9 +21,8 @@ def notice(text: str, tone: Literal["info", "warning", "error"] = "info") -> Non
 
 
 def heading(title: str, subject: str = "") -> None:
-    st.html(
-        f'<header class="w-heading"><h1>{escape(title)}</h1><span>{escape(subject)}</span></header>'
-    )
+    content = f"<h1>{escape(title)}</h1><span>{escape(subject)}</span>"
+    st.html(f'<header class="w-heading">{content}</header>')
 
 
 def facts(pairs: Iterable[tuple[str, str]]) -> None:
@@ -33,4 +34,5 @@ def facts(pairs: Iterable[tuple[str, str]]) -> None:
 
 
 def bullets(lines: Iterable[str]) -> None:
-    st.html(f'<ul class="w-bullets">{"".join(f"<li>{escape(line)}</li>" for line in lines)}</ul>')
+    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+    st.html(f'<ul class="w-bullets">{items}</ul>')

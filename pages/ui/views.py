@@ -1,6 +1,7 @@
 """Putting a `View` on the page. Every chart goes through here, so the browser loads one Plotly."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,19 +32,25 @@ def show(
     on_click: Callable[[Any], None] | None = None,
     on_region: Callable[[list[Any]], None] | None = None,
 ) -> None:
-    """`on_click` gets the clicked point's `customdata`, and `on_region` that of all lassoed points."""
+    """`on_click` gets the clicked point's `customdata`; `on_region`, that of all lassoed points."""
+    data = {
+        "name": key,
+        "view": as_json(view),
+        "plotly": PLOTLY,
+        "ink": INK,
+        "paper": PAPER,
+        "click": bool(on_click),
+        "region": bool(on_region),
+    }
+    callbacks = {}
+    if on_click:
+        callbacks["on_click_change"] = partial(_relay, key, "click", on_click)
+    if on_region:
+        callbacks["on_region_change"] = partial(_relay, key, "region", on_region)
+    _view(key=key, data=data, **callbacks)
 
-    def relay(event: str, callback: Callable[[Any], None]) -> Callable[[], None]:
-        return lambda: None if (value := st.session_state[key][event]) is None else callback(value)
 
-    events = {"click": on_click, "region": on_region}
-    data = {"name": key, "view": as_json(view), "plotly": PLOTLY, "ink": INK, "paper": PAPER}
-    _view(
-        key=key,
-        data=data | {event: bool(callback) for event, callback in events.items()},
-        **{
-            f"on_{event}_change": relay(event, callback)
-            for event, callback in events.items()
-            if callback
-        },
-    )
+def _relay(key: str, event: str, callback: Callable[[Any], None]) -> None:
+    value = st.session_state[key][event]
+    if value is not None:
+        callback(value)
