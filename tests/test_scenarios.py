@@ -1,21 +1,56 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import orjson
 import pytest
 
 from core.errors import WundtError
+from core.ranking.rules import RULES
 from core.scenarios import Scenarios
 from tests.planted import planted
 
 
 def test_a_scenario_comes_back_whole_and_survives_a_new_import(engine, store):
-    settings = engine.settings(
+    choices = engine.choices(
         {"backbone": "svd", "lambda": 0.0123456789, "alpha": 2, "k": 7, "closure": "cube"}
     )
-    Scenarios(store).save("  Bold   one ", "u7", settings)
+    Scenarios(store).save("  Bold   one ", "u7", choices)
     store.import_tables(planted(items=240))
     (found,), faults = Scenarios(store).read()
     assert (found.name, faults) == ("Bold one", [])
-    assert found.resolve(engine) == (engine.dataset.user_index("u7"), settings)
+    user, reopened = found.resolve(engine)
+    assert (user, reopened.settings) == (engine.dataset.user_index("u7"), choices.settings)
+
+
+@pytest.mark.parametrize("rule", ["blend", "li-tuzhilin", "pcm"])
+@pytest.mark.parametrize("turned", [{}, {"alpha": 2}, {"rating_alpha": 0.4, "gamma": 1.5}])
+def test_the_dials_of_other_rules_come_back_too(engine, store, rule, turned):
+    choices = engine.choices(turned).but(rule=rule)
+    Scenarios(store).save("all", "u7", choices)
+    (found,), _ = Scenarios(store).read()
+    _, reopened = found.resolve(engine)
+    assert reopened.settings == choices.settings
+    for other in RULES:
+        assert reopened.for_rule(other) == choices.for_rule(other)
+
+
+def test_dials_left_at_their_defaults_are_saved_as_numbers(engine, store):
+    saved = Scenarios(store).save("plain", "u7", engine.choices())
+    assert saved.dials == engine.settings().document()
+
+
+def test_a_file_with_every_dial_and_a_protocol_opens_whole(engine, store):
+    selected = {"backbone": "svd", "rule": "li-tuzhilin", "protocol": "rated"}
+    dials = {"lambda": 0.05, "alpha": 0.07, "theta": 2.0, "gamma": 1.5, "tradeoff": 0.6, "k": 5}
+    fields = {"format": 1, "name": "old", "saved": "2027-01-02T17:37:16Z", "user": "u1"}
+    shelf = Scenarios(store)
+    shelf.folder.mkdir()
+    (shelf.folder / "old.json").write_bytes(orjson.dumps({**fields, "dials": selected | dials}))
+    (found,), _ = shelf.read()
+    _, choices = found.resolve(engine)
+    assert choices.settings.dials == {"decay": 0.05, "rating_alpha": 0.07, "k": 5}
+    assert choices.for_rule("pcm").dials["tradeoff"] == 0.6
+    shortlist = choices.for_rule("shortlist").dials
+    assert (shortlist["alpha"], shortlist["theta"], shortlist["gamma"]) == (0.25, 2, 1.5)
 
 
 def test_any_name_stays_text_and_inside_the_folder(engine, store, tmp_path):
@@ -32,7 +67,7 @@ def test_any_name_stays_text_and_inside_the_folder(engine, store, tmp_path):
     ]
     before, shelf = set(tmp_path.rglob("*")), Scenarios(store)
     for name in names:
-        shelf.save(name, "u1", engine.settings())
+        shelf.save(name, "u1", engine.choices())
     assert {each.name for each in shelf.read()[0]} == set(names)
     assert {path.parent for path in set(tmp_path.rglob("*")) - before - {shelf.folder}} == {
         shelf.folder
@@ -42,14 +77,15 @@ def test_any_name_stays_text_and_inside_the_folder(engine, store, tmp_path):
 @pytest.mark.parametrize("name", ["", "  ", "x" * 101])
 def test_a_name_is_needed(engine, store, name):
     with pytest.raises(WundtError, match="needs a name"):
-        Scenarios(store).save(name, "u1", engine.settings())
+        Scenarios(store).save(name, "u1", engine.choices())
 
 
 def test_of_simultaneous_saves_under_one_name_one_wins_and_the_rest_are_told(engine, store):
-    shelf, settings = Scenarios(store), engine.settings()
+    shelf = Scenarios(store)
+    choices = engine.choices()
     with ThreadPoolExecutor(4) as pool:
         tries = [
-            pool.submit(shelf.save, name, f"u{n}", settings)
+            pool.submit(shelf.save, name, f"u{n}", choices)
             for n, name in enumerate(["café", "cafe\u0301"] * 2)
         ]
     assert [each.result() for each in tries if not each.exception()] == shelf.read()[0]
@@ -58,7 +94,7 @@ def test_of_simultaneous_saves_under_one_name_one_wins_and_the_rest_are_told(eng
 
 def test_unreadable_and_newer_files_are_named_and_left_alone(engine, store):
     shelf = Scenarios(store)
-    shelf.save("first", "u1", engine.settings())
+    shelf.save("first", "u1", engine.choices())
     (path,) = shelf.folder.glob("*.json")
     for content, words in (
         (b'{"format": 2}', "newer release"),
@@ -70,23 +106,23 @@ def test_unreadable_and_newer_files_are_named_and_left_alone(engine, store):
         assert not found
         assert words in fault
         with pytest.raises(WundtError):
-            shelf.save("first", "u2", engine.settings())
+            shelf.save("first", "u2", engine.choices())
         assert path.read_bytes() == content
 
 
 def test_a_deleted_scenario_can_be_put_back(engine, store):
     shelf = Scenarios(store)
-    kept, gone = (shelf.save(name, "u1", engine.settings()) for name in ("kept", "gone"))
+    kept, gone = (shelf.save(name, "u1", engine.choices()) for name in ("kept", "gone"))
     shelf.delete("gone")
     assert shelf.read()[0] == [kept]
     (path,) = (shelf.folder / "deleted").iterdir()
     path.rename(shelf.folder / path.name)
     assert {each.name: each for each in shelf.read()[0]} == {"kept": kept, "gone": gone}
     with pytest.raises(WundtError, match="already"):
-        shelf.save("gone", "u2", engine.settings())
+        shelf.save("gone", "u2", engine.choices())
 
 
 def test_a_scenario_that_no_longer_fits_says_why(engine, store):
-    scenario = Scenarios(store).save("old", "u1", engine.settings().but(backbone="retired"))
+    scenario = Scenarios(store).save("old", "u1", engine.choices().but(backbone="retired"))
     with pytest.raises(WundtError, match=r"“old” no longer fits.*retired"):
         scenario.resolve(engine)

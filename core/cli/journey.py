@@ -23,16 +23,22 @@ def journey(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Simulate leading a user to an item in small steps, each inside their Comfort Zone where possible."""
-    engine, settings = opened(name, dials)
-    dataset, user = engine.dataset, engine.dataset.user_index(user_id)
+    """Simulate leading a user to an item in small steps, inside their Comfort Zone if possible."""
+    engine, choices = opened(name, dials)
+    settings = choices.settings
+    dataset = engine.dataset
+    user = dataset.user_index(user_id)
     require_embedder(settings)
-    vectors = engine.vectors(settings.embedder)
-    target = label_target(dataset, vectors, user, item_id) if label else dataset.item_index(item_id)
+    if label:
+        target = label_target(dataset, engine.vectors(settings.embedder), user, item_id)
+    else:
+        target = dataset.item_index(item_id)
+
     steps = find_journey(engine, user, target, settings).steps()
-    note = f"A simulation: it assumes that every step is taken and liked. {scorer_words(engine, settings.backbone)}"
+    scorer = scorer_words(engine, settings.backbone)
+    note = f"A simulation: it assumes that every step is taken and liked. {scorer}"
     if as_json:
-        asked = {"user": user_id, "target": steps[-1]["item"], "settings": settings.model_dump()}
+        asked = {"user": user_id, "target": steps[-1]["item"], "settings": settings.document()}
         print_json({**asked, "note": note, "steps": steps})
     else:
         print_table(steps, SHOWN)

@@ -7,30 +7,33 @@ import typer
 
 from ..data.writing import replacing
 from ..evidence.assessment import BUDGET
-from ..pipeline.runner import run_all
+from ..pipeline.stages import StageId
 from .dials import Dials, Name, opened
 from .output import check_destination, note, watching
+
+Budget = Annotated[float, typer.Option(help="The percentage of NDCG that may be lost.")]
 
 
 def report(
     name: Name,
     out: Annotated[Path, typer.Argument(help="An .html file.")],
     dials: Dials,
-    budget: Annotated[float, typer.Option(help="The percentage of NDCG that may be lost.")] = 100
-    * BUDGET,
+    budget: Budget = 100 * BUDGET,
     user_ids: Annotated[
         bool, typer.Option("--user-ids", help="Name the three example users by their ids.")
     ] = False,
 ) -> None:
     """Write one self-contained page: whether the setting is worth an A/B test, and why."""
+    # Imported here, so that other commands start without the figures.
     from ..report.document import report_html
 
     check_destination(out, "a report", ".html", ".htm")
-    engine, settings = opened(name, dials)
-    if (stage := f"map:{settings.embedder}") in engine.built.stages:
+    engine, choices = opened(name, dials)
+    map_stage = StageId("map", choices.settings.embedder)
+    if map_stage in engine.stages:
         with watching() as watch:
-            run_all(engine.built, [stage], watch)
-    page = report_html(engine, settings, budget / 100, user_ids)
+            engine.ensure_built([map_stage], watch)
+    page = report_html(engine, choices.settings, budget / 100, user_ids)
     with replacing(out) as draft:
         draft.write_text(page, encoding="utf-8")
     note(f"Wrote the report to {out}.")

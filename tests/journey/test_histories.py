@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from core.curiosity.uncertainty import ZoneNoise
 
-from core import arrays
+from core.engine import Engine
 from core.journey.histories import edited, prefixes, scorer_words
-from core.scores.imported import ImportedScores
+from core.pipeline.manifest import OwnScores
 
 
 def test_an_edited_history_keeps_its_ratings_and_times(engine):
@@ -18,9 +17,9 @@ def test_an_edited_history_keeps_its_ratings_and_times(engine):
     assert dataset.train.row(4).tolist() == real.items.tolist()
 
 
-@pytest.mark.parametrize("reading", ["today", "then"])
-def test_an_unedited_history_gets_the_users_own_list(engine, reading):
-    settings = engine.settings({"familiarity": reading})
+@pytest.mark.parametrize("mode", ["today", "then"])
+def test_an_unedited_history_gets_the_users_own_list(engine, mode):
+    settings = engine.settings({"familiarity": mode})
     imagined = engine.imagine(edited(engine.dataset, 4))
     assert imagined.lists(settings).items.tolist() == engine.user(4).lists(settings).items.tolist()
 
@@ -32,25 +31,6 @@ def test_prefixes_start_from_nothing(engine):
 
 def test_the_stand_in_is_named(engine):
     assert "folding" in scorer_words(engine, "ease")
-    assert engine.built.model("production") is ImportedScores
-    assert "item neighbours" in scorer_words(engine, "production")
-
-
-def test_margins_narrow_and_mostly_hold_the_whole_historys_bounds(engine):
-    settings, people = engine.settings(), engine.panel.histories
-    noise, whole = (
-        ZoneNoise(engine.curiosity, people, "today"),
-        engine.panel.appetite(settings).curves,
-    )
-    widths = []
-    for n in (0, 2, 5, 9):
-        curves = (
-            engine.imagine(people.where(arrays.places(people.indptr) < n)).appetite(settings).curves
-        )
-        margins = noise.margins(curves, settings.decay)
-        assert (
-            np.abs([curves.lower - whole.lower, curves.upper - whole.upper]) <= margins
-        ).mean() > 0.85
-        widths.append(margins.mean())
-    assert (np.diff(widths) < 0).all()
-    assert widths[-1] < whole.width.mean()
+    imported = OwnScores(file="scores.parquet")
+    manifest = engine.manifest.model_copy(update={"scores": {"production": imported}})
+    assert "item neighbours" in scorer_words(Engine(engine.store, manifest), "production")

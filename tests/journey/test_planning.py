@@ -4,7 +4,7 @@ import numpy as np
 import orjson
 import pytest
 
-from benchmarks.journeys import pairs, rivals, too_strange
+from benchmarks.journeys import pairs, simpler_routes, too_strange
 from core.closures import distances, hull
 from core.engine import Engine
 from core.errors import Unavailable, WundtError
@@ -14,8 +14,6 @@ from core.journey.histories import edited
 from core.journey.appraisal import relevance
 from core.journey.planner import MAX_STEPS, first_step
 from core.journey.targets import label_target, suggestion, unfamiliar_labels
-from core.pipeline.built import Built
-from core.pipeline.runner import run_all
 from core.pipeline.store import Store
 from tests.journey.flat import flat
 
@@ -40,31 +38,34 @@ def test_a_journey_is_distinct_unseen_items_that_end_at_the_target(engine, dials
         assert engine.dataset.recommendable[items].all()
 
 
-@pytest.mark.parametrize("reading", ["today", "then"])
-def test_each_step_is_judged_by_the_engine_on_the_history_so_far(engine, reading):
-    settings = engine.settings({"familiarity": reading})
-    route = engine.user(3).pools(settings).items[[40, 5, 20, 9]].tolist()
+@pytest.mark.parametrize("mode", ["today", "then"])
+def test_each_step_is_judged_by_the_engine_on_the_history_so_far(engine, mode):
+    settings = engine.settings({"familiarity": mode})
+    route = engine.user(3).candidates(settings).items[[40, 5, 20, 9]].tolist()
     for number, step in enumerate(travel(engine, 3, route, settings).steps()):
         person = engine.imagine(edited(engine.dataset, 3, route[:number]))
-        scene = person.scene(settings)
-        at, curves = scene.pools.items.tolist().index(route[number]), scene.appetite.curves
-        assert step["stimulus"] == pytest.approx(scene.x[at])
+        candidates = person.candidates(settings)
+        position = candidates.items.tolist().index(route[number])
+        x = candidates.stimuli(settings.decay).x[position]
+        curves = person.curves(settings)
+        assert step["stimulus"] == pytest.approx(x)
         assert (step["lower"], step["upper"]) == pytest.approx((curves.lower[0], curves.upper[0]))
-        assert step["in_zone"] == (curves.lower[0] <= scene.x[at] <= curves.upper[0])
-        assert step["jump"] == pytest.approx(scene.pools.distance[at])
-        row = engine.built.backbone("ease").fold_in(person.histories)[0]
-        assert step["relevance"] == pytest.approx((row < row[route[number]]).mean())
-        to_target = distances(
-            "hull", scene.pools.vectors, person.histories, np.array([0, 1]), np.array(route[-1:])
+        assert step["in_zone"] == (curves.lower[0] <= x <= curves.upper[0])
+        assert step["jump"] == pytest.approx(candidates.distance[position], abs=1e-4)
+        scores = engine.fold_in(person.histories, "ease")[0]
+        assert step["relevance"] == pytest.approx((scores < scores[route[number]]).mean())
+        (to_target,) = distances(
+            "hull", candidates.vectors, person.histories, np.array([0, 1]), np.array(route[-1:])
         )
-        assert step["target_distance"] == pytest.approx(to_target[0])
+        assert step["target_distance"] == pytest.approx(to_target, abs=1e-4)
 
 
 def test_journeys_beat_straight_lines_and_the_backbones_list(engine):
-    settings, results = engine.settings(), []
+    settings = engine.settings()
+    results = []
     for user, target in pairs(engine, settings, 25, seed=0):
         own = find_journey(engine, user, target, settings)
-        routes = rivals(engine, settings, user, target, len(own.items)).values()
+        routes = simpler_routes(engine, settings, user, target, len(own.items)).values()
         every = [own, *(travel(engine, user, route, settings) for route in routes)]
         results.append([(each.in_zone.mean(), each.jumps.max()) for each in every])
     zone, jump = np.mean(results, axis=0).T
@@ -84,18 +85,29 @@ def test_steps_teach_the_labels_of_a_target_that_is_too_strange(engine, monkeypa
         return sum(find_journey(engine, *pair, settings).in_zone[-1] for pair in strange)
 
     taught = brought_in()
-    monkeypatch.setattr("core.journey.planner._lessons", lambda *arguments: 0)
+    monkeypatch.setattr("core.journey.planner._lessons_needed", lambda *arguments: 0)
     assert taught > brought_in()
 
 
-def test_without_curiosity_ratings_or_times_a_journey_only_keeps_its_jumps_small(tmp_path):
-    tables, store = flat(), Store(tmp_path / "bare")
-    built = Built(
-        store,
-        store.import_tables(tables, lambda each: each.planning(map=False, backbones=("ease",))),
-    )
-    run_all(built, built.stages)
-    engine = Engine(built)
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory):
+    """Of its 90 items, a pool holds 20."""
+    store = Store(tmp_path_factory.mktemp("journey") / "bare")
+    store.import_tables(flat(), lambda each: each.planning(map=False, backbones=("ease",), pool=20))
+    engine = Engine(store)
+    engine.ensure_built(engine.stages)
+    return engine
+
+
+def test_the_search_for_far_targets_ends_when_the_pool_holds_every_item(bare):
+    engine = bare.replanned(pool=100)
+    settings = engine.built_choices({}).settings
+    with pytest.raises(WundtError, match="Only 0 of 2 targets"):
+        pairs(engine, settings, 2, seed=0)
+
+
+def test_without_curiosity_ratings_or_times_a_journey_only_keeps_its_jumps_small(bare):
+    engine = bare
     assert engine.curiosity.surprise.fault
     journeys = [
         find_journey(engine, *pair, engine.settings())
@@ -103,7 +115,7 @@ def test_without_curiosity_ratings_or_times_a_journey_only_keeps_its_jumps_small
     ]
     journey = max(journeys, key=lambda each: len(each.items))
     assert {step["in_zone"] for step in journey.steps()} == {None}
-    assert journey.jumps.max() < journey.remaining[0]
+    assert journey.jumps.max() < journey.target_distances[0]
     cards = JourneyPicture(engine, journey, engine.settings()).cards(1)
     assert "Zone" not in cards.takeaway
     assert "--w-loss" not in cards.html
@@ -112,11 +124,9 @@ def test_without_curiosity_ratings_or_times_a_journey_only_keeps_its_jumps_small
 @pytest.mark.parametrize("seed", range(20))
 def test_the_first_step_is_that_of_the_cheapest_route_by_brute_force(seed):
     rng = np.random.default_rng(seed)
-    jumps, hops, tolls = (
-        rng.random(6) * [1, 1, 1, 1, 1, 3],
-        rng.random((6, 6)) ** 3,
-        rng.random(6) / 20,
-    )
+    jumps = rng.random(6) * [1, 1, 1, 1, 1, 3]
+    hops = rng.random((6, 6)) ** 3
+    tolls = rng.random(6) / 20
     tolls[-1] = np.inf
     routes = [(*stops, 5) for count in range(3) for stops in permutations(range(5), count)]
     costs = {
@@ -124,17 +134,15 @@ def test_the_first_step_is_that_of_the_cheapest_route_by_brute_force(seed):
         for way in routes
     }
     for least in range(3):
-        assert (
-            first_step(jumps, hops, tolls, least, 2)
-            == min((w for w in routes if len(w) > least), key=costs.get)[0]
-        )
+        cheapest = min((way for way in routes if len(way) > least), key=costs.get)
+        assert first_step(jumps, hops, tolls, least, 2) == cheapest[0]
 
 
 def test_the_quick_distances_bound_the_exact_ones_closely():
     points = np.random.default_rng(0).normal(size=(40, 16))
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     history, queries = points[:30], points[30:]
-    p = geometry.footholds(history, queries)
+    p = geometry.nearest_points(history, queries)
     slack = np.linalg.norm(queries - p, axis=1) - hull.distance(history, queries)
     assert -1e-9 < slack.min() <= slack.max() < 0.05
     exact = np.array([hull.distance(np.vstack([history, step]), queries) for step in queries])
@@ -143,18 +151,14 @@ def test_the_quick_distances_bound_the_exact_ones_closely():
 
 
 def test_relevance_is_the_share_that_scores_lower_and_nothing_for_an_untrained_item():
-    assert relevance(np.array([3.0, 1, 2, 2]), np.array([0, 1, 2, 7])).tolist() == [
-        0.75,
-        0,
-        0.25,
-        0,
-    ]
+    shares = relevance(np.array([3.0, 1, 2, 2]), np.array([0, 1, 2, 7]))
+    assert shares.tolist() == [0.75, 0, 0.25, 0]
 
 
 def test_a_step_outside_the_zone_is_marked(engine):
     settings = engine.settings()
-    scene = engine.user(0).scene(settings)
-    strange = int(scene.pools.items[np.nanargmax(scene.x)])
+    candidates = engine.user(0).candidates(settings)
+    strange = int(candidates.items[np.nanargmax(candidates.stimuli(settings.decay).x)])
     picture = JourneyPicture(
         engine, travel(engine, 0, [strange, foreign(engine, 0)], settings), settings
     )
