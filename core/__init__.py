@@ -1,4 +1,4 @@
-"""Wundt's engine. Installed, this package is called `wundt`; `open_dataset` is its API for notebooks."""
+"""Wundt's engine. Installed, it is called `wundt`, and `open_dataset` is its API for notebooks."""
 
 from typing import TYPE_CHECKING
 
@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 def open_dataset(name: str = "sample") -> "Workbench":
-    """Open a dataset of the cache. Planned stages that have not been built are built when first needed."""
-    from .api import Workbench
+    """Open a dataset of the cache. Planned stages are built when they are first needed."""
+    from .api import Workbench  # Here, so that importing any module of the package stays light.
 
     return Workbench(name)

@@ -19,7 +19,7 @@ from .evaluation import protocols
 from .evaluation.judging import JudgedLists, Truth
 from .evaluation.protocols import Pools, Protocol
 from .evaluation.ratings import rating_errors
-from .pipeline import scoring
+from .pipeline import score_tables
 from .pipeline.built import Built
 from .pipeline.manifest import digest
 from .pipeline.processes import in_helper_process
@@ -163,9 +163,9 @@ class Cohort:
     def score_table(self, run: str) -> ScoreTable:
         built = self._built
         if np.isin(self.users, built.panel).all():
-            return scoring.stored_scores(self.users, built, run)
+            return score_tables.stored_scores(self.users, built, run)
         built.load(StageId("backbone", run))  # So that its absence is raised in this process.
-        score = scoring.score_imagined if self.imagined else scoring.score_users
+        score = score_tables.score_imagined if self.imagined else score_tables.score_users
         people = self.histories if self.imagined else self.users
         if self._serving and built.runs[run].model.scores_with_torch:
             return in_helper_process(score, people, built, run)

@@ -18,11 +18,11 @@ from .data.dataset import Dataset
 from .data.histories import Histories
 from .errors import Unavailable, WundtError
 from .examples import example_users
-from .pipeline import background, runner, scoring
+from .pipeline import background, runner, score_tables
 from .pipeline.built import Built
 from .pipeline.built import Status as Status
 from .pipeline.manifest import FIRST_EMBEDDERS, Manifest
-from .pipeline.planning import open_store
+from .pipeline.plans import open_store
 from .pipeline.processes import in_helper_process
 from .pipeline.recipes import planned_options
 from .pipeline.runner import Watcher as Watcher
@@ -112,8 +112,8 @@ class Engine:
         """(people, trained items): scores for any histories, by fold-in or by the stand-in."""
         model = self.runs[run].model
         if self.serving and model.folds_in and model.scores_with_torch:
-            return in_helper_process(scoring.fold_in, histories, self._built, run)
-        return scoring.fold_in(histories, self._built, run)
+            return in_helper_process(score_tables.fold_in, histories, self._built, run)
+        return score_tables.fold_in(histories, self._built, run)
 
     # People.
 

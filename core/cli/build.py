@@ -1,5 +1,6 @@
 """`build`: import data, and train what is asked for."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -8,18 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import typer
 
+from .. import own_models
 from ..backbones import BACKBONES
 from ..data import sample
 from ..data.reading import Sources, read
 from ..data.split import SplitKind
 from ..data.tables import Tables
 from ..embeddings import EMBEDDERS
+from ..engine import Engine
 from ..errors import WundtError
-from ..pipeline import background, importing, own_models, planning
-from ..pipeline.built import Built
-from ..pipeline.manifest import digest
-from ..pipeline.runner import run_all
-from ..pipeline.stages import Run, Stage
+from ..models import Model
+from ..pipeline import imports, plans
+from ..pipeline.manifest import Manifest, digest
+from ..pipeline.runs import missing_models
+from ..pipeline.stages import StageId
 from ..pipeline.store import Store
 from .dials import Scheduler
 from .inputs import FILE, Inputs, with_inputs
@@ -67,121 +70,140 @@ def build(
     scheduler: Scheduler = None,
 ) -> None:
     """Build a dataset from FILE, or extend the one called NAME. An interrupted build resumes."""
-    request = planning.Request(
-        backbones=None
-        if backbones is None
-        else planning.model_names(backbones.split(","), BACKBONES),
-        embedders=None
-        if embedders is None
-        else planning.model_names(embedders.split(","), EMBEDDERS),
+    request = plans.Request(
+        backbones=_model_names(backbones, BACKBONES),
+        embedders=_model_names(embedders, EMBEDDERS),
         map=draw_map,
-        split=planning.given(kind=split, share=share, cutoff=cutoff, seed=split_seed)
-        | planning.given(min_history=min_history, min_item_users=min_item_users),
+        split=plans.given(
+            kind=split,
+            share=share,
+            cutoff=cutoff,
+            seed=split_seed,
+            min_history=min_history,
+            min_item_users=min_item_users,
+        ),
         pool=pool,
         seeds=seeds,
-        tune=tune,
+        search_minutes=tune,
         assignments=assign or (),
     )
-    if share and (
-        cutoff or split in ("date", "file", "none") or (inputs.paths.get("test") and not split)
-    ):
+    by_test_file = "test" in inputs.paths and not split
+    if share and (cutoff or by_test_file or split in ("date", "file", "none")):
         raise WundtError("--share goes with the split 'last' or 'random'.")
-    request.apply(planning.BLANK)  # A mistyped flag should not wait for a large file to be read.
+    request.apply(plans.BLANK)  # A mistyped flag should not wait for a large file to be read.
+
     if file:
-        store = Store.named(importing.name_after(file.resolve().name) if name is None else name)
-        built = _import(store, file, inputs, request, named=name is not None, replace=replace)
-    elif stray := [*inputs.used, *["--replace"] * replace]:
-        raise WundtError(f"{stray[0]} goes with an interactions FILE.")
+        store = Store.named(imports.name_after(file.resolve().name) if name is None else name)
+        manifest = _import(store, file, inputs, request, named=name is not None, replace=replace)
+    elif inputs.used or replace:
+        stray = inputs.used[0] if inputs.used else "--replace"
+        raise WundtError(f"{stray} goes with an interactions FILE.")
     else:
-        built = importing.replan(
-            planning.open_store(sample.NAME if name is None else name), request
-        )
-    finish(
-        built,
-        [stage.name for stage in built.stages.values() if _is_asked(stage, request)],
-        scheduler,
-    )
+        store = plans.open_store(sample.NAME if name is None else name)
+        manifest = imports.replan(store, request)
+
+    engine = Engine(store, manifest)
+    wanted = [stage for stage in engine.stages if _is_asked(stage, engine, request)]
+    engine.resume_building()
+    with watching() as watch:
+        engine.ensure_built(wanted, watch, scheduler)
+    _note_dataset(engine)
+    _note_outcome(engine, wanted)
+
+
+def _model_names(text: str | None, registry: Mapping[str, type[Model]]) -> tuple[str, ...] | None:
+    return None if text is None else plans.model_names(text.split(","), registry)
 
 
 def _import(
-    store: Store, file: Path, inputs: Inputs, request: planning.Request, named: bool, replace: bool
-) -> Built:
-    """Without --replace, a dataset takes only a newer version of its data: from the same path, or by its name."""
+    store: Store, file: Path, inputs: Inputs, request: plans.Request, named: bool, replace: bool
+) -> Manifest:
+    """Without --replace, a dataset takes only a newer version of its data.
+
+    That is a file from the same path or, if the dataset is `named`, any file with related rows.
+    """
     sources = Sources(interactions=file, **inputs.paths)
-    names, origin = (
-        [path.resolve().name for _, path in sources if path],
-        digest(str(file.resolve())),
-    )
-    before = store.manifest() if store.exists else None
+    names = [path.resolve().name for _, path in sources if path]
+    origin = digest(str(file.resolve()))
+    if not store.exists:
+        return imports.import_data(store, read(sources, inputs.options), request, names, origin)
+
+    before = store.manifest()
     other_data = WundtError(
         f"'{store.name}' holds other data. Choose another --name, or add --replace."
     )
-    if before and not replace:
-        if before.origin != origin and not named:
-            raise other_data
-        if len(names) < len(before.sources):
-            raise WundtError(
-                f"'{store.name}' was read from {', '.join(before.sources)}, and fewer files are given now. Give them "
-                "all, or add --replace. To add models, leave out FILE and give --name."
-            )
-    tables = read(sources, inputs.options)
-    if before and not (
-        replace
-        or before.origin == origin
-        or _related(store.table(before.tables["interactions"]), tables)
-    ):
+    in_doubt = before.origin != origin and not replace
+    if in_doubt and not named:
         raise other_data
-    built = importing.import_data(store, tables, request, names, origin, replace=before is not None)
-    if before and before.tables != built.manifest.tables:
+    if len(names) < len(before.sources) and not replace:
+        raise WundtError(
+            f"'{store.name}' was read from {', '.join(before.sources)}, and fewer files are given "
+            "now. Give them all, or add --replace. To add models, leave out FILE and give --name."
+        )
+    tables = read(sources, inputs.options)
+    if in_doubt and not _related(store.table(before.tables["interactions"]), tables):
+        raise other_data
+
+    after = imports.import_data(store, tables, request, names, origin, replace=True)
+    if after.tables != before.tables:
         note(f"Replaced the data of '{store.name}'. Its plan, scenarios and own models stay.")
-        if not request.split and before.plan.split != built.manifest.plan.split:
+        if not request.split and after.plan.split != before.plan.split:
             note("The earlier split does not suit these files, so the default is used.")
-    return built
+    return after
 
 
 def _related(old: pa.Table, tables: Tables) -> bool:
     """Whether they have a user and an item in common."""
-    pairs = (
-        [pc.unique(rows[key]).cast(pa.string()) for rows in (old, tables.interactions)]
-        for key in ("user", "item")
-    )
-    return all(pc.any(pc.is_in(theirs, ours)).as_py() for theirs, ours in pairs)
+
+    def overlap(column: str) -> bool:
+        old_ids = pc.unique(old[column]).cast(pa.string())
+        new_ids = pc.unique(tables.interactions[column]).cast(pa.string())
+        return pc.any(pc.is_in(old_ids, new_ids)).as_py()
+
+    return overlap("user") and overlap("item")
 
 
-def finish(built: Built, wanted: list[str], scheduler: str | None = None) -> None:
-    """Run these stages and say how they went. One that fails makes the command fail, after the others."""
-    background.resume(built)
-    with watching() as watch:
-        run_all(built, wanted, watch, scheduler)
-    for text in built.dataset.facts.notes:
-        note(text)
-    if fault := built.curiosity.surprise.fault:
-        note(fault)
-    for name in built.manifest.scores:
-        note(f"{name}: {own_models.standing(built.manifest, name)}")
-    statuses = {name: built.status(name) for name in wanted}
-    for name, status in statuses.items():
-        if status.state == "declined" and built.stages[name].model:
-            note(f"Declined {built.stages[name].subjects[0]}: {status.note}")
-        elif status.state == "done" and built.stages[name].model:
-            for text in built.meta(name).get("notes", []):
-                note(f"{built.stages[name].subjects[0]}: {text}")
-    if failures := dict.fromkeys(
-        status.note for status in statuses.values() if status.state == "failed"
-    ):
-        raise WundtError("\n".join(failures))
-    shape = built.dataset.training.shape
-    note(
-        f"'{built.store.name}' is ready: {shape.users:,} users, {built.dataset.facts.n_catalogue:,} items, "
-        f"{built.dataset.facts.split}."
-    )
-
-
-def _is_asked(stage: Stage, request: planning.Request) -> bool:
+def _is_asked(stage: StageId, engine: Engine, request: plans.Request) -> bool:
     """With --backbones or --embedders, other planned models are left to wait."""
     if stage.kind == "map" and not request.map:
         return False
-    backbones, embedders = request.backbones, request.embedders
-    asked = {"embedder": [embedders], "map": [embedders], "distances": [backbones, embedders]}
-    named = zip(asked.get(stage.kind, [backbones]), stage.subjects, strict=False)
-    return all(names is None or Run(subject).backbone in names for names, subject in named)
+    if stage.kind in ("embedder", "map"):
+        return request.embedders is None or stage.subject in request.embedders
+    if stage.kind in ("search", "backbone", "scores"):
+        return request.backbones is None or engine.runs[stage.subject].backbone in request.backbones
+    return True
+
+
+def _note_dataset(engine: Engine) -> None:
+    for text in engine.dataset.facts.notes:
+        note(text)
+    if fault := engine.curiosity.surprise.fault:
+        note(fault)
+    for name in engine.manifest.scores:
+        note(f"{name}: {own_models.standing(engine.manifest, name)}")
+    for kind, name in missing_models(engine.manifest):
+        note(
+            f"Left out {name}: this release of Wundt has no such {kind}. "
+            f"Take it out of the plan with `delete --{kind}`."
+        )
+
+
+def _note_outcome(engine: Engine, wanted: list[StageId]) -> None:
+    """Say how the stages went. If any has failed, so does the command."""
+    failures = []
+    for stage in wanted:
+        status = engine.status(stage)
+        trains_a_model = engine.stages[stage].model is not None
+        if status.state == "failed":
+            failures.append(status.note)
+        elif trains_a_model and status.state == "declined":
+            note(f"Declined {stage.subject}: {status.note}")
+        elif trains_a_model and stage.kind != "search" and status.state == "done":
+            for text in engine.training_record(stage).notes:
+                note(f"{stage.subject}: {text}")
+    if failures:
+        # A stage that follows a failed one repeats its note.
+        raise WundtError("\n".join(dict.fromkeys(failures)))
+    users = engine.dataset.training.shape.users
+    facts = engine.dataset.facts
+    note(f"'{engine.name}' is ready: {users:,} users, {facts.n_catalogue:,} items, {facts.split}.")

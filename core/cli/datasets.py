@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from ..engine import Engine
 from ..errors import WundtError
-from ..pipeline import planning
-from ..pipeline.built import Built
+from ..pipeline import plans
 from ..pipeline.manifest import Manifest
+from ..pipeline.stages import DATASET
 from ..pipeline.store import Store, cache_folder, dataset_names
 from .dials import Name
 from .output import Json, note, print_json, print_table, say
@@ -20,11 +21,8 @@ def datasets(as_json: Json = False) -> None:
     if as_json:
         print_json({"cache": str(cache_folder()), "datasets": rows})
     elif rows:
-        lines = [
-            {key: ", ".join(cell) if isinstance(cell, list) else cell for key, cell in row.items()}
-            for row in rows
-        ]
-        print_table(lines, ("name", "users", "items", "backbones", "embedders", "state"))
+        columns = ("name", "users", "items", "backbones", "embedders", "state")
+        print_table(map(_with_lists_joined, rows), columns)
     else:
         say(f"There are no datasets in {cache_folder()} yet.")
 
@@ -44,29 +42,43 @@ def delete(
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
-    """Delete a dataset with its scenarios and own models, or one model of it. The files it was read from stay."""
-    store, models = Store.named(name), planning.given(backbone=backbone, embedder=embedder)
+    """Delete a dataset with its scenarios and own models, or one model of it.
 
-    def remove(manifest: Manifest) -> Manifest:
-        for kind, model in models.items():
-            manifest = planning.without(manifest, kind, model)  # type: ignore[arg-type]
+    The files that it was read from stay.
+    """
+    store = Store.named(name)
+    models = plans.given(backbone=backbone, embedder=embedder)
+
+    def remove_models(manifest: Manifest) -> Manifest:
+        if backbone is not None:
+            manifest = plans.without(manifest, "backbone", backbone)
+        if embedder is not None:
+            manifest = plans.without(manifest, "embedder", embedder)
         return manifest
 
-    remove(store.manifest())
-    what = " and ".join(f"the {kind} '{model}'" for kind, model in models.items())
-    what = f"{what} of '{name}'" if models else f"'{name}', with its scenarios and own models"
-    if not yes:
-        if not sys.stdin.isatty():
-            raise WundtError(f"Add --yes to delete {what}. Nothing was deleted.")
-        typer.confirm(f"Delete {what}? This cannot be undone.", abort=True, err=True)
+    remove_models(store.manifest())  # Refuses an unknown name before anything is asked.
     if models:
-        store.update(remove)
+        listed = " and ".join(f"the {kind} '{model}'" for kind, model in models.items())
+        what = f"{listed} of '{name}'"
+    else:
+        what = f"'{name}', with its scenarios and own models"
+    if not yes:
+        _confirm_deletion(what)
+    if models:
+        store.update(remove_models)
     else:
         store.delete()
     note(f"Deleted {what}.")
 
 
+def _confirm_deletion(what: str) -> None:
+    if not sys.stdin.isatty():
+        raise WundtError(f"Add --yes to delete {what}. Nothing was deleted.")
+    typer.confirm(f"Delete {what}? This cannot be undone.", abort=True, err=True)
+
+
 def _described(store: Store) -> dict[str, Any]:
+    """A dataset that cannot be opened is listed too, with the reason as its state."""
     row: dict[str, Any] = {
         "name": store.name,
         "users": None,
@@ -75,17 +87,27 @@ def _described(store: Store) -> dict[str, Any]:
         "embedders": [],
     }
     try:
-        manifest = store.manifest()
-        built = Built(store, manifest)
-        row["backbones"] = [*manifest.plan.backbones, *manifest.scores]
-        row["embedders"] = [*manifest.plan.embedders, *manifest.vectors]
-        if built.has("dataset"):
-            row |= {"users": len(built.dataset.users), "items": built.dataset.facts.n_catalogue}
+        engine = Engine(store)
+        row["backbones"] = [name for name, run in engine.runs.items() if not run.options]
+        row["embedders"] = list(engine.embedders)
+        if engine.is_built(DATASET):
+            row["users"] = len(engine.dataset.users)
+            row["items"] = engine.dataset.facts.n_catalogue
+        row["state"] = _build_state(engine)
     except WundtError as error:
-        return row | {"state": str(error)}
-    statuses = [built.status(name) for name in built.stages]
-    failure = next((status.note for status in statuses if status.state == "failed"), None)
-    left = sum(status.pending for status in statuses)
-    return row | {
-        "state": failure or (f"{left} of {len(statuses)} steps to go" if left else "built")
-    }
+        row["state"] = str(error)
+    return row
+
+
+def _build_state(engine: Engine) -> str:
+    statuses = [engine.status(stage) for stage in engine.stages]
+    for status in statuses:
+        if status.state == "failed":
+            return status.note
+    if left := sum(status.pending for status in statuses):
+        return f"{left} of {len(statuses)} steps to go"
+    return "built"
+
+
+def _with_lists_joined(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {column: ", ".join(row[column]) for column in ("backbones", "embedders")}

@@ -13,7 +13,7 @@ from ..evidence.checks import checks
 from ..evidence.papers import Experiment
 from ..evidence.significance import Difference
 from ..opening import open_engine, ready_to_compare
-from ..pipeline.planning import model_names
+from ..pipeline.plans import model_names
 from ..pipeline.runner import run_all
 from .dials import Dials, Name, opened
 from .output import Json, check_destination, note, print_json, print_table, say, watching

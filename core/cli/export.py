@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
+import pyarrow as pa
 import typer
 
 from .. import exports
@@ -10,8 +11,7 @@ from ..data.writing import replacing, write_table
 from ..engine import Engine
 from ..errors import WundtError
 from ..evidence import handoff
-from ..opening import open_engine
-from ..pipeline.runner import run_all
+from ..pipeline.stages import StageId
 from .dials import Dials, Name, Scheduler, opened
 from .output import check_destination, note, watching
 
@@ -30,37 +30,53 @@ def export(
     ] = False,
     scheduler: Scheduler = None,
 ) -> None:
-    """Write the training or held-out rows, every user's list, the item embeddings, or the settings."""
+    """Write the training or held-out rows, all lists, the item embeddings, or the settings."""
     if refit and what != "lists":
         raise WundtError("--refit goes with lists.")
-    endings = (".json",) if what == "settings" else (".csv", ".parquet")
-    check_destination(out, what, *endings)
     if what == "settings":
-        document = handoff.settings_json(*opened(name, dials, scheduler))
-        with replacing(out) as draft:
-            draft.write_bytes(document)
-        note(f"Wrote the settings to {out}.")
+        _write_settings(name, dials, out, scheduler)
         return
+    check_destination(out, what, ".csv", ".parquet")
     if what == "lists":
-        engine, settings = opened(name, dials, scheduler)
-        built = handoff.refitted(engine.built, settings) if refit else engine.built
-        with watching() as watch:
-            run_all(built, handoff.stages_for(settings), watch, scheduler)
-        table = exports.all_lists(built, settings, scheduler)
+        table = _lists(name, dials, refit, scheduler)
+    elif what == "embeddings":
+        table = _embeddings(name, dials)
     else:
-        with watching() as watch:
-            engine = open_engine(name, watch)
-            if what == "embeddings":
-                embedder = _embedder(engine, dials)
-                run_all(engine.built, [f"embedder:{embedder}"], watch)
-                table = exports.embeddings(engine.dataset, engine.built.vectors(embedder))
-            else:
-                table = exports.interactions(engine.dataset, getattr(engine.dataset, what))
+        table = _rows(name, held_out=what == "test")
     write_table(table, out)
     note(f"Wrote {len(table):,} rows to {out}.")
 
 
-def _embedder(engine: Engine, dials: Dials) -> str:
-    if embedder := engine.settings(dials).embedder:
-        return embedder
-    raise WundtError(f"'{engine.name}' has no embedder. Add one with: build --embedders hine")
+def _write_settings(name: str, dials: Dials, out: Path, scheduler: str | None) -> None:
+    check_destination(out, "settings", ".json")
+    engine, choices = opened(name, dials, scheduler)
+    document = handoff.settings_json(engine, choices.settings)
+    with replacing(out) as draft:
+        draft.write_bytes(document)
+    note(f"Wrote the settings to {out}.")
+
+
+def _lists(name: str, dials: Dials, refit: bool, scheduler: str | None) -> pa.Table:
+    engine, choices = opened(name, dials, scheduler)
+    settings = choices.settings
+    if refit:
+        engine = engine.refitted(settings.backbone)
+        with watching() as watch:
+            engine.ensure_built(engine.stages_for(settings), watch, scheduler)
+    return exports.all_lists(engine, settings, scheduler)
+
+
+def _embeddings(name: str, dials: Dials) -> pa.Table:
+    with watching() as watch:
+        engine = Engine.open(name, watch)
+        embedder = engine.settings(dials).embedder
+        if not embedder:
+            raise WundtError(f"'{name}' has no embedder. Add one with: build --embedders hine")
+        engine.ensure_built([StageId("embedder", embedder)], watch)
+    return exports.embeddings(engine.dataset, engine.vectors(embedder))
+
+
+def _rows(name: str, held_out: bool) -> pa.Table:
+    with watching() as watch:
+        dataset = Engine.open(name, watch).dataset
+    return exports.interactions(dataset, dataset.test if held_out else dataset.train)

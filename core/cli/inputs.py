@@ -1,7 +1,6 @@
-"""The flags that `Sources` and `ReadOptions` give to every command that reads the analyst's files."""
+"""The flags that `Sources` and `ReadOptions` give to every command that reads files."""
 
-import functools
-import inspect
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from ..data.reading import Kind, ReadOptions, Sources, TableOptions
-from ..errors import WundtError
-from ..settings import validated
+from ..errors import WundtError, validated
+from .flags import Command, with_flags
 
-Command = Callable[..., None]
 FILE = typer.Argument(help=Sources.model_fields["interactions"].description)
 _TABLES = [
     name for name, field in ReadOptions.model_fields.items() if field.annotation is TableOptions
@@ -23,98 +21,93 @@ _VALUE_OPTIONS = [name for name in ReadOptions.model_fields if name not in _TABL
 
 @dataclass(frozen=True)
 class Inputs:
-    """`paths` are the fields of `Sources` beside FILE, and `used` the flags that were given."""
-
     paths: dict[str, Path]
+    """The fields of `Sources` beside FILE."""
     options: ReadOptions
     used: list[str]
+    """The flags that were given."""
 
 
 @dataclass(frozen=True)
 class _Flag:
-    """`place` is `sources`, a table of `ReadOptions`, or `options` for its other fields."""
-
     place: str
+    """`sources`, a table of `ReadOptions`, or `options` for its other fields."""
     field: str
     spelling: str
-    annotation: Any
+    value_type: Any
     help: str | None
+    metavar: str | None = None
 
     @property
-    def parameter(self) -> inspect.Parameter:
-        option = typer.Option(
-            self.spelling, help=self.help, metavar="COLUMN=ROLE" if self.field == "roles" else None
-        )
-        annotation = Annotated[self.annotation, option]  # type: ignore[name-defined]
-        name = f"{self.place}_{self.field}"
-        return inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-        )
+    def annotation(self) -> Any:
+        option = typer.Option(self.spelling, help=self.help, metavar=self.metavar)
+        return Annotated[self.value_type, option]
 
 
 def with_inputs(only: Kind | None = None) -> Callable[[Command], Command]:
-    """Replace a command's `inputs` parameter by the flags for a whole dataset, or for `only` one table."""
-    flags = list(_flags(only))
+    """Replace a command's `inputs` parameter by the flags for a dataset, or `only` one table."""
+    found = _one_table_flags(only) if only else _dataset_flags()
+    flags = {f"{flag.place}_{flag.field}": flag for flag in found}
+    annotations = {name: flag.annotation for name, flag in flags.items()}
 
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def run(**arguments: Any) -> None:
-            values = {flag: arguments.pop(flag.parameter.name) for flag in flags}
-            command(
-                inputs=_gather(
-                    {flag: value for flag, value in values.items() if value is not None}
-                ),
-                **arguments,
-            )
+    def gather(given: dict[str, Any]) -> Inputs:
+        return _inputs({flags[name]: value for name, value in given.items()})
 
-        own = [
-            each for each in inspect.signature(command).parameters.values() if each.name != "inputs"
-        ]
-        parameters = [*own, *(flag.parameter for flag in flags)]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return run
-
-    return decorate
+    return lambda command: with_flags(command, "inputs", annotations, gather)
 
 
-def _flags(only: Kind | None) -> Iterator[_Flag]:
+def _dataset_flags() -> Iterator[_Flag]:
     for name, field in Sources.model_fields.items():
-        if not only and not field.is_required():
+        if not field.is_required():
             yield _Flag("sources", name, f"--{name}", field.annotation, field.description)
-    main = "items" if only == "vectors" else "interactions"
-    for table in [main] if only else _TABLES:
-        for name, field in TableOptions.model_fields.items():
-            flag, annotation, words = name.replace("_", "-"), field.annotation, field.description
-            if name == "roles":
-                flag, annotation, words = (
-                    "role",
-                    list[str] | None,
-                    "The role of a column, named or numbered from 1.",
-                )
-            if table != main:
-                flag, words = f"{table}-{flag}", f"As --{flag}, for the {table}."
-            yield _Flag(table, name, f"--{flag}", annotation, words)
-    for name in ["decimal"] if only else _VALUE_OPTIONS:
-        field = ReadOptions.model_fields[name]
-        spelling = (
-            "--day-first/--month-first" if name == "day_first" else f"--{name.replace('_', '-')}"
-        )
-        yield _Flag("options", name, spelling, field.annotation, field.description)
+    for table in _TABLES:
+        yield from _table_flags(table, prefixed=table != "interactions")
+    yield from map(_value_flag, _VALUE_OPTIONS)
 
 
-def _gather(values: dict[_Flag, Any]) -> Inputs:
-    places: dict[str, dict[str, Any]] = {"sources": {}, "options": {}}
-    for flag, value in values.items():
+def _one_table_flags(kind: Kind) -> Iterator[_Flag]:
+    """Vectors are read with the options of an items table, and scores with those of ratings."""
+    yield from _table_flags("items" if kind == "vectors" else "interactions", prefixed=False)
+    yield _value_flag("decimal")
+
+
+def _table_flags(table: str, prefixed: bool) -> Iterator[_Flag]:
+    for name, field in TableOptions.model_fields.items():
+        word = name.replace("_", "-")
+        value_type: Any = field.annotation
+        words = field.description
+        metavar = None
+        if name == "roles":  # A dictionary, given one entry to a flag.
+            word = "role"
+            value_type = list[str] | None
+            words = "The role of a column, named or numbered from 1."
+            metavar = "COLUMN=ROLE"
+        if prefixed:
+            words = f"As --{word}, for the {table}."
+            word = f"{table}-{word}"
+        yield _Flag(table, name, f"--{word}", value_type, words, metavar)
+
+
+def _value_flag(name: str) -> _Flag:
+    field = ReadOptions.model_fields[name]
+    spelling = f"--{name.replace('_', '-')}"
+    if name == "day_first":
+        spelling += "/--month-first"
+    return _Flag("options", name, spelling, field.annotation, field.description)
+
+
+def _inputs(given: dict[_Flag, Any]) -> Inputs:
+    places: dict[str, dict[str, Any]] = defaultdict(dict)
+    for flag, value in given.items():
         if flag.field == "roles":
             value = dict(_role(flag.spelling, text) for text in value)
         elif flag.field.endswith("separator") and value in ("tab", r"\t"):
             value = "\t"
-        places.setdefault(flag.place, {})[flag.field] = value
-    paths, options = places.pop("sources"), places.pop("options")
-    return Inputs(
-        paths, validated(ReadOptions, options | places), [flag.spelling for flag in values]
-    )
+        places[flag.place][flag.field] = value
+    paths = places.pop("sources", {})
+    options = places.pop("options", {})
+    used = [flag.spelling for flag in given]
+    return Inputs(paths, validated(ReadOptions, {**options, **places}), used)
 
 
 def _role(flag: str, text: str) -> tuple[str, str]:

@@ -1,9 +1,9 @@
 """`inspect`: what Wundt reads from some files. Nothing is stored."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from ..data.reading import Sources, preview, read, summarise
+from ..data.reading import Preview, Sources, preview, read, summarise
 from .inputs import FILE, Inputs, with_inputs
 from .output import Json, print_json, print_table, say
 
@@ -19,29 +19,29 @@ def inspect(inputs: Inputs, file: Annotated[Path, FILE], as_json: Json = False) 
         return
     for kind, table in tables.items():
         say(f"{kind.capitalize()}: {table.file}")
-        examples = {
-            name: ", ".join(filter(None, table.rows[name].to_pylist()[:3]))[:50]
-            for name in table.roles
-        }
-        rows = [
-            {"column": name, "role": role, "first values": examples[name]}
-            for name, role in table.roles.items()
-        ]
-        print_table(rows, rows[0])
+        _print_columns(table)
         say("")
-    say(
-        ", ".join(f"{summary[name]:,} {name}" for name in ("rows", "users", "items", "labels"))
-        + "."
-    )
-    say(
-        "No ratings."
-        if summary["rating_min"] is None
-        else "Ratings: {rating_min:g} to {rating_max:g}.".format(**summary)
-    )
-    say(
-        "Times: {first_time} to {last_time}.".format(**summary)
-        if summary["first_time"]
-        else "No timestamps."
-    )
+    _print_summary(summary)
+
+
+def _print_columns(table: Preview) -> None:
+    rows = []
+    for name, role in table.roles.items():
+        values = filter(None, table.rows[name].to_pylist()[:3])
+        rows.append({"column": name, "role": role, "first values": ", ".join(values)[:50]})
+    print_table(rows, ("column", "role", "first values"))
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    counts = (f"{summary[name]:,} {name}" for name in ("rows", "users", "items", "labels"))
+    say(f"{', '.join(counts)}.")
+    if summary["rating_min"] is None:
+        say("No ratings.")
+    else:
+        say(f"Ratings: {summary['rating_min']:g} to {summary['rating_max']:g}.")
+    if summary["first_time"]:
+        say(f"Times: {summary['first_time']} to {summary['last_time']}.")
+    else:
+        say("No timestamps.")
     for text in summary["notes"]:
         say(text)

@@ -4,15 +4,18 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from .. import own_models
 from ..data.reading import read_scores, read_vectors
+from ..engine import Engine
 from ..errors import WundtError
-from ..pipeline import importing, own_models, planning
-from ..pipeline.built import Built
-from ..pipeline.runner import run_all
+from ..pipeline import imports, plans
+from ..pipeline.manifest import TrainedOn
+from ..pipeline.runs import ModelKind
+from ..pipeline.stages import DATASET
 from .dials import Name
 from .inputs import Inputs, with_inputs
 from .output import Json, print_json, say, watching
@@ -22,8 +25,8 @@ Called = Annotated[
 ]
 Replace = Annotated[bool, typer.Option("--replace", help="Replace an earlier import of that name.")]
 TRAINED_ON = (
-    "What the model learned from: 'train' (the rows of `export train`), a date or time (everything up to and "
-    "including it, in UTC), or 'unknown' (it gets no accuracy figures)."
+    "What the model learned from: 'train' (the rows of `export train`), a date or time (everything "
+    "up to and including it, in UTC), or 'unknown' (it gets no accuracy figures)."
 )
 
 
@@ -38,13 +41,12 @@ def import_scores(
     as_json: Json = False,
 ) -> None:
     """Add your own model's scores to a dataset, as a backbone."""
-    training = _training(trained_on)
-    built = _prepared(name)
-    model = _free(called, file, built.manifest.scores, replace)
-    notes = own_models.add_scores(built, model, read_scores(file, inputs.options), *training)
-    _report(
-        "backbone", model, [*notes, own_models.standing(built.store.manifest(), model)], as_json
-    )
+    basis, until = _parse_trained_on(trained_on)
+    engine = _with_dataset_built(name)
+    model = _model_name(called, file, engine.manifest.scores, replace)
+    notes = own_models.add_scores(engine, model, read_scores(file, inputs.options), basis, until)
+    notes.append(own_models.standing(engine.store.manifest(), model))
+    _report("backbone", model, notes, as_json)
 
 
 @with_inputs("vectors")
@@ -57,20 +59,18 @@ def import_vectors(
     as_json: Json = False,
 ) -> None:
     """Add your own item vectors to a dataset, as an embedder."""
-    built = _prepared(name)
-    model = _free(called, file, built.manifest.vectors, replace)
-    _report(
-        "embedder",
-        model,
-        own_models.add_vectors(built, model, read_vectors(file, inputs.options)),
-        as_json,
-    )
+    engine = _with_dataset_built(name)
+    model = _model_name(called, file, engine.manifest.vectors, replace)
+    notes = own_models.add_vectors(engine, model, read_vectors(file, inputs.options))
+    _report("embedder", model, notes, as_json)
 
 
-def _training(text: str) -> tuple[Literal["train", "until", "unknown"], date | None]:
-    if text in ("train", "unknown"):
-        return "train" if text == "train" else "unknown", None
-    for kind in (date, datetime):
+def _parse_trained_on(text: str) -> tuple[TrainedOn, date | None]:
+    if text == "train":
+        return "train", None
+    if text == "unknown":
+        return "unknown", None
+    for kind in (date, datetime):  # A date first, since it stands for the whole of its day.
         with suppress(ValueError):
             return "until", kind.fromisoformat(text)
     raise WundtError(
@@ -78,16 +78,16 @@ def _training(text: str) -> tuple[Literal["train", "until", "unknown"], date | N
     )
 
 
-def _prepared(name: str) -> Built:
-    store = planning.open_store(name)
-    built = Built(store, store.manifest())
+def _with_dataset_built(name: str) -> Engine:
+    """An import is matched to users and items, and need not wait for curves."""
+    engine = Engine(plans.open_store(name))
     with watching() as watch:
-        run_all(built, ["dataset"], watch)
-    return built
+        engine.ensure_built([DATASET], watch)
+    return engine
 
 
-def _free(called: str | None, file: Path, taken: Collection[str], replace: bool) -> str:
-    model = importing.name_after(file.name) if called is None else called
+def _model_name(called: str | None, file: Path, taken: Collection[str], replace: bool) -> str:
+    model = imports.name_after(file.name) if called is None else called
     if model in taken and not replace:
         raise WundtError(
             f"'{model}' was imported before. Choose another name with --as, or add --replace."
@@ -95,12 +95,10 @@ def _free(called: str | None, file: Path, taken: Collection[str], replace: bool)
     return model
 
 
-def _report(kind: str, model: str, notes: list[str], as_json: bool) -> None:
+def _report(kind: ModelKind, model: str, notes: list[str], as_json: bool) -> None:
     if as_json:
         print_json({kind: model, "notes": notes})
         return
-    for text in (
-        f"Imported the {kind} '{model}'. Choose it with --{kind}, or in the dashboard.",
-        *notes,
-    ):
+    say(f"Imported the {kind} '{model}'. Choose it with --{kind}, or in the dashboard.")
+    for text in notes:
         say(text)

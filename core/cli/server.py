@@ -27,31 +27,38 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
 ) -> None:
     """Open the dashboard."""
-    package = Path(__file__).resolve().parents[1]
-    script = package.parent / "app.py" if PACKAGE == "core" else package / "dashboard" / "app.py"
-    flags = [
-        f"--server.{key}={value}"
-        for key, value in {"port": port, "address": address}.items()
-        if value
-    ]
-    names = [*(host or []), *(_names_of(address) if address else [])]
-    flags += [f"--server.allowedHosts={name}" for name in ("localhost", "127.0.0.1", *names)]
-    flags += [] if browser else ["--server.headless=true"]
+    flags = []
+    names = ["localhost", "127.0.0.1", *(host or [])]
+    if port:
+        flags.append(f"--server.port={port}")
+    if address:
+        flags.append(f"--server.address={address}")
+        names += _names_of(address)
+    flags += [f"--server.allowedHosts={name}" for name in names]
+    if not browser:
+        flags.append("--server.headless=true")
     if writable:
         os.environ["WUNDT_WRITABLE"] = "1"
-    sys.argv = ["streamlit", "run", str(script), *flags]
+    sys.argv = ["streamlit", "run", str(_app_script()), *flags]
     runpy.run_module("streamlit", run_name="__main__")
+
+
+def _app_script() -> Path:
+    """Beside the package in a checkout, and inside it when installed."""
+    package = Path(__file__).resolve().parents[1]
+    if PACKAGE == "core":
+        return package.parent / "app.py"
+    return package / "dashboard" / "app.py"
 
 
 def _names_of(address: str) -> list[str]:
     """What a browser may call this machine when it listens there."""
     if address not in ("0.0.0.0", "::"):
         return [address]
-    interfaces = (each for addresses in psutil.net_if_addrs().values() for each in addresses)
-    return [
-        socket.gethostname(),
-        *(each.address for each in interfaces if each.family == socket.AF_INET),
-    ]
+    names = [socket.gethostname()]
+    for interface in psutil.net_if_addrs().values():
+        names += [each.address for each in interface if each.family == socket.AF_INET]
+    return names
 
 
 def serve_by_default(context: typer.Context) -> None:

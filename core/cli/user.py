@@ -9,6 +9,7 @@ from .dials import Dials, Name, opened
 from .output import Json, print_json, print_table, say
 
 SHOWN = ("rank", "backbone_rank", "item", "title", "score", "stimulus", "unexpectedness", "utility")
+CURVE_FIELDS = ("a", "b", "lower", "upper", "inflected", "borrowed")
 
 
 def user(
@@ -18,25 +19,23 @@ def user(
     as_json: Json = False,
 ) -> None:
     """Show a user's Comfort Zone and re-ranked list. With --json, their whole pool."""
-    engine, settings = opened(name, dials)
+    engine, choices = opened(name, dials)
+    settings = choices.settings
     person = engine.user(engine.dataset.user_index(user_id))
-    curves = person.appetite(settings).curves
-    ranked = list_table(
-        person.lists(settings, max(1, len(person.pools(settings).items)))
-    ).drop_columns("user")
+    curves = person.curves(settings)
+    pool_size = len(person.candidates(settings).items)
+    whole_pool = person.lists(settings, max(1, pool_size))
+    ranked = list_table(engine.dataset, whole_pool).drop_columns("user")
     if as_json:
-        curve = {
-            key: getattr(curves, key)[0]
-            for key in ("a", "b", "lower", "upper", "inflected", "borrowed")
-        }
         document = {
             "user": user_id,
             "lambda": settings.decay,
-            "settings": settings.model_dump(),
-            "curve": curve,
+            "settings": settings.document(),
+            "curve": {field: getattr(curves, field)[0] for field in CURVE_FIELDS},
+            "candidates": ranked.to_pylist(),
         }
-        print_json({**document, "candidates": ranked.to_pylist()})
+        print_json(document)
         return
-    zone = f"Comfort Zone {curves.lower[0]:.3f} to {curves.upper[0]:.3f} at lambda {settings.decay:.3g}"
-    say(engine.curiosity.surprise.fault or zone)
+    zone = f"{curves.lower[0]:.3f} to {curves.upper[0]:.3f}"
+    say(engine.curiosity.surprise.fault or f"Comfort Zone {zone} at lambda {settings.decay:.3g}")
     print_table(ranked.slice(0, settings.k).to_pylist(), SHOWN)

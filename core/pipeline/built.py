@@ -21,7 +21,7 @@ from ..data.panel import panel_users
 from ..errors import NotBuilt, Unavailable, WundtError
 from ..ranking.catalogue import Catalogue
 from ..ranking.signals.label_distance import usual_label_distance
-from . import artifacts, packing
+from . import artifacts, dataset_artifact
 from .artifacts import Artifact
 from .manifest import Manifest, digest
 from .runs import embedders, runs
@@ -130,7 +130,7 @@ class Built:
     @cached_property
     def dataset(self) -> Dataset:
         # The reader's notes name the source files, so they stay out of the stage and its key.
-        return packing.unpack(self.load(DATASET), self.manifest.notes)
+        return dataset_artifact.unpack(self.load(DATASET), self.manifest.notes)
 
     @cached_property
     def panel(self) -> Array:

@@ -14,9 +14,12 @@ FORMAT = 1
 FIRST_BACKBONES = ("ease", "popular", "svd")
 FIRST_EMBEDDERS = ("hine",)
 
+TrainedOn = Literal["train", "until", "unknown"]
+"""What an imported model learned from: Wundt's training rows, or all rows up to a moment."""
+
 
 class Plan(BaseModel, frozen=True):
-    """`options` holds hyperparameters by model, and `tuning` the minutes of search by backbone."""
+    """What is to be built."""
 
     split: Split = Split()
     pool: int = Field(POOL, ge=1, le=10_000)
@@ -25,28 +28,30 @@ class Plan(BaseModel, frozen=True):
     map: bool = True
     seeds: int = Field(1, ge=1, le=20)
     options: dict[str, dict[str, Any]] = {}
+    """The hyperparameters that the analyst fixed, by model."""
     tuning: dict[str, float] = {}
+    """The minutes to search for the others, by backbone."""
 
 
 class OwnScores(BaseModel, frozen=True):
-    """Imported scores. `training` identifies the training rows that `trained_on="train"` refers to."""
+    """Imported scores."""
 
     file: str
-    trained_on: Literal["train", "until", "unknown"] = "unknown"
+    trained_on: TrainedOn = "unknown"
     until: datetime | None = None
     training: str = ""
+    """With `trained_on="train"`, `Manifest.training` at the time of the import."""
 
 
 class Manifest(BaseModel, frozen=True):
-    """`tables`, `OwnScores.file` and the values of `vectors` name files in `given/` by a digest of their content.
-
-    `sources` are the names of the files that were read, and `origin` is a digest of where they were.
-    """
+    """`tables`, `vectors` and `OwnScores.file` name files in `given/` by a digest of content."""
 
     format: int = FORMAT
     tables: dict[str, str]
     sources: tuple[str, ...] = ()
+    """The names of the files that were read."""
     origin: str = ""
+    """A digest of where those files were, or the sample's name."""
     notes: tuple[str, ...] = ()
     plan: Plan = Plan()
     scores: dict[str, OwnScores] = {}
@@ -59,10 +64,8 @@ class Manifest(BaseModel, frozen=True):
     @property
     def training(self) -> str:
         """Changes whenever the training rows may."""
-        return digest(
-            self.tables["interactions"],
-            self.plan.split.model_dump(mode="json", exclude_defaults=True),
-        )
+        split = self.plan.split.model_dump(mode="json", exclude_defaults=True)
+        return digest(self.tables["interactions"], split)
 
 
 def digest(*parts: Any) -> str:

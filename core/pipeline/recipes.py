@@ -10,7 +10,7 @@ from ..data.prepare import prepare
 from ..errors import Unavailable
 from ..models import Model, Progress
 from ..scores.imported import match_scores, match_vectors
-from . import packing, scoring
+from . import dataset_artifact, score_tables
 from .artifacts import Artifact
 from .built import Built
 from .shards import over_shards
@@ -53,7 +53,7 @@ def planned_options(built: Built, backbone: str) -> dict[str, Any]:
 def _dataset(job: Job) -> Artifact:
     manifest = job.built.manifest
     tables = job.built.store.tables(manifest).without_notes()
-    return packing.pack(prepare(tables, manifest.plan.split))
+    return dataset_artifact.pack(prepare(tables, manifest.plan.split))
 
 
 def _curiosity(job: Job) -> Artifact:
@@ -80,14 +80,14 @@ def _backbone(job: Job) -> Artifact:
 
 def _scores(job: Job) -> Artifact:
     tables = over_shards(
-        scoring.score_users,
+        score_tables.score_users,
         job.built.panel,
         job.built,
         job.subject,
         scheduler=job.scheduler,
         progress=job.progress,
     )
-    return Artifact(vars(scoring.join(tables)))
+    return Artifact(vars(score_tables.join(tables)))
 
 
 def _embedder(job: Job) -> Artifact:

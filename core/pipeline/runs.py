@@ -6,6 +6,7 @@ A planned model that this release does not have is passed over, and stays in the
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ..backbones import BACKBONES
 from ..backbones.base import Backbone
@@ -13,6 +14,8 @@ from ..embeddings import EMBEDDERS
 from ..models import Model
 from ..scores.imported import ImportedScores
 from .manifest import Manifest, OwnScores
+
+ModelKind = Literal["backbone", "embedder"]
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,13 @@ def embedders(manifest: Manifest) -> dict[str, Embedder]:
     return built_in | {name: Embedder(name) for name in manifest.vectors}
 
 
-def missing_models(manifest: Manifest) -> list[str]:
-    """The planned models that this release does not have."""
-    plan = manifest.plan
-    backbones = [name for name in plan.backbones if name not in BACKBONES]
-    return backbones + [name for name in plan.embedders if name not in EMBEDDERS]
+def missing_models(manifest: Manifest) -> list[tuple[ModelKind, str]]:
+    """The kind and name of each planned model that this release does not have."""
+    missing: list[tuple[ModelKind, str]] = []
+    for name in manifest.plan.backbones:
+        if name not in BACKBONES and name not in manifest.scores:
+            missing.append(("backbone", name))
+    for name in manifest.plan.embedders:
+        if name not in EMBEDDERS and name not in manifest.vectors:
+            missing.append(("embedder", name))
+    return missing

@@ -22,7 +22,7 @@ from core.data.reading import (
 from core.data.split import Split
 from core.data.tables import Tables
 from core.errors import WundtError
-from core.pipeline import background, importing, planning
+from core.pipeline import background, imports, plans
 from core.pipeline.store import Store, dataset_names
 from core.settings import validated
 
@@ -147,11 +147,11 @@ def _plan(
         return
     split = _split(
         splitting,
-        importing.carried_split(before.plan.split, tables) if before else Split(),
+        imports.carried_split(before.plan.split, tables) if before else Split(),
         tables,
         summary,
     )
-    dataset = files.remember("split", (key, split), lambda: importing.split_data(tables, split))
+    dataset = files.remember("split", (key, split), lambda: imports.split_data(tables, split))
     shape = dataset.training.shape
     request = replace(
         models.choose(shape, before.plan if before else None), split=split.model_dump()
@@ -171,7 +171,7 @@ def _plan(
 
     def build() -> None:
         names = [uploads.safe_name(file.name) for file in files.files.values()]
-        built = importing.import_data(store, tables, request, names, replace=agreed)
+        built = imports.import_data(store, tables, request, names, replace=agreed)
         background.halt(store)
         background.halt(
             Store.named(sample.NAME)
@@ -184,7 +184,7 @@ def _plan(
         actions.button(
             "Build", "build", build, type="primary", disabled=bool(before) and not agreed, width=120
         )
-        seconds = planning.estimate(request.apply(before or planning.BLANK, new=not before), shape)
+        seconds = plans.estimate(request.apply(before or plans.BLANK, new=not before), shape)
         text.say(
             f"{shape.rows:,} rows of {shape.users:,} users to train on, and {len(dataset.test.items):,} held out. "
             f"It takes {models.duration(seconds)} in all, and the first curve comes well before that.",
@@ -195,7 +195,7 @@ def _plan(
 
 def _free_name(file: str) -> str:
     base, taken = (
-        importing.name_after(uploads.safe_name(file)),
+        imports.name_after(uploads.safe_name(file)),
         {name.lower() for name in (*dataset_names(), sample.NAME)},
     )
     return next(

@@ -13,7 +13,7 @@ from core.data.dataset import Shape
 from core.embeddings import EMBEDDERS
 from core.errors import WundtError
 from core.models import Model
-from core.pipeline import background, importing, own_models, planning
+from core.pipeline import background, imports, own_models, plans
 from core.pipeline.built import Built, Status
 from core.pipeline.manifest import Plan
 from core.pipeline.stages import Run, embedder_title
@@ -51,7 +51,7 @@ def duration(seconds: float) -> str:
     )
 
 
-def choose(shape: Shape, plan: Plan | None) -> planning.Request:
+def choose(shape: Shape, plan: Plan | None) -> plans.Request:
     """Boxes for the models that suit this data and are not in its `plan` yet, and the reasons why others do not."""
     planned = {*plan.backbones, *plan.embedders} if plan else set()
     ticked = Plan(backbones=(), embedders=(), map=False) if plan else Plan()
@@ -63,18 +63,18 @@ def choose(shape: Shape, plan: Plan | None) -> planning.Request:
         draw_map = bool(plan and plan.map) or st.checkbox("Draw the map", ticked.map)
     reasons = {
         name: model.declines(shape)
-        for name, model in planning.MODELS.items()
+        for name, model in plans.MODELS.items()
         if name not in planned
     }
     if declined := {
-        planning.MODELS[name].title: reason for name, reason in reasons.items() if reason
+        plans.MODELS[name].title: reason for name, reason in reasons.items() if reason
     }:
         with st.expander(f"Not possible on this data: {', '.join(declined)}", type="compact"):
             text.bullets(
                 reason if title in reason else f"{title}: {reason}"
                 for title, reason in declined.items()
             )
-    return planning.Request(backbones, embedders, draw_map)
+    return plans.Request(backbones, embedders, draw_map)
 
 
 def _box(
@@ -111,11 +111,11 @@ def add_more(built: Built) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
 
         def add() -> None:
-            background.resume(importing.replan(built.store, request))
+            background.resume(imports.replan(built.store, request))
 
         actions.button("Add to the build", "add_models", add, disabled=wider == built.manifest)
         if wider != built.manifest:
-            seconds = planning.estimate(wider, shape) - planning.estimate(built.manifest, shape)
+            seconds = plans.estimate(wider, shape) - plans.estimate(built.manifest, shape)
             text.say(f"{duration(seconds).capitalize()} more.", "small")
     actions.outcome("add_models")
 
@@ -140,7 +140,7 @@ def table(state: PageState, built: Built) -> None:
                 if (
                     kind
                     and writable()
-                    and (name not in planning.MODELS or built.manifest.origin != sample.NAME)
+                    and (name not in plans.MODELS or built.manifest.origin != sample.NAME)
                 ):
                     _removal(state, built, kind, name)
 
@@ -171,8 +171,8 @@ def _overall(statuses: list[Status]) -> Status:
 def _about(built: Built, kind: ModelKind | None, name: str) -> str:
     if not kind:
         return "The catalogue in two dimensions, for the Closures page."
-    if name in planning.MODELS:
-        lines = [planning.MODELS[name].summary]
+    if name in plans.MODELS:
+        lines = [plans.MODELS[name].summary]
     elif kind == "backbone":
         lines = ["Your own scores.", own_models.standing(built.manifest, name)]
     else:
@@ -184,7 +184,7 @@ def _about(built: Built, kind: ModelKind | None, name: str) -> str:
 
 def _removal(state: PageState, built: Built, kind: ModelKind, name: str) -> None:
     def remove() -> None:
-        built.store.update(partial(planning.without, kind=kind, name=name))
+        built.store.update(partial(plans.without, kind=kind, name=name))
         if built.status(f"{kind}:{name}").state == "running":
             background.halt(built.store)
         if state.params.get(kind) == name:
@@ -192,7 +192,7 @@ def _removal(state: PageState, built: Built, kind: ModelKind, name: str) -> None
 
     key = f"remove_{kind}_{name}"
     with st.popover("Remove", type="tertiary", size="small", key=f"ask_{key}"):
-        own = name not in planning.MODELS
+        own = name not in plans.MODELS
         text.say(
             "Its imported table is deleted. This cannot be undone."
             if own

@@ -11,7 +11,7 @@ import streamlit as st
 from core import exports
 from core.data.reading import Preview, ReadOptions, preview_table, read_scores, read_vectors
 from core.data.writing import csv_bytes
-from core.pipeline import background, importing, own_models
+from core.pipeline import background, imports, own_models
 from core.pipeline.built import Built
 from core.scores.imported import match_scores, match_vectors
 
@@ -76,7 +76,7 @@ def _offer(state: PageState, built: Built, kind: Own, files: Uploads) -> None:
     table, notes = _check(built, kind, files)
     text.bullets([f"{len(table):,} rows were read.", *notes])
     file, taken = files.files[kind], getattr(built.manifest, kind)
-    suggested = importing.name_after(uploads.safe_name(file.name))
+    suggested = imports.name_after(uploads.safe_name(file.name))
     name = st.text_input(
         "Name of the model", suggested, 64, f"name_{file.file_id}", width=320
     ).strip()

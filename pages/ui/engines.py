@@ -8,7 +8,7 @@ from threading import Lock
 from core.data import sample
 from core.engine import Engine
 from core.errors import WundtError
-from core.pipeline import planning
+from core.pipeline import plans
 from core.pipeline.processes import leave_a_core
 from core.pipeline.store import Store, dataset_names
 
@@ -28,7 +28,7 @@ def default_dataset() -> str:
 def engine_for(name: str) -> Engine:
     """A new one whenever the dataset's manifest was written again."""
     with _opening:
-        store = planning.open_store(name)
+        store = plans.open_store(name)
         if store.manifest().origin == sample.NAME:
             _plan_every_model(store.folder)
         written = (store.given / "dataset.json").stat().st_mtime_ns
@@ -54,4 +54,4 @@ def _engine(folder: Path, written: int) -> Engine:
 def _plan_every_model(folder: Path) -> None:
     """Once for each server, so that a model which the analyst removes does not come back."""
     with suppress(OSError):  # A full or read-only disk still shows what is built.
-        planning.plan_everything(Store(folder))
+        plans.plan_everything(Store(folder))

@@ -5,7 +5,7 @@ import pytest
 from core.data.prepare import prepare
 from core.data.split import Split
 from core.errors import WundtError
-from core.pipeline import importing, own_models, planning
+from core.pipeline import imports, own_models, plans
 from core.pipeline.built import Built
 from core.pipeline.store import Store, dataset_names
 from tests.cli.given import QUICK, contents, write_files
@@ -126,7 +126,7 @@ def test_unrelated_or_fewer_files_need_replace(wundt, shop, files, tmp_path):
     with pytest.raises(SystemExit, match=r"read from ratings.csv, items.csv"):
         wundt("build", files[0], "--name", "shop", *QUICK)
     with pytest.raises(WundtError, match="already a dataset"):
-        importing.import_data(shop, planted(), planning.Request(), [])
+        imports.import_data(shop, planted(), plans.Request(), [])
     assert shop.manifest() == before
     wundt("build", other, "--name", "shop", "--replace", *QUICK)
     assert opened().dataset.user_ids([0]) == ["visitor0"]
@@ -175,18 +175,18 @@ def test_a_leftover_split_stays_only_where_it_suits_the_new_files(old, change, w
     )
     store = Store.named("shop")
     store.import_tables(tables, lambda manifest: manifest.planning(split=old))
-    built = importing.import_data(
-        store, type(tables)(rows, tables.items), planning.Request(), [], replace=True
+    built = imports.import_data(
+        store, type(tables)(rows, tables.items), plans.Request(), [], replace=True
     )
     assert built.dataset.facts.split.startswith(words)
 
 
 def test_the_estimate_leaves_out_declined_models(engine):
-    shape, plan = engine.dataset.training.shape, planning.BLANK.planning
+    shape, plan = engine.dataset.training.shape, plans.BLANK.planning
     unrated = shape.model_copy(update={"has_ratings": False})
     with_svd, without = plan(backbones=("ease", "svd")), plan(backbones=("ease",))
-    assert planning.estimate(with_svd, shape) > planning.estimate(without, shape) > 0
-    assert planning.estimate(with_svd, unrated) == planning.estimate(without, unrated)
+    assert plans.estimate(with_svd, shape) > plans.estimate(without, shape) > 0
+    assert plans.estimate(with_svd, unrated) == plans.estimate(without, unrated)
 
 
 def test_a_share_that_would_do_nothing_is_refused(wundt, store):

@@ -10,7 +10,7 @@ from core.data.split import microseconds
 from core.data.writing import write_table
 from core.errors import Unavailable
 from core.exports import interactions
-from core.pipeline import importing, planning
+from core.pipeline import imports, plans
 from core.pipeline.store import Store
 from tests.cli.given import contents, run_examples
 from tests.planted import planted
@@ -41,7 +41,7 @@ def test_the_round_trip_of_the_manual_keeps_ids_as_text(wundt, tmp_path, monkeyp
     tables = replace(
         tables, interactions=rows, items=tables.items.set_column(0, "item", padded(tables.items))
     )
-    importing.import_data(Store.named("sample"), tables, planning.Request((), (), map=False), [])
+    imports.import_data(Store.named("sample"), tables, plans.Request((), (), map=False), [])
 
     outputs = {}
     for words, output in run_examples("own-models.md", wundt):
@@ -78,7 +78,7 @@ def test_our_training_rows_are_judged_until_the_split_changes(wundt, oracle):
     wundt("import-scores", "planted", oracle, "--trained-on", "train")
     found = pools("planted", "oracle")
     assert found.judged and found.liked.sum() == found.relevant.sum() > 0
-    importing.replan(Store.named("planted"), planning.Request(split={"share": 0.4}))
+    imports.replan(Store.named("planted"), plans.Request(split={"share": 0.4}))
     assert not pools("planted", "oracle").judged
 
 

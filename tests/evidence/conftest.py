@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from core.engine import Engine
-from core.pipeline import own_models
+from core import own_models
 from core.pipeline.built import Built
 from core.pipeline.runner import run_all
 from core.pipeline.store import Store

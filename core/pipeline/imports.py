@@ -12,17 +12,18 @@ from ..data.prepare import prepare
 from ..data.split import Split, microseconds
 from ..data.tables import Tables
 from ..errors import WundtError
-from . import artifacts, packing
+from . import artifacts, dataset_artifact
 from .built import Built
 from .manifest import Manifest
-from .planning import BLANK, Request
+from .plans import BLANK, Request
 from .stages import DATASET
 from .store import Store
 
 
 def name_after(file: str) -> str:
     """A name for a dataset or a model, from its file's."""
-    words = " ".join(re.findall(r"\w[\w-]*", file.lstrip(".").partition(".")[0]))
+    stem = file.lstrip(".").partition(".")[0]
+    words = " ".join(re.findall(r"\w[\w-]*", stem))
     return words[:60].rstrip(" -") or "data"
 
 
@@ -33,8 +34,8 @@ def import_data(
     sources: Sequence[str],
     origin: str = "",
     replace: bool = False,
-) -> Built:
-    """Create the dataset or, with `replace`, give it these tables. If anything is wrong, nothing has changed."""
+) -> Manifest:
+    """Create the dataset or, with `replace`, give it these tables."""
 
     def change(manifest: Manifest) -> Manifest:
         if store.exists and not replace:
@@ -45,46 +46,56 @@ def import_data(
         planned = request.apply(carried, new=not store.exists)
         return planned.model_copy(update={"sources": tuple(sources), "origin": origin})
 
+    # A rehearsal, which raises whatever is wrong before anything is stored.
     split = change(store.manifest() if store.exists else BLANK).plan.split
     dataset = split_data(tables.without_notes(), split)
+
     had_folder = store.folder.exists()
     try:
-        built = Built(store, store.import_tables(tables, change))
+        manifest = store.import_tables(tables, change)
     except BaseException:
         if not had_folder and not store.exists:
             shutil.rmtree(store.folder, ignore_errors=True)
         raise
-    return _with_dataset(built, split, dataset)
+    _keep_dataset(Built(store, manifest), split, dataset)
+    return manifest
 
 
-def replan(store: Store, request: Request) -> Built:
+def replan(store: Store, request: Request) -> Manifest:
     """Extend the plan. A split that the data does not allow is refused before it is stored."""
     if not request.split:
-        return Built(store, store.update(request.apply))
-    manifest = request.apply(store.manifest())
-    dataset = split_data(store.tables(manifest).without_notes(), manifest.plan.split)
-    return _with_dataset(Built(store, store.update(request.apply)), manifest.plan.split, dataset)
+        return store.update(request.apply)
+    rehearsed = request.apply(store.manifest())
+    split = rehearsed.plan.split
+    dataset = split_data(store.tables(rehearsed).without_notes(), split)
+    manifest = store.update(request.apply)
+    _keep_dataset(Built(store, manifest), split, dataset)
+    return manifest
 
 
 def carried_split(split: Split, tables: Tables) -> Split:
-    """The split of earlier files where it makes sense for these, else the default. Its minimums always stay."""
+    """The split of earlier files if it suits these, else the default. Its minimums always stay."""
+    if _suits(split, tables):
+        return split
+    return split.model_copy(update={"kind": "auto", "cutoff": None})
+
+
+def _suits(split: Split, tables: Tables) -> bool:
     rows = tables.interactions
     if "held_out" in rows.column_names:
-        fits = split.kind in ("auto", "file") and not split.cutoff
-    elif "timestamp" not in rows.column_names:
-        fits = split.kind in ("auto", "random", "none") and not split.cutoff
-    else:
-        first, last = pc.min_max(rows["timestamp"]).as_py().values()
-        fits = split.kind != "file" and (
-            not split.cutoff or first <= microseconds(split.cutoff) < last
-        )
-    return split if fits else split.model_copy(update={"kind": "auto", "cutoff": None})
+        return split.kind in ("auto", "file") and not split.cutoff
+    if "timestamp" not in rows.column_names:
+        return split.kind in ("auto", "random", "none") and not split.cutoff
+    if split.kind == "file":
+        return False
+    first, last = pc.min_max(rows["timestamp"]).as_py().values()
+    return not split.cutoff or first <= microseconds(split.cutoff) < last
 
 
 def split_data(tables: Tables, split: Split) -> Dataset:
     """`prepare`, refusing a cut-off that would have no effect."""
-    supplied = split.kind == "auto" and "held_out" in tables.interactions.column_names
-    if split.cutoff and (supplied or split.kind not in ("auto", "date")):
+    by_test_file = split.kind == "auto" and "held_out" in tables.interactions.column_names
+    if split.cutoff and (by_test_file or split.kind not in ("auto", "date")):
         raise WundtError(
             "A cut-off goes with the split 'date', and not with another split or a test file."
         )
@@ -96,11 +107,11 @@ def split_data(tables: Tables, split: Split) -> Dataset:
     return dataset
 
 
-def _with_dataset(built: Built, split: Split, dataset: Dataset) -> Built:
-    """Keep the dataset that was prepared as a check, so that the build need not prepare it again."""
-    if built.manifest.plan.split == split:
-        built.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(built.path(DATASET, ".lock")):
-            if not built.has(DATASET):
-                artifacts.write(built.path(DATASET), packing.pack(dataset))
-    return built
+def _keep_dataset(built: Built, split: Split, dataset: Dataset) -> None:
+    """Store the rehearsal's dataset as its stage, so that the build need not prepare it again."""
+    if built.manifest.plan.split != split:  # Another process changed the plan in between.
+        return
+    built.folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(built.path(DATASET, ".lock")):
+        if not built.has(DATASET):
+            artifacts.write(built.path(DATASET), dataset_artifact.pack(dataset))

@@ -1,0 +1,93 @@
+"""The analyst's own scores and vectors, as part of a dataset."""
+
+from collections.abc import Collection
+from datetime import date, datetime, time
+
+import pyarrow as pa
+
+from .data.dataset import Dataset
+from .data.split import microseconds
+from .engine import Engine
+from .errors import WundtError
+from .pipeline.manifest import Manifest, OwnScores, TrainedOn
+from .pipeline.plans import all_models
+from .pipeline.store import check_name
+from .scores.imported import match_scores, match_vectors
+
+
+def add_scores(
+    engine: Engine, name: str, table: pa.Table, trained_on: TrainedOn, until: date | None = None
+) -> list[str]:
+    """Keep a (user, item, score) table as a backbone, in place of any import of that name.
+
+    Returns notes on what was left out. `engine` stays as it was; a new one has the backbone.
+    """
+    _check_own_name(name, engine.manifest.scores)
+    if (trained_on == "until") != (until is not None):
+        raise WundtError(
+            "Say either that the model was trained on Wundt's training rows, or up to which date."
+        )
+    last_seen = _last_moment(until, engine.dataset) if until else None
+    _, notes = match_scores(table, engine.dataset)
+    training = engine.manifest.training if trained_on == "train" else ""
+
+    def change(manifest: Manifest) -> Manifest:
+        file = engine.store.keep(table)
+        own = OwnScores(file=file, trained_on=trained_on, until=last_seen, training=training)
+        return manifest.model_copy(update={"scores": {**manifest.scores, name: own}})
+
+    engine.store.update(change)
+    return notes
+
+
+def add_vectors(engine: Engine, name: str, table: pa.Table) -> list[str]:
+    """As `add_scores`, for an (item, vector) table as an embedder."""
+    _check_own_name(name, engine.manifest.vectors)
+    _, notes = match_vectors(table, engine.dataset)
+
+    def change(manifest: Manifest) -> Manifest:
+        file = engine.store.keep(table)
+        return manifest.model_copy(update={"vectors": {**manifest.vectors, name: file}})
+
+    engine.store.update(change)
+    return notes
+
+
+def standing(manifest: Manifest, name: str) -> str:
+    """Which held-out rows these own scores are judged on, and why."""
+    own = manifest.scores[name]
+    if own.until:
+        return (
+            f"Trained on everything up to {own.until:%Y-%m-%d %H:%M}, "
+            "so only later held-out rows are judged."
+        )
+    if own.training == manifest.training:
+        return "Trained on Wundt's training rows, so every held-out row is judged."
+    if own.training:
+        cause = "The training rows have changed since its import"
+    else:
+        cause = "Its training rows are unknown"
+    return f"{cause}, so its lists can be explored but get no accuracy figures."
+
+
+def _last_moment(until: date, dataset: Dataset) -> datetime:
+    """A day without a time means all of it, so that no row that the model saw is judged."""
+    moment = until if isinstance(until, datetime) else datetime.combine(until, time.max)
+    times = dataset.test.times
+    if times is None:
+        raise WundtError(
+            "This data has no timestamps, so rows after a date cannot be told from earlier ones."
+        )
+    if not (times > microseconds(moment)).any():
+        raise WundtError(
+            f"No held-out row comes after {moment:%Y-%m-%d %H:%M}, so there is nothing to judge "
+            "this model on. Import it as trained on unknown rows to explore its lists."
+        )
+    return moment
+
+
+def _check_own_name(name: str, imported: Collection[str]) -> None:
+    check_name(name)
+    # An import may be older than the built-in model of its name, and can then still be renewed.
+    if name not in imported and name.lower() in (*all_models(), "all", "none"):
+        raise WundtError(f"'{name}' is taken by a built-in model. Choose another name.")
