@@ -1,130 +1,134 @@
 """Does the model hold on this data? Each check is a question with a plain answer."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from .. import arrays
+from ..arrays import Array
 from ..curiosity.curve import TAIL
+from ..curiosity.familiarity import FamiliarityMode
 from ..engine import Engine
 from ..evaluation.metrics import mean
+from ..evaluation.protocols import Protocol
 from ..settings import Settings
 from .significance import paired
 
 Answer = Literal["yes", "no", "cannot tell"]
-CALIBRATED = (TAIL, 1 - 2 * TAIL, TAIL)
+CALIBRATED = {"below": TAIL, "inside": 1 - 2 * TAIL, "above": TAIL}
+"""Where later choices would fall, if the zone described them."""
 TOLERANCE = 0.1
-"""How far a share may be from the calibrated one, and how many users may lack a bell or a full band."""
+"""How far a share may be from the calibrated one, and how many may lack a bell or a full band."""
 ENTANGLED = 0.3
+"""From this rank correlation on, unexpectedness is partly unpopularity."""
 FEW = 30
 
 
 @dataclass(frozen=True)
 class Check:
-    """'yes' speaks for the model. `figures` are the numbers behind the sentence."""
-
     name: str
     question: str
     answer: Answer
+    """'yes' speaks for the model."""
     sentence: str
     figures: dict[str, float] = field(default_factory=dict)
+    """The numbers behind the sentence."""
+    calibrates: FamiliarityMode | None = None
+    """Set where `figures` are shares like those of `CALIBRATED`."""
+
+    def document(self) -> dict[str, Any]:
+        names = ("name", "question", "answer", "sentence", "figures")
+        return {name: getattr(self, name) for name in names}
 
 
-def checks(engine: Engine, settings: Settings) -> list[Check]:
-    """Those that this dataset allows, always on the backbone's own pool."""
-    settings = settings.but(protocol="full")
+def checks(engine: Engine, settings: Settings, protocol: Protocol = "full") -> list[Check]:
+    """Those that this dataset allows. The protocol decides which candidates are looked at."""
     found = []
     if not engine.curiosity.surprise.fault:
-        found += [
-            calibration(engine, settings.but(familiarity=each))
-            for each in engine.choices("familiarity")
-        ]
-        found += [check(engine, settings) for check in (bells, full_bands, band_appeal)]
-    return [*found, independence(engine, settings)] if settings.embedder else found
+        for mode in engine.options("familiarity"):
+            found.append(calibration(engine, settings.but(familiarity=mode)))
+        found.append(bells(engine, settings))
+        found.append(full_bands(engine, settings, protocol))
+        found.append(band_appeal(engine, settings, protocol))
+    if settings.embedder:
+        found.append(independence(engine, settings, protocol))
+    return found
 
 
 def calibration(engine: Engine, settings: Settings) -> Check:
     """Where held-out items fall, averaged within each user first."""
-    curves, rows = engine.panel.appetite(settings).curves, engine.panel.held_out
-    x, name = engine.panel.held_out_stimuli(settings), f"calibration_{settings.familiarity}"
-    question = (
-        f"Do later choices fall in the Comfort Zone, with familiarity '{settings.familiarity}'?"
-    )
-    lower, upper, known = curves.lower[rows.owners], curves.upper[rows.owners], ~np.isnan(x)
+    mode = settings.familiarity
+    name = f"calibration_{mode}"
+    question = f"Do later choices fall in the Comfort Zone, with familiarity '{mode}'?"
+    x = engine.panel.held_out_stimuli(settings)
+    known = ~np.isnan(x)
     if known.sum() < FEW:
         return Check(name, question, "cannot tell", "Too few items are held out.")
+
+    rows = engine.panel.held_out
+    curves = engine.panel.curves(settings)
+    lower = curves.lower[rows.owners]
+    upper = curves.upper[rows.owners]
     places = {"below": x < lower, "inside": (lower <= x) & (x <= upper), "above": x > upper}
-    total = arrays.row_sums(rows.indptr, known)
-    shares = {
-        place: mean(arrays.ratio(arrays.row_sums(rows.indptr, mask), total))
-        for place, mask in places.items()
-    }
-    holds = np.abs(np.subtract(list(shares.values()), CALIBRATED)).max() <= TOLERANCE
-    sentence = "Held-out items fall {below:.0%} below, {inside:.0%} inside and {above:.0%} above the zone".format(
-        **shares
+    shares = {place: mean(_shares(rows.indptr, mask, known)) for place, mask in places.items()}
+    holds = all(abs(shares[place] - CALIBRATED[place]) <= TOLERANCE for place in places)
+    sentence = (
+        f"Held-out items fall {shares['below']:.0%} below, {shares['inside']:.0%} inside and "
+        f"{shares['above']:.0%} above the zone; a calibrated zone gives 16%, 68% and 16%."
     )
-    return Check(
-        name,
-        question,
-        _answer(holds),
-        f"{sentence}; a calibrated zone gives 16%, 68% and 16%.",
-        shares,
-    )
+    return Check(name, question, _answer(holds), sentence, shares, calibrates=mode)
 
 
 def bells(engine: Engine, settings: Settings) -> Check:
-    curves = engine.panel.appetite(settings).curves
-    flat, borrowed = float(1 - curves.inflected.mean()), float((curves.borrowed > 0).mean())
+    question = "Are the curves bell-shaped?"
+    curves = engine.panel.curves(settings)
+    flat = float(1 - curves.inflected.mean())
+    borrowed = float((curves.borrowed > 0).mean())
     sentence = f"{flat:.0%} of users have no inflection points, so that quantiles bound their zone."
-    sentence += (
-        f" {borrowed:.0%} borrow part of their curve from the population." if borrowed else ""
-    )
+    if borrowed:
+        sentence += f" {borrowed:.0%} borrow part of their curve from the population."
     figures = {"without_inflection": flat, "borrowed": borrowed}
-    return Check(
-        "bells", "Are the curves bell-shaped?", _answer(flat <= TOLERANCE), sentence, figures
-    )
+    return Check("bells", question, _answer(flat <= TOLERANCE), sentence, figures)
 
 
-def full_bands(engine: Engine, settings: Settings) -> Check:
-    scene = engine.panel.scene(settings)
-    inside = arrays.row_sums(scene.pools.indptr, scene.fit > 0)[np.diff(scene.pools.indptr) > 0]
-    short, typical = (
-        mean((inside < settings.k).astype(float)),
-        float(np.median(inside)) if len(inside) else 0,
+def full_bands(engine: Engine, settings: Settings, protocol: Protocol = "full") -> Check:
+    question = "Can the stretch band fill a list?"
+    candidates = engine.panel.judged_candidates(settings, protocol)
+    in_band = candidates.stimuli(settings.decay).zone_fit > 0
+    counts = arrays.row_sums(candidates.indptr, in_band)[candidates.pool_sizes > 0]
+    short = mean((counts < settings.k).astype(float))
+    typical = float(np.median(counts)) if len(counts) else 0
+    sentence = (
+        f"{short:.0%} of users have fewer than {settings.k} candidates in it; "
+        f"the median user has {typical:.0f}."
     )
-    sentence = f"{short:.0%} of users have fewer than {settings.k} candidates in it; the median user has {typical:.0f}."
     figures = {"short_band": short, "median_in_band": typical}
-    return Check(
-        "bands", "Can the stretch band fill a list?", _answer(short <= TOLERANCE), sentence, figures
-    )
+    return Check("bands", question, _answer(short <= TOLERANCE), sentence, figures)
 
 
-def band_appeal(engine: Engine, settings: Settings) -> Check:
-    """Per user: the share of liked candidates that lie in the band, against the share of all candidates."""
-    scene = engine.panel.scene(settings)
-    pools, inside = scene.pools, scene.fit > 0
+def band_appeal(engine: Engine, settings: Settings, protocol: Protocol = "full") -> Check:
+    """Per user: the share of liked candidates in the band, against that of all candidates."""
     question = "Do people like items in their stretch band more often?"
+    candidates = engine.panel.judged_candidates(settings, protocol)
+    in_band = candidates.stimuli(settings.decay).zone_fit > 0
+    liked = engine.panel.truth(settings, protocol).liked
     found = paired(
-        arrays.ratio(
-            arrays.row_sums(pools.indptr, inside & pools.liked),
-            arrays.row_sums(pools.indptr, pools.liked),
-        ),
-        arrays.ratio(arrays.row_sums(pools.indptr, inside), np.diff(pools.indptr)),
+        _shares(candidates.indptr, in_band, among=liked),
+        _shares(candidates.indptr, in_band, among=np.ones_like(liked)),
     )
     if found.users < FEW:
-        return Check(
-            "appeal",
-            question,
-            "cannot tell",
-            f"Only {found.users} users have a liked item in their pool.",
-        )
+        sentence = f"Only {found.users} users have a liked item in their pool."
+        return Check("appeal", question, "cannot tell", sentence)
+
+    answer: Answer = "cannot tell"
+    if found.direction > 0:
+        answer = "yes"
+    elif found.relative_high < TOLERANCE:
+        answer = "no"
     sentence = (
-        f"The band holds {found.value:.1%} of liked candidates and {found.baseline:.1%} of all candidates: "
-        f"a difference of {found.words()}."
-    )
-    answer: Answer = (
-        "yes" if found.direction > 0 else "no" if found.relative_high < TOLERANCE else "cannot tell"
+        f"The band holds {found.value:.1%} of liked candidates and {found.baseline:.1%} of all "
+        f"candidates: a difference of {found.words()}."
     )
     figures = {
         "liked": found.value,
@@ -136,32 +140,31 @@ def band_appeal(engine: Engine, settings: Settings) -> Check:
     return Check("appeal", question, answer, sentence, figures)
 
 
-def independence(engine: Engine, settings: Settings) -> Check:
-    from ..embeddings.quality import (
-        popularity_correlation,
-    )  # Loads scipy.stats, which would slow every command.
+def independence(engine: Engine, settings: Settings, protocol: Protocol = "full") -> Check:
+    # This loads scipy.stats, which would slow every command.
+    from ..embeddings.quality import popularity_correlation
 
-    pools, question = engine.panel.pools(settings), "Is unexpectedness more than unpopularity?"
-    assert pools.distance is not None
-    overall, within = popularity_correlation(
-        pools.indptr, pools.distance, pools.dataset.popularity[pools.items]
-    )
+    question = "Is unexpectedness more than unpopularity?"
+    candidates = engine.panel.judged_candidates(settings, protocol)
+    assert candidates.distance is not None
+    popularity = engine.dataset.popularity[candidates.items]
+    overall, within = popularity_correlation(candidates.indptr, candidates.distance, popularity)
     if np.isnan(within):
-        return Check(
-            "popularity",
-            question,
-            "cannot tell",
-            "Distance or popularity does not vary within a pool.",
-        )
-    sentence = f"Its rank correlation with popularity is {within:+.2f} within a user's pool, and {overall:+.2f} overall."
+        sentence = "Distance or popularity does not vary within a pool."
+        return Check("popularity", question, "cannot tell", sentence)
+
     holds = max(abs(within), abs(overall)) < ENTANGLED
-    return Check(
-        "popularity",
-        question,
-        _answer(holds),
-        sentence.replace("-", "−"),
-        {"within": within, "overall": overall},
-    )
+    sentence = (
+        f"Its rank correlation with popularity is {within:+.2f} within a user's pool, "
+        f"and {overall:+.2f} overall."
+    ).replace("-", "−")
+    figures = {"within": within, "overall": overall}
+    return Check("popularity", question, _answer(holds), sentence, figures)
+
+
+def _shares(indptr: Array, mask: Array, among: Array) -> Array:
+    """For each user, the share of their rows in `among` that are in `mask`; NaN without any."""
+    return arrays.ratio(arrays.row_sums(indptr, mask & among), arrays.row_sums(indptr, among))
 
 
 def _answer(holds: bool) -> Answer:

@@ -1,29 +1,41 @@
 """Who gains and who loses: a setting's effect on each user, and on kinds of user."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from ..arrays import Array
 from ..engine import Engine
+from ..evaluation.metrics import METRICS
+from ..evaluation.protocols import Protocol
 from ..settings import Settings
-from .assessment import judged
-from .significance import Difference, holm, paired
+from .significance import Difference, holm_corrected, paired
 
-QUANTILES = 4
+QUARTILES = (0.25, 0.5, 0.75)
 MOST_GROUPS = 8
+SEGMENT_PREFIX = "users."
+"""Keeps a column of the users table apart from the built-in groupings."""
+
+
+@dataclass(frozen=True)
+class Grouping:
+    names: list[str]
+    codes: Array
+    """For each user of the panel, an index into `names`."""
 
 
 @dataclass(frozen=True)
 class Effects:
-    """One metric for each panel user, under a setting and under the backbone; NaN for users who do not count."""
+    """One metric for each user of the panel; NaN for those who do not count."""
 
     values: Array
     baseline: Array
+    """Under the backbone's own order."""
 
     @property
     def changes(self) -> Array:
+        # The same items in another order can sum to a slightly different number.
         return (self.values - self.baseline).round(12)
 
     def counts(self) -> tuple[int, int, int]:
@@ -31,77 +43,67 @@ class Effects:
         changes = self.changes
         return int((changes > 0).sum()), int((changes == 0).sum()), int((changes < 0).sum())
 
-    def by(self, grouping: "Grouping") -> dict[str, Difference]:
-        """Each group's difference, with p corrected over the groups. Groups where nobody counts are left out."""
-        masks = {name: grouping.codes == code for code, name in enumerate(grouping.names)}
-        found = {
-            name: paired(self.values[mask], self.baseline[mask]) for name, mask in masks.items()
-        }
-        p = holm(np.array([difference.p for difference in found.values()])).tolist()
-        return {
-            name: replace(each, p=p[code])
-            for code, (name, each) in enumerate(found.items())
-            if each.users
-        }
+    def by(self, grouping: Grouping) -> dict[str, Difference]:
+        """The difference in each group where somebody counts, with p corrected over the groups."""
+        found = {}
+        for code, name in enumerate(grouping.names):
+            members = grouping.codes == code
+            difference = paired(self.values[members], self.baseline[members])
+            if difference.users:
+                found[name] = difference
+        return dict(zip(found, holm_corrected(found.values()), strict=True))
 
 
-@dataclass(frozen=True)
-class Grouping:
-    """For each panel user, an index into `names`."""
-
-    names: list[str]
-    codes: Array
-
-
-def effects(engine: Engine, settings: Settings, metric: str) -> Effects:
-    return Effects(
-        *(
-            judged(engine.panel, each).values(metric)
-            for each in (settings, settings.but(rule="base"))
-        )
-    )
+def effects(
+    engine: Engine, settings: Settings, metric: str, protocol: Protocol = "full"
+) -> Effects:
+    own = engine.panel.judge(settings, protocol)
+    base = engine.panel.judge(settings.but(rule="base"), protocol)
+    return Effects(METRICS[metric].values(own), METRICS[metric].values(base))
 
 
 def groupings(engine: Engine) -> dict[str, str]:
     """The ways to group users here, with their titles."""
-    curiosity = {} if engine.curiosity.surprise.fault else {"curiosity": "Curiosity"}
-    return {
-        "history": "History length",
-        **curiosity,
-        **{f"users.{name}": name for name in engine.dataset.segments},
-    }
+    titles = {"history": "History length"}
+    if not engine.curiosity.surprise.fault:
+        titles["curiosity"] = "Curiosity"
+    return titles | {SEGMENT_PREFIX + name: name for name in engine.dataset.segments}
 
 
 def grouping(engine: Engine, settings: Settings, by: str, counted: Array) -> Grouping:
     """Numbers are cut into quartiles of the `counted` users."""
+    panel = engine.panel
     if by == "history":
-        return _quartiles(
-            engine.panel.histories.lengths.astype(float), counted, "{:,.0f}", "{} items"
-        )
+        return _quartiles(panel.histories.lengths, counted, ",.0f", "{} items")
     if by == "curiosity":
-        return _quartiles(
-            engine.panel.appetite(settings).curves.middle, counted, "{:.3f}", "Zone centre {}"
-        )
-    column = engine.dataset.users[by.removeprefix("users.")].take(engine.built.panel)
+        return _quartiles(panel.curves(settings).middle, counted, ".3f", "Zone centre {}")
+    column = engine.dataset.users[by.removeprefix(SEGMENT_PREFIX)].take(panel.users)
     return _categories(column.cast(pa.string()).fill_null("(unknown)").to_numpy(), counted)
 
 
-def _quartiles(values: Array, counted: Array, style: str, unit: str) -> Grouping:
+def _quartiles(values: Array, counted: Array, style: str, template: str) -> Grouping:
     """Equal values stay together, so there may be fewer than four groups."""
-    counted = counted | ~counted.any()
-    among = values[counted]
-    edges = np.unique(np.quantile(among, np.arange(1, QUANTILES) / QUANTILES, method="lower"))
-    codes = np.searchsorted(edges[edges < among.max()], values)
-    parts = (values[(codes == code) & counted] for code in range(codes.max() + 1))
-    names = [" to ".join(dict.fromkeys(map(style.format, (own.min(), own.max())))) for own in parts]
-    return Grouping([unit.format(name) for name in names], codes)
+    if not counted.any():
+        counted = np.ones(len(values), bool)
+    edges = np.unique(np.quantile(values[counted], QUARTILES, method="lower"))
+    edges = edges[edges < values[counted].max()]
+    codes = np.searchsorted(edges, values)
+    names = []
+    for code in range(codes.max() + 1):
+        members = values[(codes == code) & counted]
+        lowest = format(members.min(), style)
+        highest = format(members.max(), style)
+        names.append(template.format(lowest if lowest == highest else f"{lowest} to {highest}"))
+    return Grouping(names, codes)
 
 
 def _categories(values: Array, counted: Array) -> Grouping:
     """The largest groups first; past eight, the smallest share one."""
     names, codes = np.unique(values, return_inverse=True)
-    order = np.argsort(-np.bincount(codes, counted), kind="stable")
-    shown = names[order].tolist()
+    largest_first = np.argsort(-np.bincount(codes, counted), kind="stable")
+    shown = names[largest_first].tolist()
     if len(shown) > MOST_GROUPS:
-        shown = [*shown[: MOST_GROUPS - 1], f"({len(shown) - MOST_GROUPS + 1:,} others)"]
-    return Grouping(shown, np.minimum(np.argsort(order)[codes], MOST_GROUPS - 1))
+        pooled = len(shown) - MOST_GROUPS + 1
+        shown = [*shown[: MOST_GROUPS - 1], f"({pooled:,} others)"]
+    ranks = np.argsort(largest_first)
+    return Grouping(shown, np.minimum(ranks[codes], MOST_GROUPS - 1))

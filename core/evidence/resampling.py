@@ -1,100 +1,110 @@
-"""Uncertainty for IUS and coverage, which belong to all lists together and are no means over users.
+"""Uncertainty for a metric of the whole population, which is no mean over users.
 
-The interval comes from leaving out one user at a time (the jackknife). That errs on the wide side, so the test
-instead swaps each user's two lists at random. Both are summed in closed form, with no draws.
+The interval comes from leaving out one group of users at a time (the jackknife). That errs on the
+wide side, so the test instead swaps each user's two lists at random. Either way a draw is a set of
+item counts, so all draws together are one sparse matrix product, whatever the metric.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
-from scipy import special
+from scipy import sparse
 
+from .. import arrays
 from ..arrays import Array
-from ..evaluation.metrics import METRICS
-from ..ranking.lists import Lists
-from .significance import Difference, paired
+from ..evaluation.judging import JudgedLists
+from ..evaluation.metrics import Exposure, Metric
+from .significance import NEGLIGIBLE, Difference, paired, student_p
 
-_ONE_SIDED = np.array([0, *0.5 ** np.arange(60)])
+SWAPS = 100
+GROUPS = 40
+FEWEST_USERS = 3
 
 
-@dataclass(frozen=True)
-class Holdings:
-    """Lists, with the number of lists that hold each item."""
+class Resampler:
+    """Draws from two sets of lists for the same people. All metrics share the draws."""
 
-    lists: Lists
-    counts: Array
+    def __init__(self, own: JudgedLists, other: JudgedLists, seed: int = 0) -> None:
+        self.own = own
+        self.other = other
+        self.seed = seed
+        self._listed = (own.lists.lengths > 0) & (other.lists.lengths > 0)
+        self.users = int(self._listed.sum())
 
-    @classmethod
-    def of(cls, lists: Lists) -> "Holdings":
-        return cls(
-            lists,
-            np.bincount(lists.items[lists.filled], minlength=len(lists.scene.pools.dataset.items)),
+    def difference(self, metric: Metric) -> Difference:
+        assert metric.overall
+        value = metric.value(self.own)
+        baseline = metric.value(self.other)
+        if self.users < FEWEST_USERS:
+            return Difference(self.users, value, baseline, value - baseline)
+
+        own_left_out, other_left_out = map(metric.overall, self.left_out)
+        interval = paired(
+            _pseudo_values(value, own_left_out), _pseudo_values(baseline, other_left_out)
+        )
+        # If neither set of lists is better, the difference is as likely as any after a swap.
+        # Those have mean zero. Their spread is itself an estimate, which Student's t allows for.
+        own_swapped, other_swapped = map(metric.overall, self.swapped)
+        spread = float(np.sqrt(np.mean((own_swapped - other_swapped) ** 2)))
+        p = student_p(value - baseline, spread, SWAPS) if spread > NEGLIGIBLE else 1.0
+        return replace(
+            interval, users=self.users, value=value, baseline=baseline, p=p, users_needed=None
         )
 
-    def total(self, per_item: Array) -> Array:
-        """For each user, the sum over their list."""
-        return np.einsum("uk,uk->u", per_item[self.lists.items], self.lists.filled, dtype=float)
+    @cached_property
+    def groups(self) -> Array:
+        """Each user's group, dealt at random and evenly."""
+        return np.random.default_rng(self.seed).permutation(self.users) % GROUPS
+
+    @cached_property
+    def swaps(self) -> Array:
+        """(users, draws): 1 where a user's two lists change sides."""
+        rng = np.random.default_rng(self.seed)
+        return rng.integers(2, size=(self.users, SWAPS), dtype=bool).astype(np.int32)
+
+    @cached_property
+    def left_out(self) -> list[Exposure]:
+        """For each side, one draw without each group."""
+        members = sparse.csr_array(
+            (np.ones(self.users, np.int32), self.groups, np.arange(self.users + 1))
+        )
+        remaining = self.users - np.bincount(self.groups)
+        exposures = []
+        for holders in self._holders:
+            by_group = (holders @ members).T.toarray()
+            exposures.append(self._exposure(by_group.sum(0) - by_group, remaining))
+        return exposures
+
+    @cached_property
+    def swapped(self) -> list[Exposure]:
+        """For each side, the draws after the swaps."""
+        own, other = self._holders
+        moved = ((own - other) @ self.swaps).T
+        users = np.full(SWAPS, self.users)
+        return [
+            self._exposure(own.sum(1) - moved, users),
+            self._exposure(other.sum(1) + moved, users),
+        ]
+
+    @cached_property
+    def _holders(self) -> list[sparse.csc_array]:
+        """For each side, (items in any list, users): 1 where the user's list holds the item."""
+        shown = (self.own.item_counts + self.other.item_counts) > 0
+        row_of_item = np.cumsum(shown) - 1
+        matrices = []
+        for lists in (self.own.lists, self.other.lists):
+            items = lists.items[lists.filled & self._listed[:, None]]
+            indptr = arrays.offsets(lists.lengths[self._listed])
+            ones = np.ones(len(items), np.int32)
+            shape = (np.count_nonzero(shown), self.users)
+            matrices.append(sparse.csc_array((ones, row_of_item[items], indptr), shape=shape))
+        return matrices
+
+    def _exposure(self, counts: Array, users: Array) -> Exposure:
+        return Exposure(counts, users, self.own.k, self.own.dataset)
 
 
-def _ius_left_out(own: Holdings, users: int) -> Array:
-    """IUS without each user, whose overlaps Σ(c − 1) leave the sum twice."""
-    overlaps = own.total(own.counts - 1)
-    return (overlaps.sum() - 2 * overlaps) / (
-        own.lists.positions.shape[1] * (users - 1) * (users - 2)
-    )
-
-
-def _ius_swapped(a: Holdings, b: Holdings, users: int) -> float:
-    """The difference is Σ ±t_u, where t_u sums c_a + c_b − 1 over one of u's lists, less the same for the other."""
-    both = a.counts + b.counts - 1
-    t = (a.total(both) - b.total(both)) / (a.lists.positions.shape[1] * users * (users - 1))
-    return float(t @ t)
-
-
-def _coverage_left_out(own: Holdings, users: int) -> Array:
-    return (
-        np.count_nonzero(own.counts) - own.total(own.counts == 1)
-    ) / own.lists.scene.pools.dataset.facts.n_catalogue
-
-
-def _coverage_swapped(a: Holdings, b: Holdings, users: int) -> float:
-    """An item in n lists, never in both of one user's, falls wholly to one side with chance w = 2^(1 − n).
-
-    Each holder's swap moves it by w, together with that user's other items; the rest of its variance is w − n·w².
-    """
-    n = a.counts + b.counts
-    first, second = (np.where(own.lists.filled, own.lists.items, -1) for own in (a, b))
-    twice = np.sort(np.hstack([first, second]), axis=1)
-    w = _ONE_SIDED[np.minimum(n, len(_ONE_SIDED) - 1)]
-    w[twice[:, 1:][(twice[:, 1:] == twice[:, :-1]) & (twice[:, 1:] >= 0)]] = 0
-    t = a.total(w) - b.total(w)
-    return float(t @ t + w.sum() - n @ w**2) / a.lists.scene.pools.dataset.facts.n_catalogue**2
-
-
-RESAMPLED: dict[
-    str, tuple[Callable[[Holdings, int], Array], Callable[[Holdings, Holdings, int], float]]
-] = {
-    "ius": (_ius_left_out, _ius_swapped),
-    "coverage": (_coverage_left_out, _coverage_swapped),
-}
-"""For each such metric: its value without each user, and the variance of its difference under swaps."""
-
-
-def resampled(name: str, a: Holdings, b: Holdings) -> Difference:
-    listed = (a.lists.lengths > 0) & (b.lists.lengths > 0)
-    users, overall = int(listed.sum()), METRICS[name].overall
-    assert overall
-    value, baseline = overall(a.lists, a.counts), overall(b.lists, b.counts)
-    if users < 3:
-        return Difference(users, value, baseline, value - baseline)
-    left_out, swapped = RESAMPLED[name]
-
-    def pseudo_values(own: Holdings, whole: float) -> Array:
-        without = left_out(own, users)[listed]
-        return whole + (users - 1) * (without.mean() - without)
-
-    found = paired(pseudo_values(a, value), pseudo_values(b, baseline))
-    spread = swapped(a, b, users) ** 0.5
-    p = 2 * float(special.ndtr(-abs(value - baseline) / spread)) if spread else 1.0
-    return replace(found, value=value, baseline=baseline, p=p, users_needed=None)
+def _pseudo_values(whole: float, left_out: Array) -> Array:
+    """One value per group, with the mean `whole` and the jackknife's standard error."""
+    return whole + (len(left_out) - 1) * (left_out.mean() - left_out)

@@ -1,7 +1,8 @@
 """Paired statistics. Inputs hold one value per user, NaN for users who do not count."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,15 +12,14 @@ from ..arrays import Array
 
 LEVEL = 0.05
 POWER = 0.8
+NEGLIGIBLE = 1e-12
+"""A difference this small is rounding."""
 NAN = math.nan
 
 
 @dataclass(frozen=True)
 class Difference:
-    """`value` against `baseline`. `low` and `high` bound `change` at 95%; `relative` is change ÷ baseline.
-
-    `p` is two-sided and uncorrected. `users_needed` would show a change of this size four times in five.
-    """
+    """`value` against `baseline`. `low` and `high` bound `change` at 95%."""
 
     users: int = 0
     value: float = NAN
@@ -28,10 +28,13 @@ class Difference:
     low: float = NAN
     high: float = NAN
     relative: float = NAN
+    """change ÷ baseline."""
     relative_low: float = NAN
     relative_high: float = NAN
     p: float = NAN
+    """Two-sided, and uncorrected unless it comes from `holm_corrected`."""
     users_needed: int | None = None
+    """So many would show a change of this size four times in five."""
 
     @property
     def direction(self) -> int:
@@ -39,31 +42,39 @@ class Difference:
         return int(np.sign(self.change)) if self.p < LEVEL else 0
 
     def words(self) -> str:
-        """Such as `+5.1% (95% interval +1.0% to +9.3%)`; absolute where the baseline may be zero."""
+        """Such as `+5.1% (95% interval +1.0% to +9.3%)`; absolute if the baseline may be zero."""
         if math.isnan(self.low):
             return "unknown"
         if math.isnan(self.relative_low):
             text = f"{self.change:+.3f} (95% interval {self.low:+.3f} to {self.high:+.3f})"
         else:
-            text = f"{self.relative:+.1%} (95% interval {self.relative_low:+.1%} to {self.relative_high:+.1%})"
+            interval = f"{self.relative_low:+.1%} to {self.relative_high:+.1%}"
+            text = f"{self.relative:+.1%} (95% interval {interval})"
         return text.replace("-", "−")
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether a loss stays within `budget`, a share of the baseline. `users_needed` is for 'cannot tell'."""
+    """Whether a loss stays within `budget`, a share of the baseline."""
 
     answer: Literal["within budget", "over budget", "cannot tell"]
     budget: float
     cost: Difference
     users_needed: int | None = None
+    """Only for 'cannot tell'."""
 
     def words(self) -> str:
         if math.isnan(self.cost.low):
             return "Cannot tell: too few users have a liked held-out item."
-        text = f"{self.answer.capitalize()}: NDCG changes by {self.cost.words()}; the limit is −{100 * self.budget:g}%."
+        text = (
+            f"{self.answer.capitalize()}: NDCG changes by {self.cost.words()}; "
+            f"the limit is −{100 * self.budget:g}%."
+        )
         if self.users_needed:
-            text += f" Telling would take about {self.users_needed:,} users with a liked item, not {self.cost.users:,}."
+            text += (
+                f" Telling would take about {self.users_needed:,} users with a liked item, "
+                f"not {self.cost.users:,}."
+            )
         return text
 
 
@@ -72,35 +83,68 @@ def paired(values: Array, baseline: Array) -> Difference:
 
     With m users who differ, no test by signs could give p below 2^(1 − m); neither does this one.
     """
-    a, b = _both(values, baseline)
-    n, d = len(a), a - b
+    counted = ~np.isnan(values + baseline)
+    values = values[counted]
+    baseline = baseline[counted]
+    changes = values - baseline
+    n = len(changes)
     if n == 0:
         return Difference()
-    value, base, change = float(a.sum() / n), float(b.sum() / n), float(d.sum() / n)
+    value = float(values.sum() / n)
+    base = float(baseline.sum() / n)
+    change = float(changes.sum() / n)
     relative = change / base if base else NAN
     if n == 1:
         return Difference(n, value, base, change, relative=relative)
-    differing = int(np.count_nonzero(np.abs(d) > 1e-12))
-    d, b = d - change, b - base
-    dd, db, bb = (
-        float(first @ second) / (n * (n - 1)) for first, second in ((d, d), (d, b), (b, b))
-    )
-    t, error = float(special.stdtrit(n - 1, 1 - LEVEL / 2)), math.sqrt(dd)
-    p = 2 * float(special.stdtr(n - 1, -abs(change) / error)) if error else 0.0
-    # The ratios ρ for which mean(d − ρ·b) is not significant lie between the roots of A·ρ² − 2·B·ρ + C.
-    A, B, C = base**2 - t**2 * bb, change * base - t**2 * db, change**2 - t**2 * dd
-    reach = math.sqrt(max(B**2 - A * C, 0))
-    ratios = ((B - reach) / A, (B + reach) / A) if A > 0 else (NAN, NAN)
-    interval = (change - t * error, change + t * error)
-    p = min(1.0, max(p, 2.0 ** (1 - differing)))
+
+    # The covariance matrix of the two means: the change and the baseline.
+    centred = np.stack([changes - change, baseline - base])
+    covariance = centred @ centred.T / (n * (n - 1))
+    error = math.sqrt(covariance[0, 0])
+    t = float(special.stdtrit(n - 1, 1 - LEVEL / 2))
+    p = student_p(change, error, n - 1)
+    differing = int(np.count_nonzero(np.abs(changes) > NEGLIGIBLE))
+    relative_low, relative_high = _fieller(change, base, covariance, t)
     return Difference(
-        n, value, base, change, *interval, relative, *ratios, p, sample_size(change, dd * n)
+        users=n,
+        value=value,
+        baseline=base,
+        change=change,
+        low=change - t * error,
+        high=change + t * error,
+        relative=relative,
+        relative_low=relative_low,
+        relative_high=relative_high,
+        p=min(1.0, max(p, 2.0 ** (1 - differing))),
+        users_needed=sample_size(change, error**2 * n),
     )
+
+
+def student_p(change: float, error: float, degrees_of_freedom: int) -> float:
+    """The two-sided p of a change with this standard error."""
+    if not error:
+        return float(change == 0)
+    return 2 * float(special.stdtr(degrees_of_freedom, -abs(change) / error))
+
+
+def _fieller(change: float, base: float, covariance: Array, t: float) -> tuple[float, float]:
+    """The ratios ρ for which change − ρ·base is not significant.
+
+    They lie between the roots of a·ρ² − 2·b·ρ + c, and are unbounded if `base` may be zero.
+    """
+    a = base**2 - t**2 * covariance[1, 1]
+    b = change * base - t**2 * covariance[0, 1]
+    c = change**2 - t**2 * covariance[0, 0]
+    if a <= 0:
+        return NAN, NAN
+    reach = math.sqrt(max(b**2 - a * c, 0))
+    return float((b - reach) / a), float((b + reach) / a)
 
 
 def non_inferiority(values: Array, baseline: Array, budget: float) -> Verdict:
-    """Is mean(values) ≥ (1 − budget)·mean(baseline)? Yes or no only if the whole 95% interval says so."""
-    cost, margin = paired(values, baseline), paired(values, (1 - budget) * baseline)
+    """Is mean(values) ≥ (1 − budget)·mean(baseline)? Only the whole 95% interval can say."""
+    cost = paired(values, baseline)
+    margin = paired(values, (1 - budget) * baseline)
     if margin.low >= 0 and cost.baseline > 0:
         return Verdict("within budget", budget, cost)
     if margin.high < 0:
@@ -111,31 +155,33 @@ def non_inferiority(values: Array, baseline: Array, budget: float) -> Verdict:
 def standard_error(values: Array) -> float:
     """Of the mean; infinite with fewer than two values."""
     known = values[~np.isnan(values)]
-    return float(known.std(ddof=1)) / math.sqrt(len(known)) if len(known) > 1 else math.inf
+    if len(known) < 2:
+        return math.inf
+    return float(known.std(ddof=1)) / math.sqrt(len(known))
 
 
 def holm(p: Array) -> Array:
     """Holm's step-down adjustment. NaN stays NaN and is no test."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    tests = np.count_nonzero(~np.isnan(p))
+    smallest_first = np.argsort(p)[:tests]
+    scaled = p[smallest_first] * np.arange(tests, 0, -1)
     adjusted = np.full(len(p), np.nan)
-    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    adjusted[smallest_first] = np.minimum(np.maximum.accumulate(scaled), 1)
     return adjusted
 
 
-def _both(values: Array, baseline: Array) -> tuple[Array, Array]:
-    known = ~np.isnan(values + baseline)
-    return values[known], baseline[known]
+def holm_corrected(differences: Iterable[Difference]) -> list[Difference]:
+    """The same differences, with each p corrected over all of them."""
+    differences = list(differences)
+    adjusted = holm(np.array([difference.p for difference in differences])).tolist()
+    return [replace(difference, p=p) for difference, p in zip(differences, adjusted, strict=True)]
 
 
 def sample_size(effect: float, variance: float) -> int | None:
     """n = (z_0.975 + z_0.8)² · variance / effect², rounded up to two digits."""
-    if abs(effect) < 1e-12:
+    if abs(effect) < NEGLIGIBLE:
         return None
-    n = max(
-        2,
-        math.ceil(
-            (special.ndtri(1 - LEVEL / 2) + special.ndtri(POWER)) ** 2 * variance / effect**2
-        ),
-    )
+    z = special.ndtri(1 - LEVEL / 2) + special.ndtri(POWER)
+    n = max(2, math.ceil(z**2 * variance / effect**2))
     step = 10 ** max(len(str(n)) - 2, 0)
-    return -(-n // step) * step
+    return (n + step - 1) // step * step

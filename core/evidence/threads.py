@@ -1,4 +1,4 @@
-"""Independent pieces of one answer, side by side. NumPy and the Numba kernels release the interpreter."""
+"""Independent pieces of one answer, side by side. NumPy and Numba release the interpreter."""
 
 import os
 from collections.abc import Callable, Iterable

@@ -1,0 +1,92 @@
+"""The small print of a result: what it was measured on, and which backbones differ in that."""
+
+import numpy as np
+
+from ..engine import Engine
+from ..evaluation.protocols import CANDIDATE_WORDS, Protocol
+from ..ranking.candidates import MIN_HISTORY
+from ..settings import Settings
+
+
+def conditions(
+    engine: Engine, settings: Settings, protocol: Protocol = "full", cut: str = ""
+) -> str:
+    """The split, candidates, threshold and users behind a table. `cut` stands in for K."""
+    dataset = engine.dataset
+    held_out = engine.panel.held_out
+    candidates = CANDIDATE_WORDS[protocol].format(pool=engine.manifest.plan.pool)
+    liked = "any held-out item"
+    if dataset.liked_from is not None:
+        liked = f"a held-out item rated {dataset.liked_from:g} or more"
+    with_likes = len(np.unique(held_out.owners[dataset.liked(held_out)]))
+    sentences = [
+        f"Split: {dataset.facts.split}.",
+        f"Candidates: {candidates}, cut at K = {cut or settings.k}.",
+        f"Liked: {liked}.",
+        f"Users: {engine.panel_words}; accuracy is over the {with_likes:,} with a liked item.",
+    ]
+    if newcomers := np.count_nonzero(engine.panel.histories.lengths < MIN_HISTORY):
+        sentences.append(
+            f"The {newcomers:,} with under {MIN_HISTORY} items keep the backbone's list."
+        )
+    if inside := _inside_closure(engine, settings, protocol):
+        sentences.append(inside)
+    return " ".join(sentences)
+
+
+def _inside_closure(engine: Engine, settings: Settings, protocol: Protocol) -> str | None:
+    """Worth telling, because inside a closure unexpectedness is zero."""
+    if not engine.is_built(*engine.stages_for(settings)):
+        return None
+    if engine.panel.protocol_refusal(settings.backbone, protocol):
+        return None
+    distance = engine.panel.judged_candidates(settings, protocol).distance
+    if distance is None or not len(distance):
+        return None
+    title = engine.runs[settings.backbone].title
+    return f"{(distance <= 0).mean():.0%} of {title}'s candidates are inside the {settings.closure}."
+
+
+def caveat(
+    engine: Engine, settings: Settings, backbone: str, protocol: Protocol = "full"
+) -> str | None:
+    """Why this backbone is measured otherwise than the rest, if it is."""
+    run = engine.runs[backbone]
+    available = engine.as_built(settings.but(backbone=backbone))
+    if run.imported and (reason := _import_caveat(engine, available, protocol)):
+        return reason
+    if available.embedder != settings.embedder:
+        return f"{run.title} has no closures yet, so α does nothing."
+    return None
+
+
+def _import_caveat(engine: Engine, settings: Settings, protocol: Protocol) -> str | None:
+    run = engine.runs[settings.backbone]
+    assert run.imported
+    if refusal := engine.panel.protocol_refusal(run.name, protocol):
+        return refusal
+    truth = engine.panel.truth(settings, protocol)
+    if not truth.known:
+        why = "it may have seen the held-out rows"
+        if run.imported.training:
+            why = "the training rows have changed since"
+        return f"{run.title} gets no accuracy figures, because {why}."
+    if run.imported.until:
+        return (
+            f"{run.title} is judged only on rows after {run.imported.until:%Y-%m-%d} "
+            f"({np.count_nonzero(truth.n_liked):,} users), "
+            "so its accuracy is not comparable with the other backbones'."
+        )
+    pool_sizes = engine.panel.judged_candidates(settings, protocol).pool_sizes
+    if unscored := np.count_nonzero(pool_sizes == 0):
+        return (
+            f"{run.title} has no scores for {unscored:,} users, "
+            "so its figures are for other people than the rest."
+        )
+    return None
+
+
+def caveats(engine: Engine, settings: Settings, protocol: Protocol = "full") -> dict[str, str]:
+    """By backbone, for the built ones that have one."""
+    found = {name: caveat(engine, settings, name, protocol) for name in engine.built_backbones()}
+    return {name: text for name, text in found.items() if text}

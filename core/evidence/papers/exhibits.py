@@ -1,0 +1,116 @@
+"""A paper's tables and figures, as numbers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from ...evaluation.judging import JudgedLists
+from ...evaluation.metrics import METRICS
+from ..assessment import difference
+from ..significance import Difference, holm_corrected
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A table, a figure of distributions, or a figure of two metrics along a dial."""
+
+    title: str
+    kind: Literal["table", "distributions", "dial"] = "table"
+    x_title: str = ""
+    y_title: str = ""
+
+
+@dataclass(frozen=True)
+class Series:
+    """A row of a table, or a line of a figure."""
+
+    title: str
+    proposed: bool = False
+    """Whether it is the paper's own method, and no baseline or control."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One number. In a figure, `column` is the place along x."""
+
+    exhibit: Exhibit
+    series: Series
+    column: str | float
+    value: float
+    style: str = ".3f"
+    difference: Difference = field(default_factory=Difference)
+
+    @property
+    def heading(self) -> str:
+        return self.column if isinstance(self.column, str) else f"{self.column:.4g}"
+
+    @property
+    def shown(self) -> str:
+        return "–" if np.isnan(self.value) else format(self.value, self.style)
+
+
+def metric_cell(
+    exhibit: Exhibit,
+    series: Series,
+    column: str | float,
+    metric: str,
+    own: JudgedLists,
+    baseline: JudgedLists,
+    style: str = "",
+) -> Cell:
+    """A metric of `own`, tested against `baseline` unless it is that itself."""
+    tested = Difference() if own is baseline else difference(own, baseline, metric)
+    value = METRICS[metric].value(own)
+    return Cell(exhibit, series, column, value, style or METRICS[metric].style, tested)
+
+
+def by_exhibit(cells: Iterable[Cell]) -> dict[Exhibit, list[Cell]]:
+    """Tables, then figures, with p corrected within each."""
+    grouped: dict[Exhibit, list[Cell]] = {}
+    for cell in sorted(cells, key=lambda cell: cell.exhibit.kind != "table"):
+        grouped.setdefault(cell.exhibit, []).append(cell)
+    return {exhibit: _corrected(own) for exhibit, own in grouped.items()}
+
+
+def _corrected(cells: list[Cell]) -> list[Cell]:
+    differences = holm_corrected(cell.difference for cell in cells)
+    return [replace(cell, difference=found) for cell, found in zip(cells, differences, strict=True)]
+
+
+@dataclass(frozen=True)
+class Results:
+    exhibits: dict[Exhibit, list[Cell]]
+    conditions: str
+    missing: dict[str, str]
+    """By backbone, why it is in no exhibit."""
+
+    def export(self) -> pa.Table:
+        """One row for each number."""
+        cells = [cell for own in self.exhibits.values() for cell in own]
+        numbers = {
+            "value": [cell.value for cell in cells],
+            "change": [cell.difference.change for cell in cells],
+            "low": [cell.difference.low for cell in cells],
+            "high": [cell.difference.high for cell in cells],
+            "p": [cell.difference.p for cell in cells],
+        }
+        columns = {
+            "exhibit": [cell.exhibit.title for cell in cells],
+            "series": [cell.series.title for cell in cells],
+            "column": [cell.heading for cell in cells],
+        }
+        for name, values in numbers.items():
+            columns[name] = pa.array(values, pa.float64(), from_pandas=True)  # NaN becomes null.
+        return pa.table(columns | {"conditions": [self.conditions] * len(cells)})
+
+    def wide(self, exhibit: Exhibit) -> list[dict[str, str]]:
+        """As printed in the paper: a row for each model, and a star on each clear difference."""
+        rows: dict[Series, dict[str, str]] = {}
+        for cell in self.exhibits[exhibit]:
+            row = rows.setdefault(cell.series, {"Model": cell.series.title})
+            star = "*" if cell.difference.direction else ""
+            row[cell.heading] = cell.shown + star
+        return list(rows.values())
