@@ -106,6 +106,10 @@ class Cohort:
         truth = self.truth(settings, protocol)
         return JudgedLists(lists, truth, settings.decay if decay is None else decay)
 
+    def judged_candidates(self, settings: Settings, protocol: Protocol) -> Candidates:
+        """What `judge` ranks. Under `probe` and `rated` these hold held-out items."""
+        return self._candidates_under(settings, protocol)
+
     def truth(self, settings: Settings, protocol: Protocol = "full") -> Truth:
         """Which of the protocol's candidates people went on to like."""
         return _truth(self._candidates_under(settings, protocol), self, settings.backbone, protocol)
