@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from core.cohort import Cohort
 from core.errors import WundtError
-from core.figures.curve import CurvePicture, bare_curve
+from core.figures.curve import CurvePicture, Overlay, bare_curve
 from core.figures.lists import ListPicture
 from core.figures.theme import count
 
@@ -23,57 +22,69 @@ OVERLAYS = {
 
 def show(state: PageState) -> None:
     text.heading("Curiosity", f"How much surprise does user {state.user_id} welcome?")
-    person, settings = state.person, state.settings
-    state.engine.curiosity.require()
-    sliders, reading, other = st.columns([4, 1, 1], gap="small")
-    with reading:
+    engine = state.engine
+    person = state.person
+    settings = state.settings
+    engine.curiosity.require()
+
+    sliders, familiarity, other = st.columns([4, 1, 1], gap="small")
+    with familiarity:
         controls.selector(state, "familiarity")
     with other:
         overlay = _overlay(state)
 
     name = f"User {state.user_id}"
     chart, listing = st.columns([3.3, 1.1], gap="medium")
-    try:
-        drawings = {
-            "curve": CurvePicture(person, settings, name, overlay, HEIGHT).draw,
-            "top": ListPicture(person, settings).brief,
-        }
-    except WundtError:  # The backbone is not there, or not yet.
+    with listing:
+        has_candidates = shell.ready(state, *engine.stages_for(settings))
+    if not has_candidates:
         with chart:
             views.show(bare_curve(person, settings, name, HEIGHT), "curve")
-        with listing, shell.explaining(state):
-            raise
         return
+
+    drawings = {
+        "curve": CurvePicture(person, settings, name, overlay, HEIGHT).draw,
+        "top": ListPicture(person, settings).brief,
+    }
     with chart:
         views.show(drawings["curve"](settings), "curve")
     with listing:
         views.show(drawings["top"](settings), "top")
+        past_items = count(int(person.histories.lengths[0]), "past item")
         text.say(
-            f"The bars are this user's {count(int(person.histories.lengths[0]), 'past item')}, by how unusual each "
-            "one's mix of labels is to them. The Comfort Zone is the steep-sided middle of the curve, from LB to UB. "
+            f"The bars are this user's {past_items}, by how unusual each one's mix of labels is "
+            "to them. The Comfort Zone is the steep-sided middle of the curve, from LB to UB. "
             "Its upper half is the stretch band.",
             "small",
         )
     live.sliders(state, sliders, drawings)
 
 
-def _overlay(state: PageState) -> tuple[Cohort | None, str] | None:
+def _overlay(state: PageState) -> Overlay | None:
     engine = state.engine
     hint = "Draw a second curve, dotted."
     kind = controls.pick(
         state, "overlay", "Compare with", list(OVERLAYS), format_func=OVERLAYS.get, help=hint
     )
-    if kind in ("none", "population"):
-        return (None, OVERLAYS[kind]) if kind == "population" else None
+    if kind == "none":
+        return None
+    if kind == "population":
+        return None, OVERLAYS[kind]
     if kind == "user":
-        pickers.user_search(state, "other", "Their id", state.params.get("other", ""))
-        if "other" not in state.params:
-            return None
-        try:
-            user = engine.dataset.user_index(state.params["other"])
-        except WundtError as error:
-            state.complaints.append(str(error))
-            return None
+        user = _other_user(state)
     else:
         user = engine.examples(engine.settings())[kind]
+    if user is None:
+        return None
     return engine.user(user), f"User {engine.dataset.user_ids([user])[0]}"
+
+
+def _other_user(state: PageState) -> int | None:
+    pickers.user_search(state, "other", "Their id", state.params.get("other", ""))
+    if "other" not in state.params:
+        return None
+    try:
+        return state.engine.dataset.user_index(state.params["other"])
+    except WundtError as error:
+        state.complaints.append(str(error))
+        return None

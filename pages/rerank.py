@@ -13,7 +13,10 @@ from .ui.state import PageState
 
 def show(state: PageState) -> None:
     text.heading("Re-rank", f"What would user {state.user_id} be shown, and why?")
-    person, settings = state.person, state.settings
+    engine = state.engine
+    person = state.person
+    settings = state.settings
+
     sliders, rule, length = st.columns([4, 1.1, 0.85], gap="small")
     with rule:
         controls.selector(state, "rule")
@@ -26,11 +29,11 @@ def show(state: PageState) -> None:
     with listing:
         views.show(drawings["moves"](settings), "moves")
     with everyone:
-        views.show(effects_view(state.engine, settings), "effects")
+        views.show(effects_view(engine, settings), "effects")
         navigation.link(state, "compare", "See the full evidence")
         st.download_button(
             "Download this list",
-            lambda: csv_bytes(list_table(lists)),
+            lambda: csv_bytes(list_table(engine.dataset, lists)),
             "wundt-list.csv",
             "text/csv",
             on_click="ignore",

@@ -1,33 +1,27 @@
 """One person's curiosity curve, with their candidates on it."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..cohort import Cohort
 from ..curiosity.curve import BINS, Curves
-from ..curiosity.model import Appetite
+from ..palette import BACKBONE, HISTORY, LIKED, STRETCH
+from ..ranking.lists import Lists
 from ..settings import Settings
 from . import theme
-from .theme import (
-    BACKBONE,
-    HISTORY,
-    INK,
-    LIKED,
-    PAPER,
-    STRETCH,
-    View,
-    count,
-    faded,
-    literal,
-    numbers,
-)
+from .theme import INK, PAPER, Trace, View, count, faded, literal, numbers
 
-TOP, RUG = 1.2, -0.07
+# Heights on the y axis, where 1 is the top of the tallest bar or curve.
+TOP = 1.2
+CURVE_CEILING = 1.04
+RUG = -0.07
+BOTTOM = 2 * RUG
+
 MAX_RUG = 200
-GRID = np.linspace(0.004, 0.996, 125)
+CURVE_X = np.linspace(0.004, 0.996, 125)
+"""Where a curve is evaluated. It may be infinite at 0 and at 1."""
 X_AXIS = {
     "range": [0, 1],
     "title": {"text": "← familiar       How surprising to this user (stimulus)       strange →"},
@@ -35,224 +29,260 @@ X_AXIS = {
     "dtick": 0.1,
 }
 Y_AXIS = {
-    "range": [2 * RUG, TOP],
+    "range": [BOTTOM, TOP],
     "title": {"text": "How often chosen"},
     "showticklabels": False,
     "showgrid": False,
+    "fixedrange": True,
 }
+_ITEMS = {"mode": "markers", "hovertemplate": "%{hovertext}<br>Stimulus %{x:.2f}<extra></extra>"}
+
+Overlay = tuple[Cohort | None, str]
+"""Another person with their name, or None with a name for the population's curve."""
+OnCurve = Callable[..., Trace]
+"""(stimuli, curves = the backdrop's own) → the `x` and `y` of points on that curve."""
 
 
 class CurvePicture:
-    """Prepares what no slider changes; `draw` then takes about a millisecond for any λ, α and θ.
-
-    `overlay` is another person with their name, or None with a name for the population's curve.
-    """
+    """Prepares what no slider changes, so that `draw` is quick at any dials."""
 
     def __init__(
         self,
         person: Cohort,
         settings: Settings,
         name: str = "This user",
-        overlay: tuple[Cohort | None, str] | None = None,
+        overlay: Overlay | None = None,
         height: int = 520,
     ) -> None:
-        self.person, self.name, self.overlay, self.height = person, name, overlay, height
-        self.curiosity = person.built.curiosity
+        self.person = person
+        self.name = name
+        self.overlay = overlay
+        self.height = height
+        self.curiosity = person.catalogue.curiosity
         self.curiosity.require()
-        dataset, held_out = person.built.dataset, person.held_out
-        exposure = person.pools(settings).exposure
-        self.surprising = np.flatnonzero(~np.isnan(exposure.surprise))
-        self.hovers = self._hovers(person.pools(settings).items, exposure.familiarity)
-        held = person.held_out_exposure(settings.familiarity)
-        self.held = np.flatnonzero(~np.isnan(held.surprise))
-        drawn = self.held[:MAX_RUG]
-        self.held_hovers = self._hovers(held_out.items[drawn], held.familiarity[drawn])
-        self.held_symbols = np.where(dataset.liked(held_out)[drawn], "star", "circle-open").tolist()
+
+        # An item with fewer than two labels has no surprise, and so no place on the x axis.
+        candidates = person.candidates(settings)
+        measured = candidates.surprise_and_familiarity
+        self.drawn_candidates = np.flatnonzero(~np.isnan(measured.surprise))
+        self.hovers = self._hovers(candidates.items, measured.familiarity)
+
+        held_out = person.held_out_items(settings.familiarity)
+        self.held_out_rows = np.flatnonzero(~np.isnan(held_out.surprise))
+        rug = self.held_out_rows[:MAX_RUG]
+        liked = person.dataset.liked(person.held_out)[rug]
+        self.rug_hovers = self._hovers(person.held_out.items[rug], held_out.familiarity[rug])
+        self.rug_symbols = np.where(liked, "star", "circle-open").tolist()
 
     def draw(self, settings: Settings) -> View:
         lists = self.person.lists(settings)
-        appetite, x = lists.scene.appetite, lists.scene.x
-        curves = appetite.curves
-        other = self._other(settings)
-        traces, on_curve = backdrop(appetite, other)
-        listed = lists.positions[lists.filled]
-        ranks = np.flatnonzero(~np.isnan(x[listed]))
-        held_x = self.person.held_out_stimuli(settings)[self.held]
-        points = {
-            "mode": "markers",
-            "hovertemplate": "%{hovertext}<br>Stimulus %{x:.2f}<extra></extra>",
-        }
-        traces += [
-            {
-                **points,
-                "name": "Candidates",
-                "hovertext": [self.hovers[at] for at in self.surprising],
-                "marker": {"color": BACKBONE, "size": 7, "line": {"color": PAPER, "width": 0.7}},
-                **on_curve(x[self.surprising]),
-            },
-            {
-                **points,
-                "name": f"Top {settings.k}",
-                "hovertext": [f"#{rank + 1} {self.hovers[listed[rank]]}" for rank in ranks],
-                "marker": {"color": INK, "size": 12, "line": {"color": PAPER, "width": 1.5}},
-                **on_curve(x[listed[ranks]]),
-            },
-            {
-                **points,
-                "name": "Chosen later",
-                "x": numbers(held_x[:MAX_RUG]),
-                "y": [RUG] * len(self.held_hovers),
-                "hovertext": self.held_hovers,
-                "marker": {"color": LIKED, "size": 9, "symbol": self.held_symbols, "opacity": 0.85},
-            },
-        ]
+        curves = lists.stimuli.curves
+        other = self._other_curve(settings)
+        held_out_x = self.person.held_out_stimuli(settings)[self.held_out_rows]
+
+        traces, on_curve = backdrop(curves, _histogram(self.person, settings), other)
+        traces.append(self._candidates_trace(lists, on_curve))
+        traces.append(self._list_trace(lists, settings.k, on_curve))
+        traces.append(self._rug_trace(held_out_x))
         if self.overlay and other:
-            style = {
-                "mode": "lines",
-                "hoverinfo": "skip",
-                "line": {**_line(INK), "dash": "dot", "width": 2},
-            }
-            traces.append({"name": literal(self.overlay[1], 30), **style, **on_curve(GRID, other)})
-        figure = curve_figure(traces, self.height)
-        in_band = int((lists.scene.fit[listed] > 0).sum())
-        stretching = f"{in_band} of the top {len(listed)} are in their stretch band"
-        takeaway = f"{_comfort(self.name, curves)}; {stretching if len(listed) else 'the backbone has no item for them'}."
-        return View(
-            takeaway, figure, note=self._note(curves, other, held_x, len(x) - len(self.surprising))
-        )
+            dotted = _curve_trace(literal(self.overlay[1], 30), color=INK, width=2, dash="dot")
+            traces.append(dotted | on_curve(CURVE_X, other))
 
-    def _other(self, settings: Settings) -> Curves | None:
-        if self.overlay is None:
-            return None
-        if someone := self.overlay[0]:
-            return someone.appetite(settings).curves
-        return self.curiosity.population_curve(settings.familiarity, settings.decay)
-
-    def _hovers(self, items: Array, familiarity: Array) -> list[str]:
-        titles = self.person.built.dataset.titles(items)
-        return [
-            f"<b>{literal(title)}</b><br>Most surprising mix: {literal(' + '.join(self.curiosity.pair_names(item)))}"
-            f"<br>Familiarity with it: {met:.1f}"
-            for title, item, met in zip(titles, items.tolist(), familiarity, strict=True)
-        ]
-
-    def _note(self, curves: Curves, other: Curves | None, held_x: Array, without: int) -> str:
-        notes = []
-        if len(held_x):
-            below, above = (held_x < curves.lower[0]).mean(), (held_x > curves.upper[0]).mean()
-            notes.append(
-                f"Of {count(len(held_x), 'item')} chosen later (★ liked), {below:.0%} fell below the zone, "
-                f"{1 - below - above:.0%} inside and {above:.0%} above; a zone that fits gives about 16, 68 and 16%."
-            )
-        if len(held_x) > MAX_RUG:
-            notes.append(f"The first {MAX_RUG} are drawn.")
+        notes = _held_out_notes(curves, held_out_x)
         if self.overlay and other:
             notes.append(f"{self.overlay[1]}: {other.lower[0]:.2f} to {other.upper[0]:.2f}.")
+        notes += self._caveats(curves)
+        return View(self._takeaway(lists), curve_figure(traces, self.height), note=" ".join(notes))
+
+    def _other_curve(self, settings: Settings) -> Curves | None:
+        if self.overlay is None:
+            return None
+        someone = self.overlay[0]
+        if someone is None:
+            return self.curiosity.population_curve(settings.familiarity, settings.decay)
+        return someone.curves(settings)
+
+    def _hovers(self, items: Array, familiarity: Array) -> list[str]:
+        titles = self.person.dataset.titles(items)
+        hovers = []
+        for title, item, met in zip(titles, items.tolist(), familiarity, strict=True):
+            mix = " + ".join(self.person.catalogue.peak_pair(item))
+            hovers.append(
+                f"<b>{literal(title)}</b><br>Most surprising mix: {literal(mix)}"
+                f"<br>Familiarity with it: {met:.1f}"
+            )
+        return hovers
+
+    def _candidates_trace(self, lists: Lists, on_curve: OnCurve) -> Trace:
+        return {
+            **_ITEMS,
+            **on_curve(lists.stimuli.x[self.drawn_candidates]),
+            "name": "Candidates",
+            "hovertext": [self.hovers[position] for position in self.drawn_candidates],
+            "marker": {"color": BACKBONE, "size": 7, "line": {"color": PAPER, "width": 0.7}},
+        }
+
+    def _list_trace(self, lists: Lists, k: int, on_curve: OnCurve) -> Trace:
+        listed = lists.positions[lists.filled]
+        x = lists.stimuli.x[listed]
+        ranks = np.flatnonzero(~np.isnan(x))
+        return {
+            **_ITEMS,
+            **on_curve(x[ranks]),
+            "name": f"Top {k}",
+            "hovertext": [f"#{rank + 1} {self.hovers[listed[rank]]}" for rank in ranks],
+            "marker": {"color": INK, "size": 12, "line": {"color": PAPER, "width": 1.5}},
+        }
+
+    def _rug_trace(self, held_out_x: Array) -> Trace:
+        return {
+            **_ITEMS,
+            "name": "Chosen later",
+            "x": numbers(held_out_x[:MAX_RUG]),
+            "y": [RUG] * len(self.rug_hovers),
+            "hovertext": self.rug_hovers,
+            "marker": {"color": LIKED, "size": 9, "symbol": self.rug_symbols, "opacity": 0.85},
+        }
+
+    def _takeaway(self, lists: Lists) -> str:
+        comfort = _comfort(self.name, lists.stimuli.curves)
+        listed = lists.positions[lists.filled]
+        if not len(listed):
+            return f"{comfort}; the backbone has no item for them."
+        in_band = np.count_nonzero(lists.stimuli.zone_fit[listed] > 0)
+        return f"{comfort}; {in_band} of the top {len(listed)} are in their stretch band."
+
+    def _caveats(self, curves: Curves) -> list[str]:
+        notes = []
         if not curves.inflected[0]:
             notes.append(
-                "This curve has no two inflection points, so the zone runs from its 16th to 84th percentile."
+                "This curve has no two inflection points, "
+                "so the zone runs from its 16th to 84th percentile."
             )
         if curves.borrowed[0]:
+            usable = count(curves.own[0], "usable item")
+            notes.append(f"With {usable}, the curve is partly borrowed from all users.")
+
+        hidden_candidates = len(self.hovers) - len(self.drawn_candidates)
+        hidden_history = int(self.person.histories.lengths[0] - curves.own[0])
+        if hidden_candidates or hidden_history:
             notes.append(
-                f"With {count(curves.own[0], 'usable item')}, the curve is partly borrowed from all users."
+                "Not shown, for having fewer than two labels: "
+                f"{count(hidden_candidates, 'candidate')} and "
+                f"{count(hidden_history, 'history item')}."
             )
-        without_history = int(self.person.histories.lengths[0] - curves.own[0])
-        if without or without_history:
+        facts = self.person.dataset.facts
+        if facts.inferred_labels:
             notes.append(
-                f"Not shown, for having fewer than two labels: {count(without, 'candidate')} and "
-                f"{count(without_history, 'history item')}."
+                f"{len(facts.inferred_labels):,} of the {len(facts.label_names):,} labels "
+                "were inferred, not given in the data."
             )
-        facts = self.person.built.dataset.facts
-        if inferred := len(facts.inferred_labels):
-            notes.append(
-                f"{inferred:,} of the {len(facts.label_names):,} labels were inferred, not given in the data."
-            )
-        return " ".join(notes)
+        return notes
 
 
 def bare_curve(person: Cohort, settings: Settings, name: str, height: int) -> View:
-    """The curve without candidates. It needs no backbone, so it can be shown while one is trained."""
-    appetite = person.appetite(settings)
-    return View(f"{_comfort(name, appetite.curves)}.", curve_figure(backdrop(appetite)[0], height))
+    """The curve without candidates, which can be shown while the backbone is trained."""
+    curves = person.curves(settings)
+    traces, _ = backdrop(curves, _histogram(person, settings))
+    return View(f"{_comfort(name, curves)}.", curve_figure(traces, height))
 
 
 def backdrop(
-    appetite: Appetite, other: Curves | None = None
-) -> tuple[list[dict[str, Any]], Callable[..., Any]]:
-    """The first person's zone, bars and curve, leaving room for `other`; and how to put stimuli on either curve."""
-    curves = appetite.curves
-    bars = appetite.histograms[0] * BINS / max(1, curves.own[0])
+    curves: Curves, histogram: Array, other: Curves | None = None
+) -> tuple[list[Trace], OnCurve]:
+    """The first person's zone, bars and curve, and how to put stimuli on that curve or on `other`.
+
+    `histogram` is that person's (BINS,) counts of history items.
+    """
+    bars = histogram * BINS / max(1, curves.own[0])  # As a density, like the curve.
+
     # Heights are relative, so that the axis holds still while λ widens or narrows the curve.
-    peak = max(shown.density(0, GRID[3:-3]).max() for shown in (curves, other or curves))
-    scale = 1 / max(bars.max(), min(peak, 3 * bars.max()) if bars.any() else peak)
+    inner_x = CURVE_X[3:-3]
+    peak = max(shown.density(0, inner_x).max() for shown in (curves, other or curves))
+    if bars.any():
+        peak = min(peak, 3 * bars.max())  # A spike must not flatten the bars.
+    scale = 1 / max(bars.max(), peak)
 
-    def on_curve(at: Array, shown: Curves = curves) -> dict[str, Any]:
-        return {"x": numbers(at), "y": numbers(np.minimum(shown.density(0, at) * scale, 1.04), 3)}
+    def on_curve(x: Array, shown: Curves = curves) -> Trace:
+        heights = np.minimum(shown.density(0, x) * scale, CURVE_CEILING)
+        return {"x": numbers(x), "y": numbers(heights, 3)}
 
-    traces = [
-        *zone_traces(curves),
-        {
-            "type": "bar",
-            "name": "History",
-            "x": numbers((np.arange(BINS) + 0.5) / BINS),
-            "y": numbers(bars * scale, 3),
-            "customdata": appetite.histograms[0].tolist(),
-            "hovertemplate": "%{customdata} items in the history<extra></extra>",
-            "width": 0.92 / BINS,
-            "marker": {"color": faded(HISTORY, 0.28)},
-        },
-        {
-            "name": "Curve",
-            "showlegend": False,
-            "mode": "lines",
-            "hoverinfo": "skip",
-            "line": _line(HISTORY),
-            **on_curve(GRID),
-        },
-    ]
-    return traces, on_curve
+    history = {
+        "type": "bar",
+        "name": "History",
+        "x": numbers((np.arange(BINS) + 0.5) / BINS),
+        "y": numbers(bars * scale, 3),
+        "customdata": histogram.tolist(),
+        "hovertemplate": "%{customdata} items in the history<extra></extra>",
+        "width": 0.92 / BINS,
+        "marker": {"color": faded(HISTORY, 0.28)},
+    }
+    line = _curve_trace("Curve", color=HISTORY, width=3) | on_curve(CURVE_X)
+    line["showlegend"] = False
+    return [*_zone_traces(curves), history, line], on_curve
 
 
-def curve_figure(traces: list[dict[str, Any]], height: int) -> theme.Figure:
-    return theme.figure(traces, height, xaxis=X_AXIS, yaxis={**Y_AXIS, "fixedrange": True})
+def curve_figure(traces: list[Trace], height: int) -> theme.Figure:
+    return theme.figure(traces, height, xaxis=X_AXIS, yaxis=Y_AXIS)
 
 
-def zone_traces(curves: Curves) -> list[dict[str, Any]]:
+def _histogram(person: Cohort, settings: Settings) -> Array:
+    return person.curve_fitter(settings.familiarity).histograms(settings.decay)[0]
+
+
+def _curve_trace(name: str, **line: object) -> Trace:
+    return {"name": name, "mode": "lines", "hoverinfo": "skip", "line": line}
+
+
+def _zone_traces(curves: Curves) -> list[Trace]:
     """The first person's Comfort Zone, stretch band, LB and UB."""
     lower, middle, upper = numbers(np.array([curves.lower[0], curves.middle[0], curves.upper[0]]))
-    bands = [("Comfort Zone", lower, 0.14), ("Stretch band", middle, 0.22)]
-    return [
-        *(
-            {
-                "name": name,
-                "mode": "none",
-                "x": [start, start, upper, upper],
-                "y": [2 * RUG, TOP, TOP, 2 * RUG],
-                "fill": "toself",
-                "fillcolor": faded(STRETCH, opacity),
-                "hoverinfo": "skip",
-                "legendrank": 2000,
-            }
-            for name, start, opacity in bands
-        ),
-        {
-            "mode": "text",
-            "x": [lower, upper],
-            "y": [TOP - 0.05] * 2,
-            "text": [f"LB {lower:.2f} ", f" UB {upper:.2f}"],
-            "textposition": [
-                f"middle {'left' if lower > 0.07 else 'right'}",
-                f"middle {'right' if upper < 0.93 else 'left'}",
-            ],
-            "showlegend": False,
-            "hoverinfo": "skip",
-        },
+    bounds = {
+        "mode": "text",
+        "x": [lower, upper],
+        "y": [TOP - 0.05] * 2,
+        "text": [f"LB {lower:.2f} ", f" UB {upper:.2f}"],
+        # Each stands outside the zone, unless it would run off the figure there.
+        "textposition": [
+            "middle left" if lower > 0.07 else "middle right",
+            "middle right" if upper < 0.93 else "middle left",
+        ],
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+    zone = _band("Comfort Zone", lower, upper, opacity=0.14)
+    stretch_band = _band("Stretch band", middle, upper, opacity=0.22)
+    return [zone, stretch_band, bounds]
+
+
+def _band(name: str, start: float, end: float, opacity: float) -> Trace:
+    return {
+        "name": name,
+        "mode": "none",
+        "x": [start, start, end, end],
+        "y": [BOTTOM, TOP, TOP, BOTTOM],
+        "fill": "toself",
+        "fillcolor": faded(STRETCH, opacity),
+        "hoverinfo": "skip",
+        "legendrank": 2000,  # After the traces of Plotly's default rank, 1000.
+    }
+
+
+def _held_out_notes(curves: Curves, held_out_x: Array) -> list[str]:
+    if not len(held_out_x):
+        return []
+    below = (held_out_x < curves.lower[0]).mean()
+    above = (held_out_x > curves.upper[0]).mean()
+    inside = ((held_out_x >= curves.lower[0]) & (held_out_x <= curves.upper[0])).mean()
+    notes = [
+        f"Of {count(len(held_out_x), 'item')} chosen later (★ liked), "
+        f"{below:.0%} fell below the zone, {inside:.0%} inside and {above:.0%} above; "
+        "a zone that fits gives about 16, 68 and 16%."
     ]
+    if len(held_out_x) > MAX_RUG:
+        notes.append(f"The first {MAX_RUG} are drawn.")
+    return notes
 
 
 def _comfort(name: str, curves: Curves) -> str:
     return f"{name} is comfortable between {curves.lower[0]:.2f} and {curves.upper[0]:.2f}"
-
-
-def _line(colour: str) -> dict[str, Any]:
-    return {"color": colour, "width": 3}
