@@ -1,4 +1,7 @@
-"""Puts the dashboard into the wheel. There `core` is called `wundt`, and `pages` is `wundt.dashboard.pages`."""
+"""Puts the dashboard into the wheel.
+
+There `core` is called `wundt`, and `pages` is `wundt.dashboard.pages`.
+"""
 
 import re
 import shutil
@@ -9,6 +12,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 INSTALLED = {"core": "wundt", "pages": "wundt.dashboard.pages"}
+ABSOLUTE_IMPORT = re.compile(r"^(\s*from )(core|pages)\b", re.MULTILINE)
 
 
 class DashboardHook(BuildHookInterface):
@@ -20,11 +24,7 @@ class DashboardHook(BuildHookInterface):
         shutil.copy(Path(self.root, "app.py"), self.staging)
         for module in self.staging.rglob("*.py"):
             source = module.read_text(encoding="utf-8")
-            renamed = re.sub(
-                r"(?m)^(\s*from )(core|pages)\b",
-                lambda found: found[1] + INSTALLED[found[2]],
-                source,
-            )
+            renamed = ABSOLUTE_IMPORT.sub(lambda found: found[1] + INSTALLED[found[2]], source)
             module.write_text(renamed, encoding="utf-8")
         build_data["force_include"][str(self.staging)] = "wundt/dashboard"
 

@@ -11,36 +11,39 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from core.opening import open_engine
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 from core.engine import Engine
 from core.pipeline import background
-from core.pipeline.stages import Run
 from core.pipeline.store import cache_folder
 from pages.ui.navigation import SCREENS
 from tests.browser.driving import launch, serving, settle
 
+MINIMAL_APP = Path(__file__).with_name("minimal_app.py")
 REPEATS = 9
 SCREEN = {"width": 1440, "height": 900}
-PLOT = "JSON.stringify(document.querySelector('.js-plotly-plot')?._fullData?.map(trace => trace.x?.[0]))"
+# Probes: JavaScript expressions whose value changes when that part of the page does.
+PLOT = """JSON.stringify(
+    document.querySelector('.js-plotly-plot')?._fullData?.map(trace => trace.x?.[0]))"""
 MOVES = "document.querySelector('[data-view=moves]')?.innerHTML"
 EFFECTS = "document.querySelector('[data-view=effects]')?.innerHTML"
 FRAMES = "document.querySelector('.w-dials')?.dataset.ready"
 ARRIVED = """!!document.querySelector('[data-test-script-state=notRunning] .st-key-page_%s')
-    && [...document.querySelectorAll('.w-view [role=img]:not([hidden])')].every(plot => plot._fullData)"""
+    && [...document.querySelectorAll('.w-view [role=img]:not([hidden])')]
+        .every(plot => plot._fullData)"""
 STOPWATCH = """([event, probe]) => {
     const read = new Function(`return ${probe}`), before = read();
     window.lap = new Promise((resolve) => addEventListener(event, (input) => {
         const look = () => read() === before
-            ? requestAnimationFrame(look) : setTimeout(() => resolve(performance.now() - input.timeStamp));
+            ? requestAnimationFrame(look)
+            : setTimeout(() => resolve(performance.now() - input.timeStamp));
         requestAnimationFrame(look);
     }, {capture: true, once: true}));
 }"""
 
 
 def lap(page: Page, event: str, probe: str, act: Callable[[], None]) -> float:
-    """Milliseconds from the input event that `act` causes until the frame in which `probe` changed is painted.
+    """Milliseconds from the input event that `act` causes until a changed `probe` is painted.
 
     NaN if nothing changes, as when two stops give the same list.
     """
@@ -60,7 +63,8 @@ def along(track: Locator, share: float) -> tuple[float, float]:
 
 def minimal(page: Page) -> list[float]:
     page.wait_for_function(PLOT)
-    track, laps = page.locator("[data-testid=stSlider] [data-orientation=horizontal]").last, []
+    track = page.locator("[data-testid=stSlider] [data-orientation=horizontal]").last
+    laps = []
     for share in np.linspace(0.2, 0.8, REPEATS + 1):
         page.mouse.move(*along(track, share))
         page.mouse.down()
@@ -92,10 +96,10 @@ def releases(page: Page, probe: str) -> list[float]:
 
 
 def users(page: Page, probe: str, engine: Engine) -> list[float]:
-    laps, box = [], page.get_by_role("textbox", name="User", exact=True)
-    for user_id in engine.dataset.user_ids(
-        np.random.default_rng().choice(len(engine.dataset.users), REPEATS + 1, False)
-    ):
+    box = page.get_by_role("textbox", name="User", exact=True)
+    drawn = np.random.default_rng().choice(len(engine.dataset.users), REPEATS + 1, replace=False)
+    laps = []
+    for user_id in engine.dataset.user_ids(drawn):
         page.wait_for_timeout(400)
         box.fill(user_id)
         laps.append(lap(page, "keydown", probe, partial(box.press, "Enter")))
@@ -103,13 +107,12 @@ def users(page: Page, probe: str, engine: Engine) -> list[float]:
 
 
 def backbones(page: Page, probe: str, engine: Engine) -> list[float]:
-    laps, names = [], engine.backbones()
+    titles = [engine.runs[name].title for name in engine.built_backbones()[:3]]
+    laps = []
     for repeat in range(1, REPEATS + 2):
         page.wait_for_timeout(400)
         page.get_by_role("combobox", name="Backbone").click()
-        option = page.get_by_role(
-            "option", name=Run(names[repeat % min(len(names), 3)]).title, exact=True
-        )
+        option = page.get_by_role("option", name=titles[repeat % len(titles)], exact=True)
         laps.append(lap(page, "pointerup", probe, option.click))
     return laps
 
@@ -119,9 +122,8 @@ def switches(page: Page) -> dict[str, list[float]]:
     laps: dict[str, list[float]] = {}
     for screen in [screen for screen in SCREENS.values() if screen.listed] * 4:
         link = page.locator(".st-key-menu").get_by_role("link", name=screen.title)
-        laps.setdefault(f"open {screen.title}", []).append(
-            lap(page, "click", ARRIVED % screen.name, link.click)
-        )
+        milliseconds = lap(page, "click", ARRIVED % screen.name, link.click)
+        laps.setdefault(f"open {screen.title}", []).append(milliseconds)
     return laps
 
 
@@ -143,7 +145,8 @@ def time_pages(page: Page, address: str, engine: Engine) -> dict[str, list[float
 
 def ten_tabs(browser: Browser, address: str, server: psutil.Process, engine: Engine) -> None:
     """Each tab has its own user and θ, all move α at once, and each must end on its own list."""
-    before, tabs = server.memory_info().rss, [browser.new_page(viewport=SCREEN) for _ in range(10)]
+    before = server.memory_info().rss
+    tabs = [browser.new_page(viewport=SCREEN) for _ in range(10)]
     for user, tab in enumerate(tabs):
         query = f"dataset={engine.name}&user={engine.dataset.user_ids([user])[0]}&theta={user / 4}"
         tab.goto(f"{address}/rerank?{query}", wait_until="commit")
@@ -156,22 +159,18 @@ def ten_tabs(browser: Browser, address: str, server: psutil.Process, engine: Eng
         items = engine.user(user).lists(engine.settings({"alpha": 3, "theta": user / 4})).items[0]
         expect(tab.locator(".w-entry div .w-title")).to_have_text(engine.dataset.titles(items))
         expect(tab.get_by_role("alert")).to_have_count(0)
-    print(
-        f"ten tabs: each right; server {before / 1e6:.0f} MB before, {server.memory_info().rss / 1e6:.0f} MB after"
-    )
+    after = server.memory_info().rss
+    print(f"ten tabs: each right; server {before / 1e6:.0f} MB before, {after / 1e6:.0f} MB after")
 
 
 def main(name: str = "sample") -> None:
-    engine = open_engine(name)
-    background.cancel(engine.built.store)  # Background training would share the cores.
+    engine = Engine.open(name)
+    background.cancel(engine.store)  # Background training would share the cores.
     with sync_playwright() as playwright:
         browser = launch(playwright)
         page = browser.new_page(viewport=SCREEN)
         page.set_default_timeout(120_000)
-        with serving(cache_folder(), script=Path(__file__).with_name("minimal_app.py")) as (
-            address,
-            _,
-        ):
+        with serving(cache_folder(), script=MINIMAL_APP) as (address, _):
             page.goto(f"{address}/?dataset={name}")
             yardstick = float(np.median(minimal(page)[1:]))
         print(f"minimal app: {yardstick:.0f} ms")
@@ -179,12 +178,11 @@ def main(name: str = "sample") -> None:
             time.sleep(2)
             for action, laps in time_pages(page, address, engine).items():
                 median = float(np.nanmedian(laps[1:]))
-                print(
-                    f"{action}: {median:.0f} ms, {median / yardstick:.2f}x (first time {laps[0]:.0f} ms)"
-                )
+                ratio = median / yardstick
+                print(f"{action}: {median:.0f} ms, {ratio:.2f}x (first time {laps[0]:.0f} ms)")
             page.close()
             ten_tabs(browser, address, psutil.Process(server.pid), engine)
-    background.resume(engine.built)
+    engine.resume_building()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The yardstick for `benchmarks.browser`: an `st.slider` and the same curve, already drawn for every stop."""
+"""The yardstick for `benchmarks.browser`: an `st.slider` and the same curve, drawn in advance."""
 
 import sys
 from pathlib import Path
@@ -9,16 +9,14 @@ import streamlit as st
 @st.cache_resource
 def frames() -> list[dict]:
     sys.path.insert(0, str(Path(__file__).parents[1]))
-    from core.opening import open_engine
-
+    from core.engine import Engine
     from core.figures.curve import CurvePicture
+    from core.ranking.dials import DECAY
 
-    engine = open_engine(st.query_params["dataset"])
+    engine = Engine.open(st.query_params["dataset"])
     settings = engine.settings()
     picture = CurvePicture(engine.user(engine.examples(settings)["typical"]), settings)
-    return [
-        picture.draw(settings.but(decay=stop)).figure for stop in engine.stops("decay", settings)
-    ]
+    return [picture.draw(settings.but(decay=stop)).figure for stop in engine.stops(DECAY, settings)]
 
 
 @st.fragment

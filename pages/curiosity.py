@@ -70,21 +70,22 @@ def _overlay(state: PageState) -> Overlay | None:
         return None
     if kind == "population":
         return None, OVERLAYS[kind]
-    if kind == "user":
-        user = _other_user(state)
-    else:
-        user = engine.examples(engine.settings())[kind]
+    user = _other_user(state, kind)
     if user is None:
         return None
     return engine.user(user), f"User {engine.dataset.user_ids([user])[0]}"
 
 
-def _other_user(state: PageState) -> int | None:
+def _other_user(state: PageState, kind: str) -> int | None:
+    """The example of that kind, or the user whose id is typed."""
+    engine = state.engine
+    if kind != "user":
+        return engine.examples(engine.settings())[kind]
     pickers.user_search(state, "other", "Their id", state.params.get("other", ""))
     if "other" not in state.params:
         return None
     try:
-        return state.engine.dataset.user_index(state.params["other"])
+        return engine.dataset.user_index(state.params["other"])
     except WundtError as error:
         state.complaints.append(str(error))
         return None

@@ -26,7 +26,7 @@ def chromium():
 
 
 def launch(playwright, profile=None):
-    """A browser; or with a `profile` folder, one context whose tabs share a cache of compiled scripts."""
+    """A browser; or with a `profile` folder, one context whose tabs share compiled scripts."""
     options = {"executable_path": chromium(), "args": [*QUIET, "--enable-unsafe-swiftshader"]}
     if profile is None:
         return playwright.chromium.launch(**options)
@@ -41,16 +41,11 @@ def serving(cache, *flags, script=ROOT / "app.py", command=None, cwd=ROOT):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    run = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        script,
-        "--server.headless=true",
-        f"--server.port={port}",
-    ]
-    arguments = [*command, "--no-browser", f"--port={port}"] if command else run
+    if command:
+        arguments = [*command, "--no-browser", f"--port={port}"]
+    else:
+        streamlit = [sys.executable, "-m", "streamlit", "run", script]
+        arguments = [*streamlit, "--server.headless=true", f"--server.port={port}"]
     environment = {**os.environ, "WUNDT_CACHE": str(cache)}
     address = f"http://127.0.0.1:{port}"
     with subprocess.Popen(
@@ -81,10 +76,13 @@ def traces(page, key):
 def settle(page):
     """Wait until the script has run and every figure is drawn."""
     page.wait_for_function(
-        """() => document.querySelector('[data-test-script-state="notRunning"] .w-heading')
-            && [...document.querySelectorAll('.stElementContainer[class*=st-key-]')]
-                .every(each => each.querySelector('.w-view, input, button, canvas'))
-            && [...document.querySelectorAll('.w-view [role=img]:not([hidden])')].every(plot => plot._fullLayout)"""
+        """() => {
+            const all = (selector) => [...document.querySelectorAll(selector)];
+            const mounted = (keyed) => keyed.querySelector('.w-view, input, button, canvas');
+            return document.querySelector('[data-test-script-state="notRunning"] .w-heading')
+                && all('.stElementContainer[class*=st-key-]').every(mounted)
+                && all('.w-view [role=img]:not([hidden])').every((plot) => plot._fullLayout);
+        }"""
     )
 
 
@@ -94,7 +92,8 @@ def point(page, key, x, y):
     return plot.evaluate(
         """(plot, [x, y]) => {
             const box = plot.getBoundingClientRect(), {xaxis, yaxis} = plot._fullLayout;
-            return [box.left + xaxis._offset + xaxis.l2p(x), box.top + yaxis._offset + yaxis.l2p(y)];
+            const left = box.left + xaxis._offset, top = box.top + yaxis._offset;
+            return [left + xaxis.l2p(x), top + yaxis.l2p(y)];
         }""",
         [x, y],
     )

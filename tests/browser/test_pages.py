@@ -19,15 +19,18 @@ def user_box(page):
     return page.get_by_role("textbox", name="User", exact=True)
 
 
+def u4(engine):
+    return engine.user(engine.dataset.user_index("u4"))
+
+
 def test_a_click_on_home_opens_that_user(page, site, engine):
     visit(page, site)
     expect(page.locator(".w-facts")).to_contain_text("90")
-    curves = engine.panel.appetite(engine.settings()).curves
+    curves = engine.panel.curves(engine.settings())
     user = int(curves.middle.argmax())
     click_point(page, "users", curves.middle[user], curves.width[user])
-    expect(page).to_have_url(
-        re.compile(rf"/curiosity\?.*user={engine.dataset.user_ids([user])[0]}\b")
-    )
+    user_id = engine.dataset.user_ids([user])[0]
+    expect(page).to_have_url(re.compile(rf"/curiosity\?.*user={user_id}\b"))
     expect(view(page, "curve")).to_contain_text(
         f"between {curves.lower[user]:.2f} and {curves.upper[user]:.2f}"
     )
@@ -53,9 +56,8 @@ def test_the_picker_searches_and_offers_examples(page, site, engine):
     visit(page, f"{site}/curiosity?overlay=user&other=u3")
     assert "User u3" in traces(page, "curve")
     page.get_by_role("button", name="Most curious").click()
-    expect(user_box(page)).to_have_value(
-        engine.dataset.user_ids([engine.examples(engine.settings())["curious"]])[0]
-    )
+    curious = engine.examples(engine.settings())["curious"]
+    expect(user_box(page)).to_have_value(engine.dataset.user_ids([curious])[0])
     user_box(page).fill("nobody")
     user_box(page).press("Enter")
     expect(page.get_by_text("Nothing matches “nobody”")).to_be_visible()
@@ -68,36 +70,39 @@ def test_the_picker_searches_and_offers_examples(page, site, engine):
 
 def test_rerank_shows_and_downloads_the_engines_list(page, site, engine):
     visit(page, f"{site}/rerank?user=u4&theta=3&k=20")
-    lists = engine.user(engine.dataset.user_index("u4")).lists(
-        engine.settings({"theta": 3, "k": 20})
-    )
-    titles = engine.dataset.titles(lists.items[0])
+    judged = u4(engine).judge(engine.settings({"theta": 3, "k": 20}))
+    titles = engine.dataset.titles(judged.lists.items[0])
     expect(page.locator(".w-entry div .w-title")).to_have_text(titles)
-    assert page.locator(".w-entry .w-liked").count() == lists.hits.sum() > 0
+    assert page.locator(".w-entry .w-liked").count() == judged.hits.sum() > 0
     expect(view(page, "effects")).to_contain_text("Over all 90 users")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download this list").click()
-    assert [
-        row["title"] for row in csv.DictReader(download.value.path().read_text().splitlines())
-    ] == titles
+    rows = csv.DictReader(download.value.path().read_text().splitlines())
+    assert [row["title"] for row in rows] == titles
     choose(page, "Rule", "Li & Tuzhilin")
     expect(page.get_by_text("needs a rating backbone")).to_be_visible()
 
 
+def test_a_protocol_in_the_address_changes_no_list_and_is_not_passed_on(page, site, engine):
+    visit(page, f"{site}/rerank?user=u4&protocol=rated")
+    titles = engine.dataset.titles(u4(engine).lists(engine.settings()).items[0])
+    expect(page.locator(".w-entry div .w-title")).to_have_text(titles)
+    link = page.get_by_role("link", name="Curiosity").get_attribute("href")
+    assert "user=u4" in link
+    assert "protocol" not in link
+
+
 def test_closures_measures_searched_clicked_and_lassoed_items(page, site, engine):
     visit(page, f"{site}/closures?user=u4&closure=sphere")
-    pools = engine.user(engine.dataset.user_index("u4")).pools(
-        engine.settings({"closure": "sphere"})
-    )
+    candidates = u4(engine).candidates(engine.settings({"closure": "sphere"}))
     shown = traces(page, "map")
-    assert shown["Candidates"]["marker"]["color"] == pytest.approx(pools.distance, abs=1e-4)
+    assert shown["Candidates"]["marker"]["color"] == pytest.approx(candidates.distance, abs=1e-4)
 
-    far = int(pools.distance.argmax())
-    page.get_by_role("textbox", name="Find an item").fill(
-        engine.dataset.item_ids([pools.items[far]])[0]
-    )
+    far = int(candidates.distance.argmax())
+    item_id = engine.dataset.item_ids([candidates.items[far]])[0]
+    page.get_by_role("textbox", name="Find an item").fill(item_id)
     page.keyboard.press("Enter")
-    expect(view(page, "inspector")).to_contain_text(f"{abs(pools.distance[far]):.2f}")
+    expect(view(page, "inspector")).to_contain_text(f"{abs(candidates.distance[far]):.2f}")
 
     own = shown["History"]
     everything = np.array(
@@ -112,7 +117,8 @@ def test_closures_measures_searched_clicked_and_lassoed_items(page, site, engine
     expect(view(page, "inspector")).to_contain_text(f"{title} is in this user's history")
 
     settle(page)
-    (left, bottom), (right, top) = everything.min(0) - 0.1, everything.max(0) + 0.1
+    left, bottom = everything.min(0) - 0.1
+    right, top = everything.max(0) + 0.1
     page.mouse.move(*point(page, "map", left, bottom))
     page.mouse.down()
     for corner in ((left, top), (right, top), (right, bottom), (left, bottom)):

@@ -35,16 +35,18 @@ def test_a_deep_link_on_an_empty_cache_builds_once_and_fills_in(page, cache):
         assert listening == ["127.0.0.1"]
         if psutil.LINUX:
             mapped = " ".join(each.path for each in psutil.Process(server.pid).memory_maps())
-            assert "numba" in mapped and not any(
-                f"/{heavy}/" in mapped for heavy in ("torch", "sklearn")
-            )
-    assert not psutil.wait_procs(workers, 20)[1] or workers[0].status() == psutil.STATUS_ZOMBIE
+            assert "numba" in mapped
+            assert "/torch/" not in mapped
+            assert "/sklearn/" not in mapped
+    _, alive = psutil.wait_procs(workers, 20)
+    assert not alive or workers[0].status() == psutil.STATUS_ZOMBIE
 
 
 def handshake(site, host, origin):
     port = int(site.rsplit(":", 1)[1])
     with socket.create_connection(("127.0.0.1", port)) as link:
-        url, origin = f"ws://{host}:{port}/_stcore/stream", origin.format(port=port)
+        url = f"ws://{host}:{port}/_stcore/stream"
+        origin = origin.format(port=port)
         with connect(url, sock=link, origin=origin, subprotocols=["streamlit"]) as opened:
             return opened.response.status_code
 

@@ -1,4 +1,4 @@
-"""Titles, labels and ids that hold HTML, Markdown or formulas stay text on every page, and fetch nothing."""
+"""Titles, labels and ids that hold HTML, Markdown or formulas stay text on every page."""
 
 from urllib.parse import urlencode
 
@@ -8,8 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core.data.tables import Tables
-from core.pipeline.built import Built
-from core.pipeline.runner import run_all
+from core.engine import Engine
 from core.pipeline.store import Store
 from pages.ui.navigation import SCREENS
 from tests.browser.conftest import with_flat_map
@@ -27,7 +26,7 @@ def marked(site_cache):
             table = table.set_column(table.column_names.index(name), name, values)
         return table
 
-    tables, store = planted(users=30), Store(site_cache / "text")
+    tables = planted(users=30)
     items = mark(tables.items, "item", "title")
     labels = [[MARKUP + label for label in row] for row in items["labels"].to_pylist()]
     tables = Tables(
@@ -36,24 +35,45 @@ def marked(site_cache):
         mark(tables.users, "user", "plan"),
         notes=(MARKUP,),
     )
-    built = Built(store, store.import_tables(tables, lambda manifest: manifest.planning(map=False)))
-    run_all(built, built.stages)
+    store = Store(site_cache / "text")
+    store.import_tables(tables, lambda manifest: manifest.planning(map=False))
+    engine = Engine(store)
+    engine.ensure_built(engine.stages)
     with_flat_map(store)
     return urlencode(
         {"dataset": "text", "user": f"{MARKUP}u1", "item": f"{MARKUP}i2", "overlay": "curious"}
     )
 
 
-def assert_no_markup(page):
-    assert (
-        page.evaluate(
-            """() => [...document.querySelectorAll('a, img, strong')]
-            .filter(each => /\\/bait$/.test(each.src ?? each.href?.baseVal ?? each.href ?? '') && !/[?]/.test(each.href)
-                || each.textContent === 'z')
-            .map(each => each.outerHTML)"""
-        )
-        == []
+def rendered_markup(page):
+    """The elements that `MARKUP` would make if it were read as HTML or Markdown."""
+    return page.evaluate(
+        """() => {
+            const target = (element) => element.src ?? element.href?.baseVal ?? element.href ?? '';
+            // The app's own links carry the user's id in their query.
+            const baited = (element) => /^[^?]*\\/bait$/.test(target(element));
+            return [...document.querySelectorAll('a, img, strong')]
+                .filter((element) => baited(element) || element.textContent === 'z')
+                .map((element) => element.tagName);
+        }"""
     )
+
+
+def open_tab(page, tab):
+    """Only the open tab is drawn, so anything in its panel comes from the run that follows."""
+    panel = page.get_by_role("tabpanel", name=tab.inner_text(), exact=True)
+    tab.click()
+    expect(panel.get_by_test_id("stElementContainer").first).to_be_attached()
+    settle(page)
+
+
+def test_rendered_markup_would_be_noticed(page, site):
+    page.goto(site)
+    settle(page)
+    page.evaluate(
+        "html => document.body.insertAdjacentHTML('beforeend', html)", f"{MARKUP}<strong>z</strong>"
+    )
+    assert rendered_markup(page) == ["A", "IMG", "STRONG"]
 
 
 def test_markup_stays_text_on_every_page(page, site, marked):
@@ -61,13 +81,10 @@ def test_markup_stays_text_on_every_page(page, site, marked):
         page.goto(f"{site}/{name.replace('home', '')}?{marked}")
         settle(page)
         expect(page.get_by_role("textbox", name="User", exact=True)).to_have_value(f"{MARKUP}u1")
-        assert_no_markup(page)
+        assert rendered_markup(page) == []
         for tab in page.get_by_role("tab").all()[1:]:
-            tab.click()
-            expect(tab).to_have_attribute("aria-selected", "true")
-            page.wait_for_timeout(200)
-            settle(page)
-            assert_no_markup(page)
+            open_tab(page, tab)
+            assert rendered_markup(page) == []
 
 
 def test_markup_stays_text_in_hovers_and_downloads(page, site, marked):
@@ -76,7 +93,7 @@ def test_markup_stays_text_in_hovers_and_downloads(page, site, marked):
     top = traces(page, "curve")["Top 10"]
     page.mouse.move(*point(page, "curve", top["x"][0], top["y"][0]))
     expect(view(page, "curve").locator(".hovertext")).to_contain_text(MARKUP)
-    assert_no_markup(page)
+    assert rendered_markup(page) == []
     page.get_by_role("link", name="Re-rank").click()
     expect(page.locator(".w-entry div .w-title").first).to_contain_text(MARKUP)
     with page.expect_download() as download:

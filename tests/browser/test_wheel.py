@@ -21,7 +21,8 @@ def run(*command, **keywords):
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """The wheel, and the folder of its environment's commands."""
-    folder, pip = tmp_path_factory.mktemp("wheel"), (sys.executable, "-m", "pip", "-q")
+    folder = tmp_path_factory.mktemp("wheel")
+    pip = (sys.executable, "-m", "pip", "-q")
     run(*pip, "wheel", "--no-deps", "--no-build-isolation", "--no-index", "-w", folder, ROOT)
     (wheel,) = folder.glob("*.whl")
     venv.create(folder / "env")
@@ -39,7 +40,10 @@ def test_the_wheel_has_one_top_level_name(installed):
 
 def test_installed_the_cache_is_in_the_users_data_folder(installed, monkeypatch, tmp_path):
     monkeypatch.delenv("WUNDT_CACHE")
-    code = "import platformdirs as p, wundt.build.store as s; print(s.cache_folder() == p.user_data_path('wundt'))"
+    code = (
+        "import platformdirs, wundt.pipeline.store as store;"
+        "print(store.cache_folder() == platformdirs.user_data_path('wundt'))"
+    )
     assert run(installed[1] / "python", "-c", code, cwd=tmp_path).strip() == "True"
 
 
