@@ -33,12 +33,15 @@ class Scenario(BaseModel, frozen=True):
     dials: dict[str, Any]
     """Selectors and dials, as in an address. A model may since have gone, so `resolve` checks."""
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """`dials` without the protocol that a file may name, which is no part of a setting."""
+        return {name: value for name, value in self.dials.items() if name != "protocol"}
+
     def resolve(self, engine: Engine) -> tuple[int, Choices]:
         """The user's index, and the choices."""
-        # A file may name a protocol. That is no part of a setting, and changes no list or verdict.
-        given = {name: value for name, value in self.dials.items() if name != "protocol"}
         try:
-            return engine.dataset.user_index(self.user), engine.choices(given)
+            return engine.dataset.user_index(self.user), engine.choices(self.parameters)
         except NotBuilt:
             raise
         except WundtError as error:

@@ -1,20 +1,21 @@
 """The report on the present setting, and saved scenarios."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.engine import Engine
 from core.errors import WundtError
 from core.evidence.assessment import BUDGET
 from core.figures.curve import CurvePicture
 from core.figures.effects import effects_view
 from core.figures.lists import ListPicture
-from core.report.document import report_html, setting_facts
+from core.report.document import report_html
 from core.report.verdict import advise
-from core.report.views import duel_view, verdict_view
+from core.report.views import duel_view, setting_facts, verdict_view
 from core.scenarios import LONGEST_NAME, Scenario, Scenarios
+from core.settings import Settings
 
 from .comparing.tuning import PERCENTAGES
 from .ui import controls, navigation, shell, text, views
@@ -27,7 +28,7 @@ def show(state: PageState) -> None:
         "Share",
         "Keep this view, or hand over its case. The address bar always links to what you see.",
     )
-    text.say(_line(state.user_id, setting_facts(state.requested)), "small")
+    _describe(state.engine, state.user_id, state.requested)
     st.subheader("Report", anchor=False)
     with shell.explaining(state):
         _report(state)
@@ -35,100 +36,129 @@ def show(state: PageState) -> None:
     _scenarios(state)
 
 
+def _describe(engine: Engine, user_id: str, settings: Settings) -> None:
+    facts = [f"{fact.short_title} {fact.value}" for fact in setting_facts(engine, settings)]
+    text.say(" · ".join([f"User {user_id}", *facts]), "small")
+
+
 def _report(state: PageState) -> None:
-    engine, settings = state.engine, state.requested
+    engine = state.engine
+    settings = state.requested
     verdict, options = st.columns([3.3, 1.1], gap="medium")
     with options:
-        percent = (
-            asked if (asked := state.params.get("budget")) in PERCENTAGES else f"{100 * BUDGET:g}"
-        )
-        controls.pick(
-            state,
-            "budget",
-            "Accuracy that may be lost",
-            PERCENTAGES,
-            percent,
-            format_func="{}%".format,
-        )
-    budget = float(percent) / 100
+        budget = _budget(state)
     with verdict:
         views.show(verdict_view(advise(engine, settings, budget)), "verdict")
-    named = options.checkbox(
-        "Include user ids", help="Otherwise the three example users are called A, B and C."
-    )
-    options.download_button(
-        "Download the report",
-        lambda: report_html(engine, settings, budget, named),
-        "wundt-report.html",
-        "text/html",
-        type="primary",
-        width="stretch",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    with options:
+        user_ids = st.checkbox(
+            "Include user ids", help="Otherwise the three example users are called A, B and C."
+        )
+        st.download_button(
+            "Download the report",
+            lambda: report_html(engine, settings, budget, user_ids),
+            "wundt-report.html",
+            "text/html",
+            type="primary",
+            width="stretch",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+
+
+def _budget(state: PageState) -> float:
+    """Its select box. Returns the share of NDCG that may be lost."""
+    percent = state.params.get("budget", "")
+    if percent not in PERCENTAGES:
+        percent = f"{100 * BUDGET:g}"
+    label = "Accuracy that may be lost"
+    controls.pick(state, "budget", label, PERCENTAGES, percent, format_func="{}%".format)
+    return float(percent) / 100
 
 
 def _scenarios(state: PageState) -> None:
-    shelf = Scenarios(state.engine.built.store)
+    shelf = Scenarios(state.engine.store)
     if writable():
-        _saver(state, shelf)
+        _save_form(state, shelf)
     else:
         text.notice(
-            "This server is read-only, so scenarios can be opened but not saved. Copy the address instead."
+            "This server is read-only, so scenarios can be opened but not saved. "
+            "Copy the address instead."
         )
-    found, faults = shelf.read()
+    scenarios, faults = shelf.read()
     for fault in faults:
         text.notice(fault, "warning")
-    if not found:
+    if not scenarios:
         text.say("Nothing is saved yet. Save two scenarios to see them side by side.", "small")
         return
-    by_name = {scenario.name: scenario for scenario in found}
-    names, sides = list(by_name), ("left", "right")[: len(by_name)]
-    defaults = names[: len(sides)][::-1]
-    shown = [
-        by_name.get(state.params.get(side, ""), by_name[name])
-        for side, name in zip(sides, defaults, strict=True)
-    ]
+
+    names = [scenario.name for scenario in scenarios]
+    shown = _by_side(state, scenarios)
     if len(shown) == 2:
-        with suppress(WundtError):  # Each side says what is wrong with it.
-            views.show(
-                duel_view(state.engine, *(each.resolve(state.engine)[1] for each in shown)), "duel"
-            )
-    for column, side, scenario in zip(st.columns(2, gap="large"), sides, shown, strict=False):
+        _duel(state, shown["left"], shown["right"])
+    for column, (side, scenario) in zip(st.columns(2, gap="large"), shown.items(), strict=False):
         with column:
-            row = st.container(horizontal=True, vertical_alignment="bottom")
-            with row:
+            with st.container(horizontal=True, vertical_alignment="bottom"):
                 controls.pick(state, side, f"On the {side}", names, scenario.name)
-                opener = st.container(width="content")
+                reopen_place = st.container(width="content")
                 if writable():
-                    with st.popover("Delete", key=f"delete_{side}"):
-                        st.button(
-                            "Yes, delete it",
-                            key=f"sure_{side}",
-                            on_click=shelf.delete,
-                            args=(scenario.name,),
-                        )
+                    _delete_button(shelf, scenario, side)
             with shell.explaining(state):
-                _scenario(state, scenario, side, opener)
+                _scenario(state, scenario, side, reopen_place)
 
 
-def _saver(state: PageState, shelf: Scenarios) -> None:
+def _save_form(state: PageState, shelf: Scenarios) -> None:
     with st.form("save", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Save this user and these dials as", max_chars=LONGEST_NAME, width=420)
         submitted = st.form_submit_button("Save")
     if submitted:
         try:
-            text.notice(f"Saved “{shelf.save(name, state.user_id, state.requested).name}”.")
+            saved = shelf.save(name, state.user_id, state.choices)
         except WundtError as error:
             text.notice(str(error), "error")
+        else:
+            text.notice(f"Saved “{saved.name}”.")
 
 
-def _scenario(state: PageState, scenario: Scenario, side: str, opener: DeltaGenerator) -> None:
+def _by_side(state: PageState, newest_first: list[Scenario]) -> dict[str, Scenario]:
+    """Those that the address names, or else the two newest, with the newer on the right."""
+    by_name = {scenario.name: scenario for scenario in newest_first}
+    defaults = reversed(newest_first[:2])
+    return {
+        side: by_name.get(state.params.get(side, ""), default)
+        for side, default in zip(("left", "right"), defaults, strict=False)
+    }
+
+
+def _duel(state: PageState, left: Scenario, right: Scenario) -> None:
     engine = state.engine
-    user, settings = scenario.resolve(engine)
-    if opener.button("Reopen", key=f"open_{side}"):
-        navigation.go(state, "rerank", user=scenario.user, **settings.model_dump())
-    text.say(_line(scenario.user, setting_facts(settings)), "small")
+    try:
+        _, left_choices = left.resolve(engine)
+        _, right_choices = right.resolve(engine)
+        duel = duel_view(engine, left_choices.settings, right_choices.settings)
+    except WundtError:
+        return  # The scenario's own side says what is wrong with it.
+    views.show(duel, "duel")
+
+
+def _delete_button(shelf: Scenarios, scenario: Scenario, side: str) -> None:
+    with st.popover("Delete", key=f"delete_{side}"):
+        st.button(
+            "Yes, delete it", key=f"sure_{side}", on_click=shelf.delete, args=(scenario.name,)
+        )
+
+
+def _scenario(
+    state: PageState, scenario: Scenario, side: str, reopen_place: DeltaGenerator
+) -> None:
+    engine = state.engine
+    user, choices = scenario.resolve(engine)
+    settings = choices.settings
+    if reopen_place.button("Reopen", key=f"open_{side}"):
+        # Not `navigation.go`, which would carry along dials that the scenario never turned.
+        address = {"dataset": state.dataset, "user": scenario.user, **scenario.parameters}
+        st.switch_page(navigation.page("rerank"), query_params=address)
+    _describe(engine, scenario.user, settings)
+
     person = engine.user(user)
     if not engine.curiosity.surprise.fault:
         curve = CurvePicture(person, settings, f"User {scenario.user}", height=300).draw(settings)
@@ -138,9 +168,3 @@ def _scenario(state: PageState, scenario: Scenario, side: str, opener: DeltaGene
         views.show(ListPicture(person, settings).brief(settings), f"{side}_top")
     with everyone:
         views.show(effects_view(engine, settings), f"{side}_effects")
-
-
-def _line(user_id: str, facts: dict[str, str]) -> str:
-    return " · ".join(
-        [f"User {user_id}", *(f"{title.split(' · ')[0]} {value}" for title, value in facts.items())]
-    )

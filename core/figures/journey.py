@@ -1,4 +1,8 @@
-"""A journey, moment by moment: as cards, on the curve and on the map. Moment 0 is today, and moment s is step s."""
+"""A journey as cards, on the curve and on the map.
+
+A *moment* is 0 for today, and s when the step that is shown as number s is taken. A `step` is an
+index into the journey's arrays, so it is one less.
+"""
 
 from html import escape
 from typing import Any
@@ -6,205 +10,281 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..curiosity.model import Appetite
 from ..engine import Engine
 from ..journey import Journey
+from ..palette import BACKBONE, LOSS, STRETCH, UNEXPECTED
 from ..settings import Settings
 from .curve import backdrop, curve_figure
-from .lists import colour
 from .map import coordinates, ground, placed
-from .theme import INK, LOSS, PAPER, STRETCH, UNEXPECTED, View, count, literal, numbers, shortened
+from .theme import INK, PAPER, View, count, literal, numbers, shortened
+
+LEADER_PIXELS = 34
+"""How far a step's badge stands from its point on the map."""
 
 
 class JourneyPicture:
     def __init__(
         self, engine: Engine, journey: Journey, settings: Settings, height: int = 440
     ) -> None:
-        self.engine, self.journey, self.settings, self.height = engine, journey, settings, height
+        self.engine = engine
+        self.journey = journey
+        self.settings = settings
+        self.height = height
         self.titles = engine.dataset.titles(journey.items)
-        self.strays = ~journey.in_zone & journey.has_zone
+        self.steps = range(len(journey.items))
+        self.last = self.steps[-1]
+        self.off_zone = ~journey.in_zone & journey.has_zone
+
+    # Cards.
 
     def cards(self, moment: int) -> View:
-        journey, cards = self.journey, []
-        for step, title in enumerate(self.titles):
-            state = " w-now" if step + 1 == moment else " w-ahead" if 0 < moment <= step else ""
-            meaning = "loss" if self.strays[step] else "stretch" if journey.has_zone else "backbone"
-            cards.append(
-                f'<li class="w-card{state}" style="{colour(meaning)}"><p class="w-label">'
-                f"{step + 1}{' · target' * (step + 1 == len(self.titles))}</p>"
-                f'<b title="{escape(title)}">{escape(title)}</b><p class="w-zone">{self._standing(step, step)}</p>'
-                f'<p class="w-small">Jump {journey.jumps[step]:.2f} · '
-                f"relevance&nbsp;{min(journey.relevance[step], 0.99):.0%}</p></li>"
-            )
-        return View(self._summary(), html=f'<ol class="w-cards">{"".join(cards)}</ol>')
+        cards = "".join(self._card(step, moment) for step in self.steps)
+        return View(self._summary(), html=f'<ol class="w-cards">{cards}</ol>')
 
-    def curve(self, moment: int) -> View:
-        self.engine.curiosity.require()
-        now, stimuli = max(moment - 1, 0), self.journey.stimuli
-        curves, x = stimuli.appetite.curves, stimuli.x
-        traces, on_curve = backdrop(
-            Appetite(curves.take(np.array([now])), stimuli.appetite.histograms[[now]])
-        )
-        last = len(self.titles) - 1
-        # A step stays where it was when taken; the target moves as its labels grow familiar.
-        at = np.append(x.diagonal()[:last], x[now, last])
-        steps = np.flatnonzero(~np.isnan(at))
-        reach = np.concatenate(
-            [curves.lower - curves.width, curves.upper + curves.width, x.diagonal(), x[:, last]]
-        )
-        span = np.clip([np.nanmin(reach) - 0.04, np.nanmax(reach) + 0.04], 0, 1)
-        marks = {
-            "mode": "markers+text",
-            "hoverinfo": "text",
-            "showlegend": False,
-            **on_curve(at[steps]),
-        }
-        marks["y"] = _stacked(at[steps] / np.ptp(span), marks["y"])
-        figure = curve_figure(
-            [*traces, {"name": "Steps", **marks, **self._marks(steps.tolist(), moment)}],
-            self.height,
-        )
-        figure["layout"]["xaxis"]["range"] = numbers(span)
-        figure["layout"]["uirevision"] = str(self.journey.items)
-        if not moment:
-            return View(f"Today, the target is {self._standing(0, last).lower()}.", figure)
-        return View(f"{self._name(now)} is {self._standing(now, now).lower()}.", figure)
-
-    def map(self, moment: int) -> View:
-        journey, now = self.journey, max(moment - 1, 0)
-        xy, history = coordinates(self.engine, self.settings), journey.before.row(now)
-        figure = ground(self.engine, history, self.settings, None, self.height)
-        vectors, own = self.engine.vectors(self.settings.embedder), journey.before.row(0)
-        route = np.append(own[(vectors[own] @ vectors[journey.items[0]]).argmax()], journey.items)
-        for items, dash, width in ((route, "dot", 1.5), (route[: moment + 1], "solid", 3)):
-            line = {
-                "mode": "lines",
-                "line": {"color": INK, "dash": dash, "width": width},
-                "hoverinfo": "skip",
-            }
-            figure["data"].append({**placed(xy, items), **line, "showlegend": False})
-        marks = self._marks(list(range(len(self.titles))), moment)
-        dots = {
-            "marker": {**marks["marker"], "size": 12},
-            "text": marks["hovertext"],
-            "showlegend": False,
-        }
-        figure["data"].append({"name": "Steps", **placed(xy, journey.items), **dots})
-        low, high = xy[route].min(0), xy[route].max(0)
-        extent = np.ptp(xy[:: len(xy) // 5000 + 1], axis=0)
-        centre, reach = (low + high) / 2, np.maximum(0.75 * (high - low), extent / 8).clip(1e-3)
-        badges = [
-            {
-                "x": x,
-                "y": y,
-                "ax": ax,
-                "ay": ay,
-                "text": f"<b> {step + 1} </b>",
-                "arrowhead": 0,
-                "arrowwidth": 1,
-            }
-            | {
-                "font": {"color": "white", "size": 19 if step + 1 == moment else 13},
-                "standoff": 5,
-                "arrowcolor": INK,
-            }
-            | {
-                "bgcolor": marks["marker"]["color"][step],
-                "opacity": marks["marker"]["opacity"][step],
-            }
-            for step, ((x, y), (ax, ay)) in enumerate(
-                zip(
-                    xy[journey.items].tolist(),
-                    _leaders(xy[journey.items] / reach * self.height / 2),
-                    strict=True,
-                )
-            )
-        ]
-        names = [
-            name
-            for name in figure["layout"]["annotations"]
-            if (abs([name["x"], name["y"]] - centre) < reach).all()
-        ]
-        figure["layout"] |= {"showlegend": False, "dragmode": "pan", "annotations": names + badges}
-        figure["layout"] |= {
-            "uirevision": str(journey.items),
-            "margin": {"l": 0, "r": 0, "t": 8, "b": 8},
-        }
-        for axis, ends in zip(
-            ("xaxis", "yaxis"), np.transpose([centre - reach, centre + reach]), strict=True
-        ):
-            figure["layout"][axis] = {"visible": False, "range": numbers(ends)}
-        where = f"lies {journey.jumps[now] if moment else journey.remaining[0]:.2f} outside what they know."
-        return View(f"{self._name(now) if moment else 'Today, the target'} {where}", figure)
-
-    def _marks(self, steps: list[int], moment: int) -> dict[str, Any]:
-        last = len(self.titles) - 1
-        fills = [
-            LOSS if self.strays[step] else UNEXPECTED if step == last else STRETCH for step in steps
-        ]
-        return {
-            "text": [str(step + 1) for step in steps],
-            "hovertext": [f"<b>{step + 1}. {literal(self.titles[step])}</b>" for step in steps],
-            "textfont": {"color": "white", "size": 13},
-            "marker": {
-                "color": fills,
-                "opacity": [0.45 if 0 < moment <= step < last else 1 for step in steps],
-                "size": [30 if step + 1 == moment else 21 for step in steps],
-                "symbol": ["square" if step == last else "circle" for step in steps],
-                "line": {"color": PAPER, "width": 1.5},
-            },
-        }
-
-    def _name(self, step: int) -> str:
-        return "The target" if step + 1 == len(self.titles) else f"Step {step + 1}"
-
-    def _standing(self, person: int, step: int) -> str:
-        stimuli = self.journey.stimuli
-        x = stimuli.x[person, step]
-        if not self.journey.has_zone:
-            return ""
-        if np.isnan(x):
-            return "Not in the zone: too few labels"
-        if stimuli.in_zone[person, step]:
-            return "In the zone"
+    def _card(self, step: int, moment: int) -> str:
+        classes = "w-card"
+        if step + 1 == moment:
+            classes += " w-now"
+        elif _is_ahead(step, moment):
+            classes += " w-ahead"
+        colour = BACKBONE
+        if self.journey.has_zone:
+            colour = LOSS if self.off_zone[step] else STRETCH
+        label = f"{step + 1} · target" if step == self.last else f"{step + 1}"
+        title = escape(self.titles[step])
+        relevance = min(self.journey.relevance[step], 0.99)  # So that it never reads 100%.
         return (
-            "Above the zone: too strange"
-            if stimuli.too_strange[person, step]
-            else "Below the zone: too familiar"
+            f'<li class="{classes}" style="--colour:{colour}"><p class="w-label">{label}</p>'
+            f'<b title="{title}">{title}</b>'
+            f'<p class="w-zone">{self._standing(step, step)}</p>'
+            f'<p class="w-small">Jump {self.journey.jumps[step]:.2f} · '
+            f"relevance&nbsp;{relevance:.0%}</p></li>"
         )
 
     def _summary(self) -> str:
-        journey, steps, target = self.journey, len(self.titles), shortened(self.titles[-1], 50)
+        journey = self.journey
+        steps = len(self.steps)
+        target = shortened(self.titles[-1], 50)
         if steps == 1:
             return f"No stepping stone would help: {target} is best offered directly."
-        inside = int(journey.in_zone.sum())
-        zone = (
-            f", {'all' if inside == steps else inside} inside the Comfort Zone" * journey.has_zone
-        )
+        route = f"{count(steps, 'step')} lead to {target}"
+        if journey.has_zone:
+            inside = "all" if journey.in_zone.all() else int(journey.in_zone.sum())
+            route += f", {inside} inside the Comfort Zone"
         return (
-            f"{count(steps, 'step')} lead to {target}{zone}. The largest jump is {journey.jumps.max():.2f}, "
-            f"against {journey.remaining[0]:.2f} for going straight there."
+            f"{route}. The largest jump is {journey.jumps.max():.2f}, "
+            f"against {journey.target_distances[0]:.2f} for going straight there."
         )
+
+    # The curve.
+
+    def curve(self, moment: int) -> View:
+        self.engine.curiosity.require()
+        now = _step_at(moment)
+        person = self.engine.imagine(self.journey.before.take(np.array([now])))
+        fitter = person.curve_fitter(self.settings.familiarity)
+        decay = self.settings.decay
+        traces, on_curve = backdrop(fitter.curves(decay), fitter.histograms(decay))
+
+        # A step stays where it was when taken; the target moves as its labels grow familiar.
+        x = self.journey.appraisal.x.diagonal().copy()
+        x[self.last] = self.journey.appraisal.x[now, self.last]
+        drawn = np.flatnonzero(~np.isnan(x)).tolist()
+        span = self._stimulus_span()
+        points = on_curve(x[drawn])
+        marks = {
+            "name": "Steps",
+            "mode": "markers+text",
+            "x": points["x"],
+            "y": _stacked(x[drawn] / np.ptp(span), points["y"]),
+            "text": [str(step + 1) for step in drawn],
+            "textfont": {"color": "white", "size": 13},
+            "hovertext": [self._hover(step) for step in drawn],
+            "hoverinfo": "text",
+            "marker": self._marker(drawn, moment),
+            "showlegend": False,
+        }
+        figure = curve_figure([*traces, marks], self.height)
+        figure["layout"]["xaxis"]["range"] = numbers(span)
+        figure["layout"]["uirevision"] = str(self.journey.items)
+        if moment == 0:
+            return View(f"Today, the target is {self._standing(0, self.last).lower()}.", figure)
+        return View(f"{self._name(now)} is {self._standing(now, now).lower()}.", figure)
+
+    def _stimulus_span(self) -> Array:
+        """The axis' ends. They hold every moment's zone and marks, so that the axis stays still."""
+        curves = self.journey.appraisal.curves
+        x = self.journey.appraisal.x
+        around_zones = [curves.lower - curves.width, curves.upper + curves.width]
+        shown = np.concatenate([*around_zones, x.diagonal(), x[:, self.last]])
+        return np.clip([np.nanmin(shown) - 0.04, np.nanmax(shown) + 0.04], 0, 1)
+
+    # The map.
+
+    def map(self, moment: int) -> View:
+        journey = self.journey
+        now = _step_at(moment)
+        xy = coordinates(self.engine, self.settings)
+        figure = ground(self.engine, journey.before.row(now), self.settings, None, self.height)
+
+        route = np.append(self._departure(), journey.items)
+        dots = {
+            **placed(xy, journey.items),
+            "name": "Steps",
+            "text": [self._hover(step) for step in self.steps],
+            "marker": {**self._marker(list(self.steps), moment), "size": 12},
+            "showlegend": False,
+        }
+        whole_route = _line(xy, route, dash="dot", width=1.5)
+        route_so_far = _line(xy, route[: moment + 1], dash="solid", width=3)
+        figure["data"] += [whole_route, route_so_far, dots]
+
+        centre, reach = _window(xy, route)
+        left, bottom = numbers(centre - reach)
+        right, top = numbers(centre + reach)
+        label_names = [
+            name
+            for name in figure["layout"]["annotations"]
+            if left < name["x"] < right and bottom < name["y"] < top
+        ]
+        figure["layout"] |= {
+            "xaxis": {"visible": False, "range": [left, right]},
+            "yaxis": {"visible": False, "range": [bottom, top]},
+            "annotations": label_names + self._badges(xy[journey.items], reach, moment),
+            "showlegend": False,
+            "dragmode": "pan",
+            "uirevision": str(journey.items),
+            "margin": {"l": 0, "r": 0, "t": 8, "b": 8},
+        }
+        if moment == 0:
+            takeaway = f"Today, the target lies {journey.target_distances[0]:.2f}"
+        else:
+            takeaway = f"{self._name(now)} lies {journey.jumps[now]:.2f}"
+        return View(f"{takeaway} outside what they know.", figure)
+
+    def _departure(self) -> int:
+        """The item of the user's own history that is nearest to the first step."""
+        vectors = self.engine.vectors(self.settings.embedder)
+        history = self.journey.before.row(0)
+        cosines = vectors[history] @ vectors[self.journey.items[0]]
+        return int(history[cosines.argmax()])
+
+    def _badges(self, points: Array, reach: Array, moment: int) -> list[dict[str, Any]]:
+        """Each step's number, on a short line from its point."""
+        leaders = _leaders(points / reach * self.height / 2)
+        return [
+            {
+                "x": float(points[step, 0]),
+                "y": float(points[step, 1]),
+                "ax": leaders[step][0],
+                "ay": leaders[step][1],
+                "text": f"<b> {step + 1} </b>",
+                "font": {"color": "white", "size": 19 if step + 1 == moment else 13},
+                "bgcolor": self._fill(step),
+                "opacity": self._opacity(step, moment),
+                "arrowhead": 0,
+                "arrowwidth": 1,
+                "arrowcolor": INK,
+                "standoff": 5,
+            }
+            for step in self.steps
+        ]
+
+    # How a step looks and reads, on either figure.
+
+    def _marker(self, steps: list[int], moment: int) -> dict[str, Any]:
+        return {
+            "color": [self._fill(step) for step in steps],
+            "opacity": [self._opacity(step, moment) for step in steps],
+            "size": [30 if step + 1 == moment else 21 for step in steps],
+            "symbol": ["square" if step == self.last else "circle" for step in steps],
+            "line": {"color": PAPER, "width": 1.5},
+        }
+
+    def _fill(self, step: int) -> str:
+        if self.off_zone[step]:
+            return LOSS
+        return UNEXPECTED if step == self.last else STRETCH
+
+    def _opacity(self, step: int, moment: int) -> float:
+        """Steps still to come are faint, but the target never is."""
+        return 0.45 if _is_ahead(step, moment) and step != self.last else 1
+
+    def _hover(self, step: int) -> str:
+        return f"<b>{step + 1}. {literal(self.titles[step])}</b>"
+
+    def _name(self, step: int) -> str:
+        return "The target" if step == self.last else f"Step {step + 1}"
+
+    def _standing(self, before_step: int, step: int) -> str:
+        """Where `step` falls against the zone that the user has just before `before_step`."""
+        appraisal = self.journey.appraisal
+        if not self.journey.has_zone:
+            return ""
+        if np.isnan(appraisal.x[before_step, step]):
+            return "Not in the zone: too few labels"
+        if appraisal.in_zone[before_step, step]:
+            return "In the zone"
+        if appraisal.too_strange[before_step, step]:
+            return "Above the zone: too strange"
+        return "Below the zone: too familiar"
+
+
+def _step_at(moment: int) -> int:
+    """Today's user is the one who judges the first step."""
+    return max(moment - 1, 0)
+
+
+def _is_ahead(step: int, moment: int) -> bool:
+    """Today the whole journey is shown alike."""
+    return 0 < moment <= step
+
+
+def _line(xy: Array, items: Array, dash: str, width: float) -> dict[str, Any]:
+    return {
+        **placed(xy, items),
+        "mode": "lines",
+        "line": {"color": INK, "dash": dash, "width": width},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def _window(xy: Array, route: Array) -> tuple[Array, Array]:
+    """The centre and half-sizes of a view that holds the route, and at least ¼ of the map's span."""
+    low = xy[route].min(0)
+    high = xy[route].max(0)
+    stride = len(xy) // 5000 + 1
+    map_span = np.ptp(xy[::stride], axis=0)
+    reach = np.maximum(0.75 * (high - low), map_span / 8)
+    return (low + high) / 2, np.maximum(reach, 1e-3)
 
 
 def _stacked(x: Array, heights: list[float]) -> list[float]:
     """Heights at which no mark hides an earlier one. x is a share of the axis."""
-    placed: list[float] = []
-    for at, height in zip(x, heights, strict=True):
-        near = np.array(placed)[np.abs(x[: len(placed)] - at) < 0.04]
-        tried = height + np.arange(2 * len(x)) * (0.04 if height < 0.5 else -0.04)
-        placed.append(
-            round(float(tried[(np.abs(tried[:, None] - near) > 0.07).all(1).argmax()]), 3)
-        )
-    return placed
+    stacked: list[float] = []
+    for across, height in zip(x, heights, strict=True):
+        beside = np.abs(x[: len(stacked)] - across) < 0.04
+        taken = np.array(stacked)[beside]
+        nudge = 0.04 if height < 0.5 else -0.04  # Towards where there is more room.
+        tried = height + nudge * np.arange(2 * len(x))
+        clear = (np.abs(tried[:, None] - taken) > 0.07).all(1)
+        stacked.append(round(float(tried[clear.argmax()]), 3))
+    return stacked
 
 
 def _leaders(points: Array) -> list[list[float]]:
-    """For points in pixels, where each one's badge goes from it (right, down): clear of the others as far as can be."""
+    """For points in pixels, the way (right, down) from each to its badge.
+
+    Of twelve places around its point, a badge takes the farthest from all points and other badges.
+    """
     angles = np.arange(12) * np.pi / 6
-    ring, taken, offsets = 34 * np.column_stack([np.cos(angles), np.sin(angles)]), points, []
+    ring = LEADER_PIXELS * np.column_stack([np.cos(angles), np.sin(angles)])
+    taken = points
+    leaders = []
     for point in points:
-        offset = ring[np.linalg.norm(point + ring[:, None] - taken, axis=2).min(1).round().argmax()]
+        clearance = np.linalg.norm(point + ring[:, None] - taken, axis=2).min(1)
+        offset = ring[clearance.round().argmax()]
         taken = np.vstack([taken, point + offset])
-        offsets.append(numbers(offset * [1, -1], 0))
-    return offsets
+        leaders.append(numbers(offset * [1, -1], 0))
+    return leaders

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 from datetime import date
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import orjson
 
 from ..data import sample
 from ..engine import Engine
-from ..errors import NotBuilt, WundtError
+from ..errors import WundtError
 from ..evaluation.metrics import METRICS
 from ..evidence.assessment import BUDGET
 from ..evidence.compare import caveat, conditions
@@ -19,24 +20,17 @@ from ..figures.curve import CurvePicture
 from ..figures.lists import ListPicture
 from ..figures.map import map_view
 from ..figures.theme import FONT, STYLESHEET, View
-from ..pipeline.stages import Run, embedder_title
-from ..ranking import RULES
+from ..pipeline.stages import StageId
+from ..ranking.rules import RULES
 from ..settings import Settings
 from .verdict import SHOWN, advise
-from .views import changes_view, stakes_view, verdict_view
+from .views import changes_view, setting_facts, stakes_view, verdict_view
 
-KINDS = {
-    "typical": "A typical user",
-    "curious": "The most curious user",
-    "conservative": "The most conservative user",
+EXAMPLE_WORDS = {
+    "typical": "a typical user",
+    "curious": "the most curious user",
+    "conservative": "the most conservative user",
 }
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
-)
-_TEMPLATES.policies["json.dumps_kwargs"] = {"option": orjson.OPT_SERIALIZE_NUMPY}
-_TEMPLATES.policies["json.dumps_function"] = lambda value, option: orjson.dumps(
-    value, option=option
-).decode()
 
 
 @dataclass(frozen=True)
@@ -49,92 +43,100 @@ def report_html(
     engine: Engine, settings: Settings, budget: float = BUDGET, user_ids: bool = False
 ) -> str:
     """Without `user_ids`, no id is read at all: users are called A, B and C."""
-    settings = settings.but(protocol="full")
-    advice, dataset, manifest = (
-        advise(engine, settings, budget),
-        engine.dataset,
-        engine.built.manifest,
-    )
-    users = _contrasting(engine, settings)
-    names = dataset.user_ids(list(users)) if user_ids else "ABC"
-    return _TEMPLATES.get_template("report.html").render(
+    dataset = engine.dataset
+    advice = advise(engine, settings, budget)
+    examples = _contrasting_users(engine, settings)
+    users = list(examples)
+    names = dataset.user_ids(users) if user_ids else ["A", "B", "C"]
+    portraits = [
+        Portrait(f"User {name}: {examples[user]}", _user_views(engine, settings, user, name))
+        for user, name in zip(users, names, strict=False)
+    ]
+    today = date.today()
+    return _template().render(
         dataset=engine.name,
-        today=f"{date.today():%d %B %Y}".lstrip("0"),
+        today=f"{today.day} {today:%B %Y}",
         size=f"{len(dataset.users):,} users and {dataset.facts.n_catalogue:,} items",
         verdict=verdict_view(advice),
         per_group=advice.per_group,
         caveat=caveat(engine, settings, settings.backbone),
-        dials=setting_facts(settings),
+        facts=setting_facts(engine, settings),
         rule=RULES[settings.rule].summary,
         evidence=[stakes_view(advice), changes_view(advice)],
-        portraits=[
-            _portrait(engine, settings, user, title, f"User {name}")
-            for (user, title), name in zip(users.items(), names, strict=False)
-        ],
-        map=_map(engine, settings, next(iter(users))),
+        portraits=portraits,
+        map=_map(engine, settings, users[0]),
         mapped=f"user {names[0]}",
         metrics=[METRICS[name] for name in SHOWN],
         conditions=conditions(engine, settings),
-        credit=" ".join(manifest.notes)
-        if manifest.origin == sample.NAME
-        else "",  # other notes may quote ids
+        credit=_credit(engine),
         style=f"body{{font-family:{FONT}}}{STYLESHEET}{evidence.STYLESHEET}",
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )
 
 
-def setting_facts(settings: Settings) -> dict[str, str]:
-    """The dials that act, by title."""
-    rule, fields = RULES[settings.rule], Settings.model_fields
-    facts = {"Backbone": Run(settings.backbone).title, "Rule": rule.title}
-    facts |= {
-        str(fields[dial].title): f"{getattr(settings, dial):.3g}" for dial in (*rule.dials, "k")
-    }
-    if settings.embedder:
-        facts |= {
-            "Embedder": embedder_title(settings.embedder),
-            "Closure": settings.closure.capitalize(),
-        }
-    return facts | {"Familiarity": settings.familiarity.capitalize()}
+def _template() -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(loader=loader, autoescape=True)
+    environment.policies["json.dumps_function"] = _as_json
+    environment.policies["json.dumps_kwargs"] = {}
+    return environment.get_template("report.html")
 
 
-def _contrasting(engine: Engine, settings: Settings) -> dict[int, str]:
-    """Up to three users with what sets them apart: their curiosity or, where that is off, their history's length."""
+def _as_json(value: Any) -> str:
+    """Figures hold NumPy's numbers and NaN, which the standard library writes no valid JSON for."""
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
+def _credit(engine: Engine) -> str:
+    """The sample's notes say whose data it is. Another dataset's notes may quote ids."""
+    if engine.manifest.origin != sample.NAME:
+        return ""
+    return " ".join(engine.manifest.notes)
+
+
+def _contrasting_users(engine: Engine, settings: Settings) -> dict[int, str]:
+    """Up to three users, with what sets each apart: curiosity, or else their history's length."""
     if not engine.curiosity.surprise.fault:
-        return {engine.examples(settings)[kind]: title for kind, title in KINDS.items()}
+        examples = engine.examples(settings)
+        return {examples[kind]: words for kind, words in EXAMPLE_WORDS.items()}
     lengths = engine.panel.histories.lengths
-    users = engine.built.panel[lengths.argsort(kind="stable")[(lengths == 0).sum() :]].tolist()
+    order = lengths.argsort(kind="stable")
+    users = engine.panel.users[order[lengths[order] > 0]].tolist()
     return {
-        users[len(users) // 2]: KINDS["typical"],
-        users[-1]: "The longest history",
-        users[0]: "The shortest history",
+        users[len(users) // 2]: EXAMPLE_WORDS["typical"],
+        users[-1]: "the longest history",
+        users[0]: "the shortest history",
     }
 
 
-def _portrait(engine: Engine, settings: Settings, user: int, title: str, name: str) -> Portrait:
+def _user_views(engine: Engine, settings: Settings, user: int, name: str) -> list[View]:
     person = engine.user(user)
-    views = [ListPicture(person, settings).moves(settings)]
-    if not engine.curiosity.surprise.fault:
-        views.insert(0, _mute(CurvePicture(person, settings, name, height=280).draw(settings)))
-    return Portrait(f"{name}: {title[0].lower()}{title[1:]}", views)
+    moves = ListPicture(person, settings).moves(settings)
+    if engine.curiosity.surprise.fault:
+        return [moves]
+    curve = CurvePicture(person, settings, f"User {name}", height=280).draw(settings)
+    return [_for_print(curve), moves]
 
 
 def _map(engine: Engine, settings: Settings, user: int) -> View:
-    try:
-        return _mute(map_view(engine, engine.user(user), settings, height=520))
-    except NotBuilt:
+    stage = StageId("map", settings.embedder)
+    if stage in engine.stages and not engine.is_built(stage) and not engine.status(stage).stopped:
         return View(note="The map was still being built when this report was made.")
-    except WundtError as error:
+    try:
+        return _for_print(map_view(engine, engine.user(user), settings, height=520))
+    except WundtError as error:  # There will be no map, and the error says why.
         return View(note=str(error))
 
 
-def _mute(view: View) -> View:
+def _for_print(view: View) -> View:
     """In SVG, which prints, and without hover text, which would spell out what a user chose."""
     assert view.figure
-    hover = ("hovertext", "hovertemplate", "customdata", "hoverinfo")
     traces = []
     for trace in view.figure["data"]:
-        dropped = hover if trace.get("mode") == "text" else (*hover, "text")
-        kept = {key: value for key, value in trace.items() if key not in dropped}
-        traces.append(kept | {"type": trace.get("type", "scatter").removesuffix("gl")})
+        hover_keys = {"hovertext", "hovertemplate", "customdata", "hoverinfo"}
+        if trace.get("mode") != "text":  # Only in that mode is `text` drawn on the figure.
+            hover_keys.add("text")
+        kept = {key: value for key, value in trace.items() if key not in hover_keys}
+        kept["type"] = trace.get("type", "scatter").removesuffix("gl")
+        traces.append(kept)
     return replace(view, figure={**view.figure, "data": traces})

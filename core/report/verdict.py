@@ -1,14 +1,18 @@
-"""Is a setting worth an A/B test? Benefit is discoveries beyond the placebo's; cost is NDCG, by non-inferiority."""
+"""Is a setting worth an A/B test?
+
+Its benefit is discoveries beyond its placebo's. Its cost is NDCG, judged by non-inferiority.
+"""
 
 from dataclasses import dataclass
-from typing import Literal
+from enum import Enum, auto
 
 import numpy as np
 
 from ..engine import Engine
 from ..errors import WundtError
-from ..evidence.assessment import BUDGET, Assessment, assess, judged
-from ..evidence.significance import sample_size
+from ..evaluation.metrics import METRICS
+from ..evidence.assessment import BUDGET, Assessment, assess
+from ..evidence.significance import Verdict, sample_size
 from ..settings import Settings
 
 SHOWN = (
@@ -24,90 +28,106 @@ SHOWN = (
 WORTHWHILE = 0.05
 """A gain in discoveries that is surely smaller than this is not worth a test."""
 BLIND_SPOT = (
-    "Offline logs cannot show engagement. They record what people chose without these lists, not whether surprise "
-    "would keep them coming back. Only a live test can show that."
+    "Offline logs cannot show engagement. They record what people chose without these lists, "
+    "not whether surprise would keep them coming back. Only a live test can show that."
 )
-Answer = Literal["Worth an A/B test", "Not worth an A/B test", "Inconclusive"]
+
+
+class Answer(Enum):
+    WORTH_A_TEST = auto()
+    NOT_WORTH_A_TEST = auto()
+    INCONCLUSIVE = auto()
+
+
+ANSWER_WORDS = {
+    Answer.WORTH_A_TEST: "Worth an A/B test",
+    Answer.NOT_WORTH_A_TEST: "Not worth an A/B test",
+    Answer.INCONCLUSIVE: "Inconclusive",
+}
 
 
 @dataclass(frozen=True)
 class Advice:
-    """`per_group` is the size of each arm of a test that is worth running."""
-
     answer: Answer
     reason: str
     assessment: Assessment
     per_group: int | None = None
+    """The size of each arm of a test that is worth running."""
 
     @property
     def headline(self) -> str:
-        return self.answer + (
-            f", with about {self.per_group:,} users in each group." if self.per_group else "."
-        )
+        words = ANSWER_WORDS[self.answer]
+        if self.per_group:
+            return f"{words}, with about {self.per_group:,} users in each group."
+        return f"{words}."
 
 
 def advise(engine: Engine, settings: Settings, budget: float = BUDGET) -> Advice:
-    """Always under the `full` protocol, the only one that judges the lists that people would be shown."""
+    """It takes no protocol: only `full` judges the lists that people would be shown."""
     if not 0 <= budget <= 1:
         raise WundtError("The budget is the share of NDCG that may be lost, from 0% to 100%.")
-    settings = settings.but(protocol="full")
-    assessment = assess(engine.panel, settings, budget, names=SHOWN)
-    own, base = (judged(engine.panel, each) for each in (settings, settings.but(rule="base")))
-    if np.array_equal(own.lists.positions, base.lists.positions):
-        return Advice(
-            "Not worth an A/B test",
-            "This setting leaves every list as the backbone made it.",
-            assessment,
-        )
+    assessment = assess(engine.panel, settings, budget=budget, names=SHOWN)
+    own = engine.panel.judge(settings)
+    backbone = engine.panel.judge(settings.but(rule="base"))
+    if np.array_equal(own.lists.positions, backbone.lists.positions):
+        reason = "This setting leaves every list as the backbone made it."
+        return Advice(Answer.NOT_WORTH_A_TEST, reason, assessment)
+
     answer, reason = decide(assessment)
-    if answer != "Worth an A/B test":
+    if answer is not Answer.WORTH_A_TEST:
         return Advice(answer, reason, assessment)
     # A live test cannot show one user both lists, so the two variances add.
-    variance = sum(float(np.nanvar(each.values("discoveries"), ddof=1)) for each in (own, base))
-    return Advice(
-        answer,
-        reason,
-        assessment,
-        sample_size(assessment.differences["discoveries"].change, variance),
-    )
+    per_user = [METRICS["discoveries"].values(judged) for judged in (own, backbone)]
+    variance = float(np.nanvar(per_user, axis=1, ddof=1).sum())
+    gain = assessment.differences["discoveries"].change
+    return Advice(answer, reason, assessment, sample_size(gain, variance))
 
 
 def decide(assessment: Assessment) -> tuple[Answer, str]:
-    cost, benefit, gain = (
-        assessment.verdict,
-        assessment.against_placebo,
-        assessment.differences["discoveries"],
-    )
-    if np.isnan(cost.cost.low) or np.isnan(benefit.low):
-        return (
-            "Inconclusive",
-            "Neither gain nor cost can be measured: there are too few liked items to judge by.",
+    """The answer and its reason. Benefit and cost must both say yes, and either can say no."""
+    if np.isnan(assessment.verdict.cost.low) or np.isnan(assessment.against_placebo.low):
+        reason = "Neither gain nor cost can be measured: there are too few liked items to judge by."
+        return Answer.INCONCLUSIVE, reason
+    by_benefit, benefit_words = _judge_benefit(assessment)
+    by_cost, cost_words = _judge_cost(assessment.verdict)
+    reason = f"{benefit_words} {cost_words}"
+    if Answer.NOT_WORTH_A_TEST in (by_benefit, by_cost):
+        return Answer.NOT_WORTH_A_TEST, reason
+    if Answer.INCONCLUSIVE in (by_benefit, by_cost):
+        return Answer.INCONCLUSIVE, reason
+    return Answer.WORTH_A_TEST, reason
+
+
+def _judge_benefit(assessment: Assessment) -> tuple[Answer, str]:
+    over_placebo = assessment.against_placebo
+    over_backbone = assessment.differences["discoveries"]
+    than_placebo = "discoveries than a placebo that shakes up the lists at random"
+    if over_placebo.direction < 0:
+        return Answer.NOT_WORTH_A_TEST, f"It finds fewer {than_placebo}."
+    if over_backbone.direction < 0:
+        return Answer.NOT_WORTH_A_TEST, "It finds fewer discoveries than the backbone alone."
+    # An interval of no width means that no user differed, which rules nothing out.
+    if over_placebo.low < over_placebo.high and over_placebo.relative_high < WORTHWHILE:
+        words = f"At best, it finds under {WORTHWHILE:.0%} more {than_placebo}."
+        return Answer.NOT_WORTH_A_TEST, words
+    if over_placebo.direction == 0:
+        return Answer.INCONCLUSIVE, f"It cannot be shown to find more {than_placebo}."
+    finding = f"It finds more {than_placebo}"
+    if over_backbone.change > 0:
+        return Answer.WORTH_A_TEST, f"{finding}, and more than the backbone alone."
+    return Answer.INCONCLUSIVE, f"{finding}, but no more than the backbone alone."
+
+
+def _judge_cost(verdict: Verdict) -> tuple[Answer, str]:
+    limit = f"the {100 * verdict.budget:g}% allowed"
+    if verdict.answer == "within budget":
+        return Answer.WORTH_A_TEST, f"The loss of accuracy stays within {limit}."
+    if verdict.answer == "over budget":
+        return Answer.NOT_WORTH_A_TEST, f"It loses more accuracy than {limit}."
+    words = f"The data cannot tell whether the loss of accuracy stays within {limit}."
+    if verdict.users_needed:
+        words += (
+            f" That would take about {verdict.users_needed:,} users with a liked item;"
+            f" there are {verdict.cost.users:,}."
         )
-    limit = f"the {100 * cost.budget:g}% allowed"
-    price = {
-        "within budget": f"The loss of accuracy stays within {limit}.",
-        "over budget": f"It loses more accuracy than {limit}.",
-        "cannot tell": f"The data cannot tell whether the loss of accuracy stays within {limit}.",
-    }[cost.answer]
-    if cost.answer == "cannot tell" and cost.users_needed:
-        price += f" That would take about {cost.users_needed:,} users with a liked item; there are {cost.cost.users:,}."
-    than = "than a placebo that shakes up the lists at random"
-    slight = benefit.low < benefit.high and benefit.relative_high < WORTHWHILE
-    proven = benefit.direction > 0 and gain.change > 0
-    if benefit.direction < 0 or gain.direction < 0:
-        finding = f"It finds fewer discoveries {than if benefit.direction < 0 else 'than the backbone alone'}."
-    elif slight:
-        finding = f"At best, it finds under {WORTHWHILE:.0%} more discoveries {than}."
-    elif proven:
-        finding = f"It finds more discoveries {than}, and more than the backbone alone."
-    elif benefit.direction > 0:
-        finding = f"It finds more discoveries {than}, but no more than the backbone alone."
-    else:
-        finding = f"It cannot be shown to find more discoveries {than}."
-    reason = f"{finding} {price}"
-    if cost.answer == "over budget" or benefit.direction < 0 or gain.direction < 0 or slight:
-        return "Not worth an A/B test", reason
-    return (
-        "Worth an A/B test" if proven and cost.answer == "within budget" else "Inconclusive",
-        reason,
-    )
+    return Answer.INCONCLUSIVE, words

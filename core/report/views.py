@@ -1,33 +1,69 @@
-"""A setting's verdict, and the gains and costs behind it."""
+"""A setting, its verdict, and the gains and costs behind that."""
 
+from dataclasses import dataclass
 from html import escape
 
 import numpy as np
 
+from .. import palette
+from ..closures import CLOSURES
 from ..engine import Engine
 from ..evaluation.metrics import METRICS
-from ..evidence.assessment import judged
 from ..evidence.compare import caveat
-from ..evidence.significance import Difference
+from ..evidence.significance import Difference, paired
 from ..figures.evidence.marks import Panel, intervals
 from ..figures.evidence.tables import plain_table
-from ..figures.lists import colour
-from ..figures.theme import LOSS, View
-from ..settings import Settings
-from .verdict import BLIND_SPOT, Advice
+from ..figures.theme import View
+from ..ranking.dials import LIST_LENGTH
+from ..ranking.rules import RULES
+from ..settings import SELECTORS, Settings
+from .verdict import BLIND_SPOT, Advice, Answer
 
-_MEANINGS = {
-    "Worth an A/B test": "stretch",
-    "Not worth an A/B test": "loss",
-    "Inconclusive": "unexpected",
+ANSWER_COLOURS = {
+    Answer.WORTH_A_TEST: palette.STRETCH,
+    Answer.NOT_WORTH_A_TEST: palette.LOSS,
+    Answer.INCONCLUSIVE: palette.UNEXPECTED,
 }
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One part of a setting, in words."""
+
+    title: str
+    short_title: str
+    value: str
+
+
+def setting_facts(engine: Engine, settings: Settings) -> list[Fact]:
+    """All that decides the lists: the selectors, the rule's dials and K."""
+    rule = RULES[settings.rule]
+    facts = [
+        _selected("backbone", engine.runs[settings.backbone].title),
+        _selected("rule", rule.title),
+    ]
+    for dial in (*rule.dials, LIST_LENGTH):
+        style = "g" if dial.whole else ".3g"
+        facts.append(Fact(dial.title, dial.symbol, f"{settings.dials[dial.name]:{style}}"))
+    if settings.embedder:
+        facts.append(_selected("embedder", engine.embedders[settings.embedder].title))
+        facts.append(_selected("closure", CLOSURES[settings.closure].title))
+    facts.append(_selected("familiarity", settings.familiarity.capitalize()))
+    return facts
+
+
+def _selected(selector: str, value: str) -> Fact:
+    title = SELECTORS[selector].title
+    return Fact(title, title, value)
 
 
 def verdict_view(advice: Advice) -> View:
     return View(
-        html=f'<div class="w-verdict" style="{colour(_MEANINGS[advice.answer])}"><b>{escape(advice.headline)}</b>'
-        f"<p>{escape(advice.reason)} A discovery is a recommended item, not among the most popular, that the user "
-        f'went on to like.</p><p class="w-small">{BLIND_SPOT}</p></div>'
+        html=f'<div class="w-verdict" style="--colour:{ANSWER_COLOURS[advice.answer]}">'
+        f"<b>{escape(advice.headline)}</b>"
+        f"<p>{escape(advice.reason)} A discovery is a recommended item, "
+        "not among the most popular, that the user went on to like.</p>"
+        f'<p class="w-small">{BLIND_SPOT}</p></div>'
     )
 
 
@@ -39,54 +75,68 @@ def stakes_view(advice: Advice) -> View:
         "Discoveries against the backbone": assessment.differences["discoveries"],
         "Accuracy against the backbone": assessment.differences["ndcg"],
     }
-    if all(np.isnan(found.low) for found in rows.values()):
+    if all(np.isnan(difference.low) for difference in rows.values()):
         return View()
     figure = intervals([Panel("Change", rows)], dict.fromkeys(rows, ""), 170)
-    if not any(np.isnan(found.relative_low) for found in rows.values()):
-        limit = -assessment.verdict.budget
-        mark = {"type": "line", "x0": limit, "x1": limit, "y0": 1.6, "y1": 2.4}
-        figure["layout"]["shapes"].append(
-            {**mark, "line": {"color": LOSS, "width": 2, "dash": "dot"}}
-        )
+    # The budget is a share, so it has a place only on an axis in percent.
+    if not any(np.isnan(difference.relative_low) for difference in rows.values()):
+        accuracy_row = len(rows) - 1
+        budget_mark = {
+            "type": "line",
+            "x0": -assessment.verdict.budget,
+            "x1": -assessment.verdict.budget,
+            "y0": accuracy_row - 0.4,
+            "y1": accuracy_row + 0.4,
+            "line": {"color": palette.LOSS, "width": 2, "dash": "dot"},
+        }
+        figure["layout"]["shapes"].append(budget_mark)
     return View(
         figure=figure,
-        note="Each line spans what the change could really be (95% interval). One that crosses zero could be chance. "
+        note="Each line spans what the change could really be (95% interval). "
+        "One that crosses zero could be chance. "
         "The dotted mark is the most accuracy that may be lost.",
     )
 
 
 def changes_view(advice: Advice) -> View:
-    found = {
-        name: each
-        for name, each in advice.assessment.differences.items()
-        if not np.isnan(each.value)
-    }
+    """A table of every metric that could be measured."""
+    rows = [
+        _change_row(name, difference)
+        for name, difference in advice.assessment.differences.items()
+        if not np.isnan(difference.value)
+    ]
     return View(
-        html=plain_table([_row(name, each) for name, each in found.items()]) if found else "",
-        note="Stretch share and unexpectedness show only that a dial acted: the rule aims at them. The intervals are "
-        "not corrected for looking at several measures.",
+        html=plain_table(rows) if rows else "",
+        note="Stretch share and unexpectedness show only that a dial acted: the rule aims at them. "
+        "The intervals are not corrected for looking at several measures.",
     )
+
+
+def _change_row(name: str, difference: Difference) -> dict[str, str]:
+    metric = METRICS[name]
+    return {
+        "Measure": "Accuracy (NDCG)" if name == "ndcg" else metric.title,
+        "Backbone": f"{difference.baseline:{metric.style}}",
+        "This setting": f"{difference.value:{metric.style}}",
+        "Change": difference.words(),
+    }
 
 
 def duel_view(engine: Engine, left: Settings, right: Settings) -> View:
     """One setting against another, user by user. Nothing where the two are not judged alike."""
-    blind = any(caveat(engine, each, each.backbone) for each in (left, right))
-    if blind or left == right or (left.k, left.protocol) != (right.k, right.protocol):
+    if left == right or left.k != right.k:
         return View()
-    first, second = (judged(engine.panel, each) for each in (left, right))
-    accuracy, discoveries = (second.against(first, name) for name in ("ndcg", "discoveries"))
+    if caveat(engine, left, left.backbone) or caveat(engine, right, right.backbone):
+        return View()
+    left_lists = engine.panel.judge(left)
+    right_lists = engine.panel.judge(right)
+    accuracy, discoveries = (
+        paired(METRICS[name].values(right_lists), METRICS[name].values(left_lists))
+        for name in ("ndcg", "discoveries")
+    )
     if np.isnan(accuracy.low):
         return View()
     return View(
-        f"Right against left, for all users: accuracy {accuracy.words()}; discoveries {discoveries.words()}."
+        "Right against left, for all users: "
+        f"accuracy {accuracy.words()}; discoveries {discoveries.words()}."
     )
-
-
-def _row(name: str, found: Difference) -> dict[str, str]:
-    metric = METRICS[name]
-    return {
-        "Measure": "Accuracy (NDCG)" if name == "ndcg" else metric.title,
-        "Backbone": f"{found.baseline:{metric.style}}",
-        "This setting": f"{found.value:{metric.style}}",
-        "Change": found.words(),
-    }

@@ -14,7 +14,8 @@ def test_a_journey_plays_on_the_map_and_the_curve_and_lives_in_the_url(page, sit
         find_journey(engine, user, target, engine.settings()) for user, target in enumerate(targets)
     ]
     user, journey = max(enumerate(journeys), key=lambda pair: len(pair[1].items))
-    steps, cards = len(journey.items), view(page, "steps").locator(".w-card b")
+    steps = len(journey.items)
+    cards = view(page, "steps").locator(".w-card b")
     assert steps > 1
     page.goto(
         f"{site}/journey?user={engine.dataset.user_ids([user])[0]}&towards=cluster 1&step={steps - 2}"

@@ -9,15 +9,15 @@ NAME = "<b>*bold*</b> ../x"
 
 def test_scenarios_are_saved_compared_reopened_and_deleted(page, site, site_cache, engine):
     shelf = Scenarios(Store(site_cache / "planted"))
-    shelf.save("Cautious", "u1", engine.settings({"theta": 0.25, "closure": "cube"}))
-    page.goto(f"{site}/share?user=u2&theta=3")
+    shelf.save("Cautious", "u1", engine.choices({"theta": 0.25, "closure": "cube"}))
+    page.goto(f"{site}/share?user=u2&theta=3&gamma=2")
     for name, answer in (("Cautious", "There is already a scenario"), (NAME, f"Saved “{NAME}”")):
         page.get_by_label("Save this user").fill(name)
         page.get_by_role("button", name="Save", exact=True).click()
         expect(page.get_by_text(answer)).to_be_visible()
     for side, scenario in zip(("right", "left"), shelf.read()[0], strict=True):
-        user, settings = scenario.resolve(engine)
-        titles = engine.dataset.titles(engine.user(user).lists(settings).items[0])
+        user, choices = scenario.resolve(engine)
+        titles = engine.dataset.titles(engine.user(user).lists(choices.settings).items[0])
         expect(view(page, f"{side}_top").locator(".w-title")).to_have_text(titles)
     assert [(each.user, each.dials["theta"]) for each in shelf.read()[0]] == [
         ("u2", 3),
@@ -32,6 +32,16 @@ def test_scenarios_are_saved_compared_reopened_and_deleted(page, site, site_cach
     page.get_by_role("button", name="Reopen").click()
     expect(page.get_by_text("What would user u1 be shown")).to_be_visible()
     assert {"theta=0.25", "closure=cube"} <= set(page.url.partition("?")[2].split("&"))
+    assert "gamma" not in page.url
+
+
+def test_dials_that_the_rule_does_not_use_leave_the_verdict_alone(page, site):
+    verdicts = []
+    for unused in ("", "&alpha=1.5&theta=2&protocol=rated"):
+        page.goto(f"{site}/share?rule=pcm&tradeoff=0.3&budget=20{unused}")
+        expect(view(page, "verdict")).to_contain_text("the 20% allowed")
+        verdicts.append(view(page, "verdict").inner_text())
+    assert verdicts[0] == verdicts[1]
 
 
 def test_the_report_downloads_and_draws_itself_offline(page, site, tmp_path):
@@ -42,7 +52,8 @@ def test_the_report_downloads_and_draws_itself_offline(page, site, tmp_path):
         page.get_by_role("button", name="Download the report").click()
     download.value.save_as(tmp_path / "report.html")
 
-    offline, requests = page.context.browser.new_page(offline=True), []
+    offline = page.context.browser.new_page(offline=True)
+    requests = []
     offline.on("request", lambda request: requests.append(request.url))
     offline.goto((tmp_path / "report.html").as_uri())
     expect(offline.locator(".js-plotly-plot:has(.point)")).to_have_count(5)

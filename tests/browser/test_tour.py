@@ -1,3 +1,6 @@
+from urllib.parse import parse_qs, urlsplit
+
+import orjson
 from playwright.sync_api import expect
 
 from tests.browser.driving import view
@@ -19,4 +22,5 @@ def test_the_tour_leads_from_home_through_five_steps_to_trying_it(page, site, en
         expect(view(page, key)).to_contain_text(words)
         page.get_by_role("button", name="Next" if number < 5 else "Try it yourself").click()
     page.get_by_role("button", name="Fill in five for me").click()
-    expect(view(page, "funnel")).to_contain_text("After 5 items")
+    expect(view(page, "curve")).to_contain_text("This person is comfortable")
+    assert len(orjson.loads(parse_qs(urlsplit(page.url).query)["add"][0])) == 5

@@ -10,31 +10,34 @@ def expected(engine, history, rule="blend"):
     )
 
 
-def margin(page):
-    return traces(page, "curve")["Could be off by"]["error_x"]["value"]
+def wait_for_history(page, length):
+    """Until the map draws a history of this many items."""
+    page.wait_for_function(
+        """length => [...document.querySelectorAll(".js-plotly-plot")].some(plot =>
+            plot.data?.some(trace => trace.name === "History" && trace.x.length === length))""",
+        arg=length,
+    )
 
 
 def test_picks_give_a_curve_a_closure_and_a_list_and_store_nothing(page, site, site_cache, engine):
-    dataset, given = engine.dataset, site_cache / "planted" / "given"
+    dataset = engine.dataset
+    given = site_cache / "planted" / "given"
     before = {path: path.stat().st_mtime_ns for path in given.glob("*.*")}
-    picks, top = (
-        [dataset.item_index(f"i{n}") for n in (3, 6, 9, 12, 15)],
-        view(page, "top").locator(".w-title"),
-    )
+    picks = [dataset.item_index(f"i{n}") for n in (3, 6, 9, 12, 15)]
+    top = view(page, "top").locator(".w-title")
     page.goto(f'{site}/whatif?add=["i3","i6","i9","i12","gone"]')
     expect(page.get_by_text("no item with the id 'gone'")).to_be_visible()
     expect(top).to_have_text(expected(engine, edited(dataset, None, picks[:4]), "base"))
     expect(view(page, "top")).to_contain_text("fewer than 5")
     settle(page)
-    wide = margin(page)
+    zone = traces(page, "curve")["Comfort Zone"]["x"]
 
     page.get_by_label("Add any item").fill("i15")
     page.keyboard.press("Enter")
-    expect(view(page, "funnel")).to_contain_text("After 5 items")
+    wait_for_history(page, 5)
     expect(top).to_have_text(expected(engine, edited(dataset, None, picks)))
     settle(page)
-    assert margin(page) < wide
-    assert len(traces(page, "map")["History"]["x"]) == 5
+    assert traces(page, "curve")["Comfort Zone"]["x"] != zone
     assert "i15" in page.url
     assert before == {path: path.stat().st_mtime_ns for path in given.glob("*.*")}
 
@@ -43,10 +46,10 @@ def test_a_real_history_can_lose_an_item(page, site, engine):
     user = engine.dataset.user_index("u1")
     history = engine.dataset.train.row(user)
     page.goto(f"{site}/whatif?user=u1&start=user")
-    expect(view(page, "funnel")).to_contain_text(f"After {len(history)} items")
+    wait_for_history(page, len(history))
     choose(page, "Leave out", engine.dataset.titles(history[-1:])[0])
     page.keyboard.press("Escape")
-    expect(view(page, "funnel")).to_contain_text(f"After {len(history) - 1} items")
+    wait_for_history(page, len(history) - 1)
     without = edited(engine.dataset, user, drop=history[-1:])
     expect(view(page, "top").locator(".w-title")).to_have_text(expected(engine, without))
 
@@ -56,5 +59,5 @@ def test_a_click_on_the_map_makes_the_first_pick(page, site):
     settle(page)
     popular = traces(page, "catalogue")["Popular"]
     click_point(page, "catalogue", popular["x"][0], popular["y"][0])
-    expect(view(page, "funnel")).to_contain_text("After 1 item")
-    assert len(traces(page, "map")["History"]["x"]) == 1
+    expect(view(page, "top")).to_contain_text("With 1 item")
+    wait_for_history(page, 1)

@@ -8,10 +8,9 @@ import pytest
 from core.data.split import Split
 from core.engine import Engine
 from core.figures.curve import CurvePicture
-from core.pipeline.built import Built
-from core.pipeline.runner import run_all
 from core.pipeline.store import Store
 from core.report.document import report_html
+from core.report.views import setting_facts
 from tests.browser.conftest import with_flat_map
 from tests.journey.flat import flat
 from tests.planted import planted
@@ -29,15 +28,10 @@ def prefixed(table, column, prefix):
 
 def built(folder, tables, **plan):
     store = Store(folder)
-    manifest = store.import_tables(
-        tables, lambda each: each.planning(map=False, backbones=("ease",), **plan)
-    )
-    run_all(made := Built(store, manifest), made.stages)
+    store.import_tables(tables, lambda each: each.planning(map=False, backbones=("ease",), **plan))
+    engine = Engine(store)
+    engine.ensure_built(engine.stages)
     return store
-
-
-def opened(store):
-    return Engine(Built(store, store.manifest()))
 
 
 def figures(page):
@@ -60,7 +54,7 @@ def private(tmp_path_factory):
     )
     store = built(tmp_path_factory.mktemp("report") / "private", tables)
     with_flat_map(store)
-    return opened(store)
+    return Engine(store)
 
 
 def test_ids_appear_only_when_asked_for(private):
@@ -101,8 +95,26 @@ def test_it_holds_the_pages_figures_in_a_form_that_prints(private):
     assert sorted(parts, key=page.index) == parts
 
 
+@pytest.mark.parametrize(
+    ("rule", "titles"),
+    [
+        ("pcm", ["λ · familiarity", "Trade-off"]),
+        ("shortlist", ["λ · familiarity", "α · unexpectedness", "θ · stretch", "γ · rarity"]),
+        ("shuffle", []),
+    ],
+)
+def test_the_setting_shows_the_dials_of_its_rule_and_no_others(engine, rule, titles):
+    facts = setting_facts(engine, engine.settings({"rule": rule, "theta": 2, "k": 1000}))
+    assert [fact.title for fact in facts[2:-4]] == titles
+    assert (facts[-4].short_title, facts[-4].value) == ("K", "1000")
+
+
+def test_a_map_that_is_still_being_built_is_said_to_be(engine):
+    assert "still being built" in report_html(engine.replanned(map=True), engine.settings())
+
+
 def test_bare_data_gets_an_inconclusive_report_that_says_what_is_missing(tmp_path):
-    engine = opened(built(tmp_path / "bare", flat(), embedders=(), split=Split(kind="none")))
+    engine = Engine(built(tmp_path / "bare", flat(), embedders=(), split=Split(kind="none")))
     page = report_html(engine, engine.settings({"rule": "shuffle"}))
     for words in (
         "Inconclusive.",
