@@ -12,11 +12,12 @@ import numpy as np
 from ..arrays import Array
 from ..engine import Engine
 from ..journey import Journey
-from ..palette import BACKBONE, LOSS, STRETCH, UNEXPECTED
+from ..palette import LOSS, STRETCH, UNEXPECTED
 from ..settings import Settings
 from .curve import backdrop, curve_figure
+from .lists import colour
 from .map import coordinates, ground, placed
-from .theme import INK, PAPER, View, count, literal, numbers, shortened
+from .theme import INK, PAPER, Trace, View, count, literal, numbers, shortened
 
 LEADER_PIXELS = 34
 """How far a step's badge stands from its point on the map."""
@@ -47,14 +48,14 @@ class JourneyPicture:
             classes += " w-now"
         elif _is_ahead(step, moment):
             classes += " w-ahead"
-        colour = BACKBONE
+        meaning = "backbone"
         if self.journey.has_zone:
-            colour = LOSS if self.off_zone[step] else STRETCH
+            meaning = "loss" if self.off_zone[step] else "stretch"
         label = f"{step + 1} · target" if step == self.last else f"{step + 1}"
         title = escape(self.titles[step])
         relevance = min(self.journey.relevance[step], 0.99)  # So that it never reads 100%.
         return (
-            f'<li class="{classes}" style="--colour:{colour}"><p class="w-label">{label}</p>'
+            f'<li class="{classes}" style="{colour(meaning)}"><p class="w-label">{label}</p>'
             f'<b title="{title}">{title}</b>'
             f'<p class="w-zone">{self._standing(step, step)}</p>'
             f'<p class="w-small">Jump {self.journey.jumps[step]:.2f} · '
@@ -84,7 +85,7 @@ class JourneyPicture:
         person = self.engine.imagine(self.journey.before.take(np.array([now])))
         fitter = person.curve_fitter(self.settings.familiarity)
         decay = self.settings.decay
-        traces, on_curve = backdrop(fitter.curves(decay), fitter.histograms(decay))
+        traces, on_curve = backdrop(fitter.curves(decay), fitter.histograms(decay)[0])
 
         # A step stays where it was when taken; the target moves as its labels grow familiar.
         x = self.journey.appraisal.x.diagonal().copy()
@@ -240,7 +241,7 @@ def _is_ahead(step: int, moment: int) -> bool:
     return 0 < moment <= step
 
 
-def _line(xy: Array, items: Array, dash: str, width: float) -> dict[str, Any]:
+def _line(xy: Array, items: Array, dash: str, width: float) -> Trace:
     return {
         **placed(xy, items),
         "mode": "lines",
@@ -251,7 +252,7 @@ def _line(xy: Array, items: Array, dash: str, width: float) -> dict[str, Any]:
 
 
 def _window(xy: Array, route: Array) -> tuple[Array, Array]:
-    """The centre and half-sizes of a view that holds the route, and at least ¼ of the map's span."""
+    """The centre and half-sizes of a view of the route that spans at least ¼ of the map."""
     low = xy[route].min(0)
     high = xy[route].max(0)
     stride = len(xy) // 5000 + 1

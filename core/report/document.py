@@ -14,7 +14,7 @@ from ..engine import Engine
 from ..errors import WundtError
 from ..evaluation.metrics import METRICS
 from ..evidence.assessment import BUDGET
-from ..evidence.compare import caveat, conditions
+from ..evidence.conditions import caveat, conditions
 from ..figures import evidence
 from ..figures.curve import CurvePicture
 from ..figures.lists import ListPicture

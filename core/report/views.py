@@ -9,8 +9,9 @@ from .. import palette
 from ..closures import CLOSURES
 from ..engine import Engine
 from ..evaluation.metrics import METRICS
-from ..evidence.compare import caveat
-from ..evidence.significance import Difference, paired
+from ..evidence.assessment import differences
+from ..evidence.conditions import caveat
+from ..evidence.significance import Difference
 from ..figures.evidence.marks import Panel, intervals
 from ..figures.evidence.tables import plain_table
 from ..figures.theme import View
@@ -128,15 +129,11 @@ def duel_view(engine: Engine, left: Settings, right: Settings) -> View:
         return View()
     if caveat(engine, left, left.backbone) or caveat(engine, right, right.backbone):
         return View()
-    left_lists = engine.panel.judge(left)
-    right_lists = engine.panel.judge(right)
-    accuracy, discoveries = (
-        paired(METRICS[name].values(right_lists), METRICS[name].values(left_lists))
-        for name in ("ndcg", "discoveries")
-    )
-    if np.isnan(accuracy.low):
+    panel = engine.panel
+    changes = differences(panel.judge(right), panel.judge(left), ["ndcg", "discoveries"])
+    if np.isnan(changes["ndcg"].low):
         return View()
     return View(
         "Right against left, for all users: "
-        f"accuracy {accuracy.words()}; discoveries {discoveries.words()}."
+        f"accuracy {changes['ndcg'].words()}; discoveries {changes['discoveries'].words()}."
     )

@@ -17,9 +17,8 @@ def test_a_journey_plays_on_the_map_and_the_curve_and_lives_in_the_url(page, sit
     steps = len(journey.items)
     cards = view(page, "steps").locator(".w-card b")
     assert steps > 1
-    page.goto(
-        f"{site}/journey?user={engine.dataset.user_ids([user])[0]}&towards=cluster 1&step={steps - 2}"
-    )
+    (user_id,) = engine.dataset.user_ids([user])
+    page.goto(f"{site}/journey?user={user_id}&towards=cluster 1&step={steps - 2}")
     expect(cards).to_have_text(engine.dataset.titles(journey.items))
     expect(page.get_by_text("This is a simulation")).to_be_visible()
     settle(page)

@@ -10,11 +10,10 @@ from core.engine import Engine
 from core.errors import Unavailable, WundtError
 from core.figures.journey import JourneyPicture
 from core.journey import find_journey, geometry, travel
-from core.journey.histories import edited
 from core.journey.appraisal import relevance
+from core.journey.histories import edited
 from core.journey.planner import MAX_STEPS, first_step
 from core.journey.targets import label_target, suggestion, unfamiliar_labels
-from core.palette import LOSS
 from core.pipeline.store import Store
 from tests.journey.flat import flat
 
@@ -119,7 +118,7 @@ def test_without_curiosity_ratings_or_times_a_journey_only_keeps_its_jumps_small
     assert journey.jumps.max() < journey.target_distances[0]
     cards = JourneyPicture(engine, journey, engine.settings()).cards(1)
     assert "Zone" not in cards.takeaway
-    assert LOSS not in cards.html
+    assert "--w-loss" not in cards.html
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -165,7 +164,7 @@ def test_a_step_outside_the_zone_is_marked(engine):
     )
     first = picture.cards(0).html.split("</li>")[0]
     assert "Above the zone" in first
-    assert LOSS in first
+    assert "--w-loss" in first
 
 
 def test_targets_are_what_the_user_has_met_least(engine):
