@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, ViewportSize, expect, sync_playwright
 
 from core.engine import Engine
 from core.pipeline import background
@@ -21,7 +21,7 @@ from tests.browser.driving import launch, serving, settle
 
 MINIMAL_APP = Path(__file__).with_name("minimal_app.py")
 REPEATS = 9
-SCREEN = {"width": 1440, "height": 900}
+SCREEN: ViewportSize = {"width": 1440, "height": 900}
 # Probes: JavaScript expressions whose value changes when that part of the page does.
 PLOT = """JSON.stringify(
     document.querySelector('.js-plotly-plot')?._fullData?.map(trace => trace.x?.[0]))"""

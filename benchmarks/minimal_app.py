@@ -7,7 +7,7 @@ import streamlit as st
 
 
 @st.cache_resource
-def frames() -> list[dict]:
+def frames() -> list[dict | None]:
     sys.path.insert(0, str(Path(__file__).parents[1]))
     from core.engine import Engine
     from core.figures.curve import CurvePicture
