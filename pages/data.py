@@ -4,31 +4,35 @@ from pathlib import Path
 
 import streamlit as st
 
-from .datasets import actions, adding, current, own
+from .datasets import actions, new_dataset, overview, own_model
 from .ui import controls, shell, text
 from .ui.state import PageState
 
-STYLE = f"<style>{(Path(__file__).parent / 'datasets' / 'data.css').read_text(encoding='utf-8')}</style>"
-TABS = {"This dataset": "dataset", "Add your data": "add", "Add your model": "own"}
-"""Each tab's `tab` in the URL."""
+STYLESHEET = (Path(__file__).parent / "datasets" / "data.css").read_text(encoding="utf-8")
+TABS = {
+    "dataset": ("This dataset", overview.show),
+    "add": ("Add your data", new_dataset.show),
+    "own": ("Add your model", own_model.show),
+}
+"""The label and content of each tab, by its `tab` in the address."""
 
 
 def show(state: PageState) -> None:
+    chosen = state.params.get("tab", "")
+    if chosen not in TABS:
+        chosen = "dataset"
+    names = {label: name for name, (label, _) in TABS.items()}
+
     def switch(label: str) -> None:
         actions.dismiss()
-        state.set(tab=TABS[label])
+        state.set(tab=names[label])
 
-    label = next(
-        (label for label, name in TABS.items() if name == state.params.get("tab")), "This dataset"
-    )
-    st.html(STYLE)
-    text.heading(
-        "Data", "What would your own users welcome?" if TABS[label] == "add" else state.dataset
-    )
-    tabs = controls.bound(st.tabs, "data_tab", label, switch, list(TABS))
-    for tab, name, part in zip(tabs, TABS, (current, adding, own), strict=True):
-        if (
-            name == label or part is adding
-        ):  # Drawn while hidden too, or a look at another tab would drop the uploads.
+    st.html(f"<style>{STYLESHEET}</style>")
+    text.heading("Data", "What would your own users welcome?" if chosen == "add" else state.dataset)
+    chosen_label, _ = TABS[chosen]
+    tabs = controls.bound(st.tabs, "data_tab", chosen_label, switch, list(names))
+    for tab, (name, (_, content)) in zip(tabs, TABS.items(), strict=True):
+        # "add" is drawn while hidden too, or a look at another tab would drop its uploads.
+        if name in (chosen, "add"):
             with tab, shell.explaining(state):
-                part.show(state)
+                content(state)

@@ -1,4 +1,4 @@
-"""A stage's result on disk: a folder that appears whole, is checked when opened, and is memory-mapped."""
+"""A stage's result on disk: a folder that appears whole, is checked when opened, and is mapped."""
 
 import shutil
 import zlib
@@ -22,7 +22,7 @@ class Artifact:
 
 
 def write(folder: Path, artifact: Artifact) -> None:
-    """The caller holds the stage's lock, so a draft that is already there was left by a killed build."""
+    """The caller holds the stage's lock, so any earlier draft was left by a killed build."""
     draft = folder.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
@@ -32,12 +32,10 @@ def write(folder: Path, artifact: Artifact) -> None:
         for name, table in artifact.tables.items():
             with pa.ipc.new_file(str(draft / f"{name}.arrow"), table.schema) as writer:
                 writer.write_table(table.combine_chunks())
-        (draft / "meta.json").write_bytes(
-            orjson.dumps(artifact.meta, option=orjson.OPT_SERIALIZE_NUMPY)
-        )
-        (draft / "checksums.json").write_bytes(
-            orjson.dumps({path.name: _checksum(path) for path in draft.iterdir()})
-        )
+        meta = orjson.dumps(artifact.meta, option=orjson.OPT_SERIALIZE_NUMPY)
+        (draft / "meta.json").write_bytes(meta)
+        checksums = {path.name: _checksum(path) for path in draft.iterdir()}
+        (draft / "checksums.json").write_bytes(orjson.dumps(checksums))
         shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
     finally:
@@ -60,21 +58,16 @@ def read(folder: Path) -> Artifact | None:
     if not whole:
         (folder / "checksums.json").unlink(missing_ok=True)
         return None
-    paths = [folder / name for name in checksums]
-    return Artifact(
-        # Copy-on-write, because Numba would compile every kernel a second time for read-only arrays.
-        {
-            path.stem: np.asarray(np.load(path, mmap_mode="c"))
-            for path in paths
-            if path.suffix == ".npy"
-        },
-        {
-            path.stem: pa.ipc.open_file(pa.memory_map(str(path))).read_all()
-            for path in paths
-            if path.suffix == ".arrow"
-        },
-        orjson.loads((folder / "meta.json").read_bytes()),
-    )
+    arrays = {}
+    tables = {}
+    for name in checksums:
+        path = folder / name
+        if path.suffix == ".npy":
+            # Copy-on-write, or Numba would compile every kernel again for read-only arrays.
+            arrays[path.stem] = np.asarray(np.load(path, mmap_mode="c"))
+        elif path.suffix == ".arrow":
+            tables[path.stem] = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+    return Artifact(arrays, tables, orjson.loads((folder / "meta.json").read_bytes()))
 
 
 def _checksum(path: Path) -> int:

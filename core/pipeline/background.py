@@ -4,57 +4,61 @@ import os
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import RLock
+from typing import NamedTuple
 
 import orjson
 
 from .built import Built
-from .manifest import digest
 from .runner import forget_failures, stop
 from .stages import StageId
 from .store import PACKAGE, Store
 
-Task = tuple[Path, str]
+
+class Task(NamedTuple):
+    folder: Path
+    """The dataset's."""
+    keys: tuple[str, ...]
+    """Of the stages that are wanted; none for the stored plan."""
+
+
 _lock = RLock()
 _workers: dict[Task, subprocess.Popen[bytes]] = {}
 _faults: dict[Task, str] = {}
+"""Why no new worker is started on a task."""
 _deaths: Counter[Path] = Counter()
+"""How many workers have died, by the folder of the stage that they were building."""
 
 
 def keep_building(built: Built, wanted: Sequence[StageId] | None = None) -> str | None:
     """Make sure that a worker is on whatever is pending. Returns why none can be, if so.
 
-    Without `wanted`, the task is the dataset's stored plan. With it, it is those stages of `built`'s own manifest.
+    Without `wanted`, the task is the dataset's stored plan. With it, it is those stages of
+    `built`'s own manifest.
     """
-    store = built.store
-    task = (store.folder, digest([built.stages[name].key for name in wanted]) if wanted else "")
+    task = Task(built.store.folder, tuple(built.stages[stage].key for stage in wanted or ()))
     with _lock:
         if worker := _workers.get(task):
             if worker.poll() is None:
                 return None
-            _bury(built, task)
+            _collect_ended(built, task)
         if task in _faults:
             return _faults[task]
-        if not any(built.status(name).pending for name in wanted or built.stages):
+        if not any(built.status(stage).pending for stage in wanted or built.stages):
             return None
-        if _paused(store).exists():
+        if _cancellation(built.store).exists():
             return "The build was cancelled."
-        manifest = built.manifest.model_dump(mode="json") if wanted else None
-        _workers[task] = _spawn(
-            folder=str(store.folder),
-            manifest=manifest,
-            wanted=[list(stage) for stage in wanted or ()],
-        )
+        _workers[task] = _spawn(built, wanted or ())
         return None
 
 
 def halt(store: Store) -> None:
     """End this dataset's workers. What they finished is kept."""
     with _lock:
-        for task in [task for task in _workers if task[0] == store.folder]:
+        for task in _tasks_of(store, _workers):
             with _workers.pop(task) as worker:
                 worker.kill()
 
@@ -62,55 +66,67 @@ def halt(store: Store) -> None:
 def cancel(store: Store) -> None:
     """`halt`, and stay halted until `resume`, also after a restart."""
     with _lock:
-        _paused(store).touch()
+        _cancellation(store).touch()
         halt(store)
 
 
 def resume(built: Built) -> None:
     """Lift a cancellation, and give failed stages another try."""
     with _lock:
-        _paused(built.store).unlink(missing_ok=True)
+        _cancellation(built.store).unlink(missing_ok=True)
         forget_failures(built)
         _deaths.clear()
-        for task in [task for task in _faults if task[0] == built.store.folder]:
+        for task in _tasks_of(built.store, _faults):
             del _faults[task]
 
 
-def _paused(store: Store) -> Path:
+def _tasks_of(store: Store, tasks: Iterable[Task]) -> list[Task]:
+    return [task for task in tasks if task.folder == store.folder]
+
+
+def _cancellation(store: Store) -> Path:
     return store.folder / "cancelled"
 
 
-def _spawn(**task: object) -> subprocess.Popen[bytes]:
+def _spawn(built: Built, wanted: Sequence[StageId]) -> subprocess.Popen[bytes]:
+    orders = {
+        "folder": str(built.store.folder),
+        "manifest": built.manifest.model_dump(mode="json") if wanted else None,
+        "wanted": [list(stage) for stage in wanted],
+        "parent": os.getpid(),
+    }
     root = Path(__file__).resolve().parents[2]
     command = [sys.executable, "-m", f"{PACKAGE}.pipeline.worker"]
     worker = subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     assert worker.stdin
     with worker.stdin:
-        worker.stdin.write(orjson.dumps({**task, "parent": os.getpid()}))
+        worker.stdin.write(orjson.dumps(orders))
     return worker
 
 
-def _bury(built: Built, task: Task) -> None:
+def _collect_ended(built: Built, task: Task) -> None:
     """After a worker's end. A stage that kills it twice has failed, and the others go on."""
     with _workers.pop(task) as worker:
         assert worker.stdout
-        last_words = worker.stdout.read().decode(errors="replace")
-    if worker.returncode == 0 or not built.folder.parent.parent.exists():
+        complaint = worker.stdout.read().decode(errors="replace")
+    if worker.returncode == 0 or not built.store.folder.exists():
         return
-    cut_short = [name for name in built.stages if built.path(name, ".progress").exists()]
-    cut_short = [name for name in cut_short if built.status(name).state == "waiting"]
-    place = built.path(cut_short[0]) if cut_short else built.folder
+    stage = _interrupted_stage(built)
+    place = built.path(stage) if stage else built.folder
     _deaths[place] += 1
     if _deaths[place] < 2:
         return
-    reason = last_words or "The build process was killed twice, most likely for lack of memory."
+    reason = complaint or "The build process was killed twice, most likely for lack of memory."
+    if stage:
+        with suppress(OSError):  # If the failure cannot be recorded, the whole task stops.
+            stop(built, stage, "failed", f"{built.stages[stage].title} failed: {reason}")
+            return
     _faults[task] = reason
-    if cut_short:
-        with suppress(OSError):
-            stop(
-                built,
-                cut_short[0],
-                "failed",
-                f"{built.stages[cut_short[0]].title} failed: {reason}",
-            )
-            del _faults[task]
+
+
+def _interrupted_stage(built: Built) -> StageId | None:
+    """One with a marker of progress, but no living process behind it."""
+    for stage in built.stages:
+        if built.path(stage, ".progress").exists() and built.status(stage).state == "waiting":
+            return stage
+    return None

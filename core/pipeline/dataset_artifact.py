@@ -1,9 +1,12 @@
 """A Dataset as plain arrays and tables, and back."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from ..arrays import Array
 from ..data.dataset import Dataset, Facts
 from ..data.histories import Histories
 from .artifacts import Artifact
@@ -13,11 +16,8 @@ COLUMNS = ("indptr", "items", "ratings", "times")
 
 def pack(dataset: Dataset) -> Artifact:
     arrays = {"label_indptr": dataset.labels.indptr, "label_indices": dataset.labels.indices}
-    for part in ("train", "test"):
-        columns = {
-            f"{part}_{column}": getattr(getattr(dataset, part), column) for column in COLUMNS
-        }
-        arrays |= {name: values for name, values in columns.items() if values is not None}
+    arrays |= _pack_histories("train", dataset.train)
+    arrays |= _pack_histories("test", dataset.test)
     tables = {"users": dataset.users, "items": dataset.items}
     if dataset.reviews is not None:
         tables["reviews"] = pa.table({"text": dataset.reviews})
@@ -29,12 +29,8 @@ def unpack(artifact: Artifact, reading_notes: tuple[str, ...]) -> Dataset:
     tables = artifact.tables
     facts = Facts(**artifact.meta["facts"])
     facts = facts.model_copy(update={"notes": (*reading_notes, *facts.notes)})
-    train, test = (
-        Histories(
-            **{column: arrays[name] for column in COLUMNS if (name := f"{part}_{column}") in arrays}
-        )
-        for part in ("train", "test")
-    )
+    train = _unpack_histories("train", arrays)
+    test = _unpack_histories("test", arrays)
     indices = arrays["label_indices"]
     labels = sparse.csr_array(
         (np.ones(len(indices), np.float32), indices, arrays["label_indptr"]),
@@ -42,3 +38,18 @@ def unpack(artifact: Artifact, reading_notes: tuple[str, ...]) -> Dataset:
     )
     reviews = tables["reviews"]["text"] if "reviews" in tables else None
     return Dataset(tables["users"], tables["items"], labels, train, test, facts, reviews)
+
+
+def _pack_histories(part: str, histories: Histories) -> dict[str, Array]:
+    """Data without ratings or times has no such array."""
+    columns = {f"{part}_{column}": getattr(histories, column) for column in COLUMNS}
+    return {name: values for name, values in columns.items() if values is not None}
+
+
+def _unpack_histories(part: str, arrays: Mapping[str, Array]) -> Histories:
+    return Histories(
+        indptr=arrays[f"{part}_indptr"],
+        items=arrays[f"{part}_items"],
+        ratings=arrays.get(f"{part}_ratings"),
+        times=arrays.get(f"{part}_times"),
+    )

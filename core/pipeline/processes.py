@@ -27,10 +27,11 @@ def follow_parent(pid: int) -> None:
 
 
 def leave_a_core() -> None:
-    """Keep numerical libraries off one core, and their idle threads asleep. Call it before torch is imported.
+    """Keep numerical libraries off one core, and their idle threads asleep.
 
-    Their threads otherwise spin while they wait for one another, and next to any other work, such as the pages or a
-    second build, training takes tens of times as long.
+    Call it before torch is imported. Their threads otherwise spin while they wait for one another,
+    and next to other work, such as the pages or a second build, training takes tens of times as
+    long.
     """
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if "OMP_NUM_THREADS" not in os.environ:
@@ -46,7 +47,10 @@ def lower_priority() -> None:
 
 
 def in_helper_process(work: Callable[..., T], *arguments: Any) -> T:
-    """`work(*arguments)` in a helper process that stays warm for ten minutes, so that the server needs no torch."""
+    """`work(*arguments)` in a helper process, so that the server needs no torch.
+
+    The helper stays for ten minutes after its last work, so only the first call waits for it.
+    """
     from joblib.externals.loky import get_reusable_executor
 
     executor = get_reusable_executor(

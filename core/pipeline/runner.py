@@ -36,6 +36,7 @@ def schedule(built: Built) -> list[StageId]:
         return list(built.stages)
     shape = built.dataset.training.shape
     leading = _leading_models(built)
+    # A stage's turn is its round and its place in that round. It never precedes those it needs.
     turns: dict[StageId, tuple[int, float]] = {}
     for stage in built.stages.values():
         kind, subject = stage.id

@@ -1,4 +1,7 @@
-"""Work over shards of users, here or on a Dask cluster. Shards have a fixed size, so the output is the same."""
+"""Work over shards of users, here or on a Dask cluster.
+
+Shards have a fixed size, so the output is the same in both.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -20,11 +23,10 @@ def over_shards(
 ) -> Iterator[T]:
     """`work(shard, *shared)` for each shard, in order."""
     shards = [users[start : start + SHARD] for start in range(0, len(users), SHARD)]
-    results = (
-        _on_cluster(work, shards, shared, scheduler)
-        if scheduler
-        else (work(shard, *shared) for shard in shards)
-    )
+    if scheduler:
+        results = _on_cluster(work, shards, shared, scheduler)
+    else:
+        results = (work(shard, *shared) for shard in shards)
     for done, result in enumerate(results, 1):
         progress(done / len(shards), f"{min(done * SHARD, len(users)):,} of {len(users):,} users")
         yield result
@@ -45,5 +47,5 @@ def _on_cluster(
         raise WundtError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
     with client:
         futures = [client.submit(work, shard, *shared, pure=False, retries=2) for shard in shards]
-        while futures:
+        while futures:  # Dropping each future lets the cluster free its result.
             yield futures.pop(0).result()

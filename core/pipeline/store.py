@@ -1,4 +1,7 @@
-"""The cache folder. Each dataset has `given/`, which only the analyst can replace, and `built/`, which is rebuilt."""
+"""The cache folder.
+
+Each dataset has `given/`, which only the analyst can replace, and `built/`, which can be rebuilt.
+"""
 
 import hashlib
 import os
@@ -23,17 +26,16 @@ from .manifest import FORMAT, Manifest
 PACKAGE = __name__.partition(".")[0]
 """`core` in a checkout, `wundt` when installed."""
 TABLES = ("interactions", "items", "users")
-_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w .-]{0,62}\w)?", re.IGNORECASE)
+_NOT_A_DEVICE = r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))"  # Windows reserves these names.
+_NAME = re.compile(_NOT_A_DEVICE + r"\w([\w .-]{0,62}\w)?", re.IGNORECASE)
 
 
 def cache_folder() -> Path:
     if chosen := os.environ.get("WUNDT_CACHE"):
         return Path(chosen).expanduser().resolve()
-    return (
-        Path(__file__).resolve().parents[2] / "cache"
-        if PACKAGE == "core"
-        else platformdirs.user_data_path("wundt")
-    )
+    if PACKAGE == "core":
+        return Path(__file__).resolve().parents[2] / "cache"
+    return platformdirs.user_data_path("wundt")
 
 
 def dataset_names() -> list[str]:
@@ -44,7 +46,8 @@ def dataset_names() -> list[str]:
 def check_name(name: str) -> str:
     if not _NAME.fullmatch(name):
         raise WundtError(
-            f"{name!r} will not do as a name. Use up to 64 letters and digits, with spaces, dots or dashes between."
+            f"{name!r} will not do as a name. "
+            "Use up to 64 letters and digits, with spaces, dots or dashes between."
         )
     return name
 
@@ -76,8 +79,9 @@ class Store:
             fields = orjson.loads((self.given / "dataset.json").read_bytes())
             if fields["format"] > FORMAT:
                 raise WundtError(
-                    f"The dataset '{self.name}' is stored in format {fields['format']}, and this release of Wundt "
-                    f"reads up to format {FORMAT}. Upgrade Wundt to open it. Nothing was changed."
+                    f"The dataset '{self.name}' is stored in format {fields['format']}, and this "
+                    f"release of Wundt reads up to format {FORMAT}. Upgrade Wundt to open it. "
+                    "Nothing was changed."
                 )
             return Manifest.model_validate(fields)
         except FileNotFoundError:
@@ -87,29 +91,29 @@ class Store:
             ) from None
         except (ValueError, KeyError, TypeError) as error:
             raise WundtError(
-                f"given/dataset.json of the dataset '{self.name}' is damaged. Restore it from a backup, or import "
-                "the data under another name. The imported files beside it are untouched."
+                f"given/dataset.json of the dataset '{self.name}' is damaged. Restore it from a "
+                "backup, or import the data under another name. The imported files beside it are "
+                "untouched."
             ) from error
 
     def update(self, change: Callable[[Manifest], Manifest]) -> Manifest:
         """Replace the manifest with `change` of it. `change` may `keep` files."""
-        self.manifest()
+        self._require_readable()
         with self._lock():
             return self._commit(change(self.manifest()))
 
     def import_tables(
         self, tables: Tables, change: Callable[[Manifest], Manifest] = lambda manifest: manifest
     ) -> Manifest:
-        """Create the dataset, or replace its tables. Its plan, own scores, own vectors and scenarios stay."""
+        """Create the dataset, or replace its tables. Its plan, own models and scenarios stay."""
         if self.exists:
-            self.manifest()
+            self._require_readable()
         self.given.mkdir(parents=True, exist_ok=True)
         with self._lock():
             files = {name: self.keep(getattr(tables, name)) for name in TABLES}
             before = self.manifest() if self.exists else Manifest(tables=files)
-            return self._commit(
-                change(before.model_copy(update={"tables": files, "notes": tables.notes}))
-            )
+            after = before.model_copy(update={"tables": files, "notes": tables.notes})
+            return self._commit(change(after))
 
     def keep(self, table: pa.Table) -> str:
         """Write a table into `given/`, and return its file's name."""
@@ -122,7 +126,8 @@ class Store:
         path = self.given / Path(file).name
         if not path.exists() or _content_name(path) != file:
             raise WundtError(
-                f"The imported file given/{file} of '{self.name}' is missing or damaged. Import it again."
+                f"The imported file given/{file} of '{self.name}' is missing or damaged. "
+                "Import it again."
             )
         return pq.read_table(path)
 
@@ -131,7 +136,7 @@ class Store:
         return Tables(interactions, items, users, manifest.notes)
 
     def rename(self, name: str) -> "Store":
-        self.manifest()
+        self._require_readable()
         renamed = Store(self.folder.with_name(check_name(name)))
         if renamed.folder.exists():
             raise WundtError(f"There is already a dataset called '{name}'.")
@@ -139,16 +144,20 @@ class Store:
         return renamed
 
     def delete(self) -> None:
+        self._require_readable()
+        # Renamed first, so that nothing can open a half-deleted dataset.
+        doomed = self.folder.rename(self.folder.with_name(f".deleted-{uuid.uuid4().hex}"))
+        shutil.rmtree(doomed, ignore_errors=True)
+
+    def _require_readable(self) -> None:
+        """A dataset that is absent, damaged or of a newer format is left untouched."""
         self.manifest()
-        shutil.rmtree(
-            self.folder.rename(self.folder.with_name(f".deleted-{uuid.uuid4().hex}")),
-            ignore_errors=True,
-        )
 
     def _lock(self) -> FileLock:
         return FileLock(self.given / ".lock")
 
     def _commit(self, manifest: Manifest) -> Manifest:
+        """Store the manifest, then remove the files that it does not name."""
         with replacing(self.given / "dataset.json") as draft:
             draft.write_bytes(manifest.model_dump_json(indent=1).encode())
         used = {

@@ -16,35 +16,37 @@ from .store import Store
 
 
 def work(store: Store, fixed: Manifest | None, wanted: list[StageId]) -> None:
-    """Build until nothing waits. Without a `fixed` manifest, follow the stored one as it changes."""
+    """Build until nothing waits. Without a `fixed` manifest, follow the stored one's changes."""
     built = None
     while True:
         manifest = fixed or store.manifest()
         if built is None or built.manifest != manifest:
             built = Built(store, manifest)
         run_stage(built, DATASET)
-        pending = (name for name in wanted or schedule(built) if built.status(name).pending)
-        if (name := next(pending, None)) is None:
+        pending = (stage for stage in wanted or schedule(built) if built.status(stage).pending)
+        stage = next(pending, None)
+        if stage is None:
             return
-        run_stage(built, name)
+        run_stage(built, stage)
 
 
 def main() -> None:
-    task = orjson.loads(sys.stdin.buffer.read())
-    follow_parent(task["parent"])
+    orders = orjson.loads(sys.stdin.buffer.read())
+    follow_parent(orders["parent"])
     lower_priority()
     leave_a_core()
-    wanted = [StageId(*stage) for stage in task["wanted"]]
-    report = os.dup(1)
-    os.dup2(2, 1)  # Libraries may print; standard output is for the one sentence below.
+    store = Store(Path(orders["folder"]))
+    manifest = Manifest(**orders["manifest"]) if orders["manifest"] else None
+    wanted = [StageId(*stage) for stage in orders["wanted"]]
+
+    # Libraries may print, but the server takes standard output for the reason why this ended.
+    to_server = os.dup(sys.stdout.fileno())
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     try:
-        work(
-            Store(Path(task["folder"])),
-            task["manifest"] and Manifest(**task["manifest"]),
-            wanted,
-        )
+        work(store, manifest, wanted)
     except (WundtError, OSError) as error:
-        os.write(report, describe(error).encode()[:2000])
+        # Short enough for the pipe's buffer, which is read only after this process has ended.
+        os.write(to_server, describe(error).encode()[:2000])
         sys.exit(1)
 
 

@@ -1,8 +1,6 @@
-"""How uploads are read: a card for each column with its role, and every other choice that the reader offers."""
+"""How uploads are read: a card for each column with its role, and the reader's other options."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -13,11 +11,17 @@ from core.errors import WundtError
 from ..ui import controls, text
 from .uploads import Uploads
 
-USUAL_CARDS, MOST_CARDS, SHOWN_ROWS = 7, 24, 4
-GUESS = {None: "Work it out"}
+USUAL_CARDS = 7
+MOST_CARDS = 24
+SHOWN_ROWS = 4
+GUESS = "Work it out"
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 DAY_ORDERS = {True: "Day first: 01/02 is 1 February", False: "Month first: 01/02 is 2 January"}
-FILE_CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
+
+Menu = tuple[str, Mapping[Any, str]]
+"""A select box: its label, and the words for each value."""
+
+FILE_MENUS: dict[str, Menu] = {
     "separator": ("Separator", SEPARATORS | {"::": "Two colons"}),
     "header_row": (
         "Column names",
@@ -28,7 +32,7 @@ FILE_CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
         {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932")},
     ),
 }
-VALUE_CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
+VALUE_MENUS: dict[str, Menu] = {
     "day_first": ("Dates", DAY_ORDERS),
     "time_unit": (
         "Numeric times",
@@ -37,142 +41,153 @@ VALUE_CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
     "label_separator": ("Between labels", SEPARATORS | {"": "Nothing: one label to a cell"}),
 }
+VALUE_MENUS_OF: dict[Kind, list[str]] = {
+    "interactions": list(VALUE_MENUS),
+    "items": ["label_separator"],
+    "users": [],
+    "scores": ["decimal"],
+    "vectors": ["decimal"],
+}
 
 
-class Choices:
-    """The analyst's corrections. Those about a table last as long as its file stays uploaded."""
+class Corrections:
+    """Where the analyst overrules the reader. Those about a table last while its file stays."""
 
     def __init__(self, uploads: Uploads) -> None:
-        self.ids = {kind: file.file_id for kind, file in uploads.files.items()}
-        self.main = next(iter(self.ids.values()))
-
-    def about(self, kind: Kind | None) -> dict[str, Any]:
-        """Fields of a table's `TableOptions`, or without a kind, of `ReadOptions`."""
-        chosen = st.session_state.setdefault("reading_choices", {})
-        return chosen.setdefault((kind, self.ids.get(kind or "", self.main)), {})
+        self._file_ids = {kind: file.file_id for kind, file in uploads.files.items()}
+        self._main_file_id = next(iter(self._file_ids.values()))
 
     def options(self, **kinds: Kind) -> ReadOptions:
         """`kinds` says which kind of table each field of `ReadOptions` is about."""
-        return ReadOptions(
-            **self.about(None), **{field: self.about(kind) for field, kind in kinds.items()}
-        )
+        tables = {field: self._about_table(kind) for field, kind in kinds.items()}
+        return ReadOptions(**self._about_values(), **tables)
 
     def show(self, kinds: Iterable[Kind], previews: Callable[[], Mapping[Kind, Preview]]) -> None:
-        """Each table's cards. If the files cannot be previewed, the choices that may help, before the error."""
+        """Each table's cards or, before the error if there is no preview, options that may help."""
         try:
             found = previews()
         except WundtError:
             for kind in kinds:
-                if kind in self.ids or any(self.about(kind).values()):
-                    self._table(kind, None)
+                if kind in self._file_ids or any(self._about_table(kind).values()):
+                    self._heading(kind, None)
             raise
         for kind, preview in found.items():
-            self._table(kind, preview)
+            self._heading(kind, preview)
+            _cards(kind, preview, self._about_table(kind).setdefault("roles", {}))
 
-    def _table(self, kind: Kind, preview: Preview | None) -> None:
+    def ask_day_order(self, doubt: AmbiguousDates | None) -> None:
+        """Asked when the dates leave it open, and shown for as long as there is an answer."""
+        values = self._about_values()
+        if doubt:
+            text.notice(doubt.finding, "warning")
+        if doubt or values.get("day_first") is not None:
+            controls.bound(
+                st.radio,
+                "day_order",
+                values.get("day_first"),
+                lambda day_first: values.update(day_first=day_first),
+                "Which comes first in these dates?",
+                list(DAY_ORDERS),
+                format_func=DAY_ORDERS.get,
+                index=None,
+                horizontal=True,
+            )
+
+    def _about_table(self, kind: Kind) -> dict[str, Any]:
+        """Fields of `TableOptions`. A table without a file of its own lies in the main one."""
+        return _remembered(kind, self._file_ids.get(kind, self._main_file_id))
+
+    def _about_values(self) -> dict[str, Any]:
+        """The fields of `ReadOptions` that hold for every table."""
+        return _remembered("values", self._main_file_id)
+
+    def _heading(self, kind: Kind, preview: Preview | None) -> None:
+        file_menus = dict(FILE_MENUS)
+        if preview and len(preview.sheets) > 1:
+            file_menus["sheet"] = ("Sheet", {sheet: sheet for sheet in preview.sheets})
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say(f"{kind.capitalize()}: {preview.file}" if preview else kind.capitalize())
             with st.popover(
                 "File options", icon=":material/tune:", size="small", key=f"file_options_{kind}"
             ):
-                offered = dict(FILE_CHOICES)
-                if preview and len(preview.sheets) > 1:
-                    offered["sheet"] = "Sheet", {sheet: sheet for sheet in preview.sheets}
-                about_values = {
-                    "interactions": list(VALUE_CHOICES),
-                    "items": ["label_separator"],
-                    "users": [],
-                }
-                offered |= {
-                    field: VALUE_CHOICES[field] for field in about_values.get(kind, ["decimal"])
-                }
-                for field, (label, options) in offered.items():
-                    self._choose(kind, field, label, options)
-        if preview:
-            self._cards(kind, preview)
-
-    def ask_day_order(self, doubt: AmbiguousDates | None) -> None:
-        """Asked when the dates leave it open, and shown for as long as there is an answer."""
-        values = self.about(None)
-        if doubt:
-            text.notice(re.sub(r" Say which \(.*\)\.$", "", str(doubt)), "warning")
-        if doubt or values.get("day_first") is not None:
-            change = partial(values.__setitem__, "day_first")
-            keywords = {"format_func": DAY_ORDERS.get, "index": None, "horizontal": True}
-            question = "Which comes first in these dates?"
-            controls.bound(
-                st.radio,
-                "day_order",
-                values.get("day_first"),
-                change,
-                question,
-                list(DAY_ORDERS),
-                **keywords,
-            )
-
-    def _choose(self, kind: Kind, field: str, label: str, options: Mapping[Any, str]) -> None:
-        chosen = self.about(None if field in VALUE_CHOICES else kind)
-        values = {words: value for value, words in {**GUESS, **options}.items()}
-
-        def change(words: str) -> None:
-            chosen[field] = values[words]
-            if field in FILE_CHOICES or field == "sheet":  # The columns may be others now.
-                chosen.pop("roles", None)
-
-        shown = options.get(chosen.get(field), GUESS[None])
-        controls.bound(st.selectbox, f"reading_{kind}_{field}", shown, change, label, list(values))
-
-    def _cards(self, kind: Kind, preview: Preview) -> None:
-        chosen = self.about(kind).setdefault("roles", {})
-        used = [name for name, role in preview.roles.items() if role != "ignore"]
-        first = list(
-            dict.fromkeys(
-                [*chosen, *sorted(used, key=lambda name: preview.roles[name] == "vector")]
-            )
-        )
-        wanted = list(dict.fromkeys([*first, *preview.roles]))
-        room = USUAL_CARDS if kind == "vectors" else min(max(USUAL_CARDS, len(first)), MOST_CARDS)
-        shown = set(wanted[: max(room, len(chosen))])
-        with st.container(horizontal=True, gap="xsmall"):
-            for number, (name, role) in enumerate(preview.roles.items(), 1):
-                if name in shown:
-                    _card(
-                        f"{kind}_{number}", name, role, preview, partial(chosen.__setitem__, name)
-                    )
-        if hidden := [name for name in preview.roles if name not in shown]:
-
-            def reveal(name: str | None) -> None:
-                chosen.update({name: preview.roles[name]} if name else {})
-
-            words = f"{len(hidden):,} more columns, {sum(name in used for name in hidden) or 'none'} in use"
-            keywords = {
-                "index": None,
-                "placeholder": words,
-                "label_visibility": "collapsed",
-                "width": 320,
-            }
-            controls.bound(
-                st.selectbox,
-                f"more_{kind}",
-                None,
-                reveal,
-                "Show another column",
-                hidden,
-                **keywords,
-            )
+                for field, menu in file_menus.items():
+                    _select(kind, field, menu, self._about_table(kind))
+                for field in VALUE_MENUS_OF[kind]:
+                    _select(kind, field, VALUE_MENUS[field], self._about_values())
 
 
-def _card(key: str, name: str, role: str, preview: Preview, change: Callable[[str], None]) -> None:
+def _remembered(topic: str, file_id: str) -> dict[str, Any]:
+    return st.session_state.setdefault("reading_corrections", {}).setdefault((topic, file_id), {})
+
+
+def _select(kind: Kind, field: str, menu: Menu, chosen: dict[str, Any]) -> None:
+    """A select box for `chosen[field]`."""
+    label, words_by_value = menu
+    values = {GUESS: None} | {words: value for value, words in words_by_value.items()}
+
+    def change(words: str) -> None:
+        chosen[field] = values[words]
+        chosen.pop("roles", None)  # After another file option, the columns may be others.
+
+    shown = words_by_value.get(chosen.get(field), GUESS)
+    controls.bound(st.selectbox, f"reading_{kind}_{field}", shown, change, label, list(values))
+
+
+def _cards(kind: Kind, preview: Preview, chosen_roles: dict[str, str]) -> None:
+    shown = _shown_columns(kind, preview, chosen_roles)
+    with st.container(horizontal=True, gap="xsmall"):
+        for number, name in enumerate(preview.roles, 1):
+            if name in shown:
+                _card(kind, number, name, preview, chosen_roles)
+
+    hidden = [name for name in preview.roles if name not in shown]
+    if not hidden:
+        return
+
+    def reveal(name: str | None) -> None:
+        if name:  # A column whose role was chosen always has a card.
+            chosen_roles[name] = preview.roles[name]
+
+    in_use = sum(preview.roles[name] != "ignore" for name in hidden)
+    controls.bound(
+        st.selectbox,
+        f"more_{kind}",
+        None,
+        reveal,
+        "Show another column",
+        hidden,
+        index=None,
+        placeholder=f"{len(hidden):,} more columns, {in_use or 'none'} in use",
+        label_visibility="collapsed",
+        width=320,
+    )
+
+
+def _shown_columns(kind: Kind, preview: Preview, chosen_roles: Mapping[str, str]) -> set[str]:
+    """Those that the analyst chose, then those in use, then others while there is room."""
+    used = [name for name, role in preview.roles.items() if role != "ignore"]
+    used.sort(key=lambda name: preview.roles[name] == "vector")  # There may be hundreds.
+    important = dict.fromkeys([*chosen_roles, *used])
+    room = USUAL_CARDS
+    if kind != "vectors":
+        room = max(room, min(len(important), MOST_CARDS))
+    by_priority = list(dict.fromkeys([*important, *preview.roles]))
+    return set(by_priority[: max(room, len(chosen_roles))])
+
+
+def _card(
+    kind: Kind, number: int, name: str, preview: Preview, chosen_roles: dict[str, str]
+) -> None:
+    role = preview.roles[name]
     style = "unused" if role == "ignore" else "used"
-    with st.container(border=True, width=128, gap="xxsmall", key=f"column_{style}_{key}"):
+    with st.container(border=True, width=128, gap="xxsmall", key=f"column_{style}_{kind}_{number}"):
         text.say(name)
-        label = f"Role of column {key.rpartition('_')[2]} of the {key.partition('_')[0]}"
         controls.bound(
             st.selectbox,
-            f"role_{key}",
+            f"role_{kind}_{number}",
             role,
-            change,
-            label,
+            lambda new_role: chosen_roles.update({name: new_role}),
+            f"Role of column {number} of the {kind}",
             preview.allowed,
             label_visibility="collapsed",
         )

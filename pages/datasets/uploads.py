@@ -1,5 +1,6 @@
 """Uploaded files. They stay in memory, and lie on the disk only while they are being read."""
 
+import copy
 import re
 import tempfile
 from collections.abc import Callable, Hashable, Mapping
@@ -17,6 +18,12 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
+class _Remembered:
+    key: Hashable
+    result: Any
+
+
+@dataclass(frozen=True)
 class Uploads:
     """`files` by what they hold, such as `interactions`."""
 
@@ -27,56 +34,67 @@ class Uploads:
         return "_".join(file.file_id for file in self.files.values())
 
     def read(self, reader: Callable[[dict[str, Path], ReadOptions], T], options: ReadOptions) -> T:
-        """`reader` of the files' paths. Its result, or its complaint, is remembered until files or options change."""
+        """`reader` of the files' paths, remembered until the files or the options change."""
 
         def work() -> T:
             with tempfile.TemporaryDirectory(prefix="wundt-upload-") as folder:
-                paths = {
-                    kind: Path(folder, kind, safe_name(file.name))
-                    for kind, file in self.files.items()
-                }
-                for kind, path in paths.items():
-                    path.parent.mkdir()
-                    path.write_bytes(self.files[kind].getbuffer())
+                paths = {}
+                for kind, file in self.files.items():
+                    paths[kind] = Path(folder, kind, safe_name(file.name))
+                    paths[kind].parent.mkdir()
+                    paths[kind].write_bytes(file.getbuffer())
                 return reader(paths, options)
 
         return self.remember(reader.__name__, options.model_dump_json(), work)
 
     def remember(self, slot: str, key: Hashable, work: Callable[[], T]) -> T:
-        """One result to a slot, for these files. A build draws the page again and again, and must not read again."""
-        slots, key = _slots(next(iter(self.files))), (self.key, key)
-        if slots.get(slot, (None,))[0] != key:
-            slots.pop(slot, None)
+        """The result of `work`, or its complaint, kept in `slot` until the files or `key` change.
+
+        A build draws the page again and again, and must not read the files each time.
+        """
+        slots = _slots(next(iter(self.files)))
+        whole_key = (self.key, key)
+        if slot not in slots or slots[slot].key != whole_key:
+            slots.pop(slot, None)  # Free its memory before the work.
             with st.spinner("Reading…"):
-                try:
-                    slots[slot] = key, work()
-                except WundtError as error:
-                    slots[slot] = (
-                        key,
-                        type(error)(str(error)),
-                    )  # A copy: the traceback holds the file's contents.
-        if isinstance(result := slots[slot][1], WundtError):
+                slots[slot] = _Remembered(whole_key, _result_or_complaint(work))
+        result = slots[slot].result
+        if isinstance(result, WundtError):
             raise result.with_traceback(None)
         return result
 
     def clear(self) -> None:
         """Empty these files' boxes, and with them what was read."""
         for kind in self.files:
-            st.session_state[f"round_{kind}"] = st.session_state.get(f"round_{kind}", 0) + 1
+            st.session_state[f"round_{kind}"] = _round(kind) + 1
 
 
 def uploader(label: str, kind: str) -> dict[str, UploadedFile]:
     """The file under its `kind`, if there is one."""
-    file = st.file_uploader(label, key=f"upload_{kind}_{st.session_state.get(f'round_{kind}', 0)}")
-    if not file:
-        _slots(kind).clear()
-    return {kind: file} if file else {}
+    if file := st.file_uploader(label, key=f"upload_{kind}_{_round(kind)}"):
+        return {kind: file}
+    _slots(kind).clear()
+    return {}
 
 
 def safe_name(name: str) -> str:
-    """The browser may send any name. The reader needs it for messages, and to know public datasets."""
-    return re.sub(r"[^\w .,()&+-]", "_", PureWindowsPath(name).name)[-60:].strip(". ") or "upload"
+    """The browser may send any name. The reader needs it for messages, and to know public data."""
+    last_part = PureWindowsPath(name).name  # It ends at either kind of slash.
+    harmless = re.sub(r"[^\w .,()&+-]", "_", last_part)
+    return harmless[-60:].strip(". ") or "upload"
 
 
-def _slots(kind: str) -> dict[str, Any]:
+def _result_or_complaint(work: Callable[[], T]) -> T | WundtError:
+    try:
+        return work()
+    except WundtError as error:
+        return copy.copy(error)  # Without its traceback, which holds the file's contents.
+
+
+def _round(kind: str) -> int:
+    """Streamlit empties an upload box only when its key changes, so the key holds this count."""
+    return st.session_state.get(f"round_{kind}", 0)
+
+
+def _slots(kind: str) -> dict[str, _Remembered]:
     return st.session_state.setdefault(f"read_from_{kind}", {})

@@ -29,6 +29,14 @@ MAX_NESTING = 32
 class AmbiguousDates(WundtError):
     """Day and month cannot be told apart. Ask, and read again with `day_first`."""
 
+    def __init__(self, finding: str) -> None:
+        super().__init__(finding)
+        self.finding = finding
+        """The message without the flags, for a page that asks in its own way."""
+
+    def __str__(self) -> str:
+        return f"{self.finding} Say which (--day-first or --month-first)."
+
 
 class Sources(BaseModel, frozen=True, extra="forbid"):
     """Leave `media` out for uploads: without it, no path named in a table is ever followed."""

@@ -215,8 +215,8 @@ def _is_day_first(first: pa.Array, second: pa.Array, indices: pa.Array, cells: C
     if not n_day_first and not n_month_first:
         unclear = mask(pc.not_equal(first, second).take(indices))
         if unclear.any():
-            ask = "may have the day or the month first. Say which (--day-first or --month-first)."
-            raise AmbiguousDates(str(cells.error(unclear, ask)))
+            finding = cells.error(unclear, "may have the day or the month first.")
+            raise AmbiguousDates(str(finding))
     return bool(n_day_first > n_month_first)
 
 

@@ -1,0 +1,106 @@
+"""Choosing the models to build."""
+
+from collections.abc import Collection, Mapping
+
+import streamlit as st
+
+from core.backbones import BACKBONES
+from core.data.dataset import Shape
+from core.embeddings import EMBEDDERS
+from core.engine import Engine
+from core.models import Model
+from core.pipeline import imports, plans
+from core.pipeline.manifest import Manifest, Plan
+
+from ..ui import text
+from . import actions
+
+Registry = Mapping[str, type[Model]]
+
+
+def duration(seconds: float) -> str:
+    if seconds < 10:
+        return f"about {max(1, round(seconds))} s"
+    if seconds < 55:
+        return f"about {5 * round(seconds / 5)} s"
+    if seconds < 90 * 60:
+        return f"about {round(seconds / 60)} min"
+    return f"about {seconds / 3600:.0f} hours"
+
+
+def choose(shape: Shape, manifest: Manifest | None) -> plans.Request:
+    """Boxes for the models that the dataset lacks, and why some of them do not suit its data.
+
+    A new dataset has no `manifest`, and starts with the default plan ticked.
+    """
+    if manifest:
+        plan = manifest.plan
+        backbones = _other_than(BACKBONES, [*plan.backbones, *manifest.scores])
+        embedders = _other_than(EMBEDDERS, [*plan.embedders, *manifest.vectors])
+        ticked = Plan(backbones=(), embedders=(), map=False)
+    else:
+        backbones = BACKBONES
+        embedders = EMBEDDERS
+        ticked = Plan()
+    has_map = manifest is not None and manifest.plan.map
+
+    left, right = st.columns(2)
+    with left:
+        hint = "The recommenders whose lists are re-ranked."
+        chosen_backbones = _box("Backbones", hint, backbones, shape, ticked.backbones)
+    with right, st.container(horizontal=True, vertical_alignment="bottom"):
+        hint = "They place items in space, for closures and the map."
+        chosen_embedders = _box("Embedders", hint, embedders, shape, ticked.embedders)
+        draw_map = has_map or st.checkbox("Draw the map", ticked.map)
+    _declined({**backbones, **embedders}, shape)
+    return plans.Request(chosen_backbones, chosen_embedders, draw_map)
+
+
+def add_more(engine: Engine) -> None:
+    shape = engine.dataset.training.shape
+    request = choose(shape, engine.manifest)
+    wider = request.apply(engine.manifest)
+    adds_something = wider != engine.manifest
+
+    def add() -> None:
+        manifest = imports.replan(engine.store, request)
+        Engine(engine.store, manifest).resume_building()
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        actions.button("Add to the build", "add_models", add, disabled=not adds_something)
+        if adds_something:
+            seconds = plans.estimate(wider, shape) - plans.estimate(engine.manifest, shape)
+            text.say(f"{duration(seconds).capitalize()} more.", "small")
+    actions.outcome("add_models")
+
+
+def _other_than(models: Registry, taken: Collection[str]) -> Registry:
+    return {name: model for name, model in models.items() if name not in taken}
+
+
+def _box(
+    label: str, hint: str, models: Registry, shape: Shape, ticked: Collection[str]
+) -> tuple[str, ...]:
+    offered = [name for name, model in models.items() if not model.declines(shape)]
+    default = [name for name in ticked if name in offered]
+    chosen = st.multiselect(
+        label,
+        offered,
+        default,
+        format_func=lambda name: models[name].title,
+        # A new key starts the box afresh when other files change what it offers.
+        key=f"{label}_{'_'.join(offered)}_with_{'_'.join(default)}",
+        help=hint,
+        placeholder="Choose",
+    )
+    return tuple(chosen)
+
+
+def _declined(models: Registry, shape: Shape) -> None:
+    reasons = {}
+    for model in models.values():
+        if reason := model.declines(shape):
+            reasons[model.title] = reason if model.title in reason else f"{model.title}: {reason}"
+    if reasons:
+        with st.expander(f"Not possible on this data: {', '.join(reasons)}", type="compact"):
+            text.bullets(reasons.values())
