@@ -1,9 +1,10 @@
-"""Seconds from choosing files on the Data page to the first curve, in Chromium; then every page is opened.
+"""Seconds from choosing files on the Data page to the first curve, in Chromium.
 
     python -m benchmarks.uploads FOLDER [--shots FOLDER]
 
-Each subfolder of FOLDER holds one dataset as downloaded. Each gets a fresh server and a cache that holds only a small
-built dataset. A page that shows an error, or never fills in, fails the run.
+Each subfolder of FOLDER holds one dataset as downloaded. Each gets a fresh server, and a cache that
+holds only a small built dataset. Afterwards every page is opened, and one that shows an error, or
+never fills in, fails the run.
 """
 
 import argparse
@@ -18,8 +19,7 @@ import psutil
 from playwright.sync_api import Page, expect, sync_playwright
 
 from core.data.reading import Sources, preview
-from core.pipeline.built import Built
-from core.pipeline.runner import run_all
+from core.engine import Engine
 from core.pipeline.store import Store
 from pages.compare import TABS
 from pages.ui.navigation import SCREENS
@@ -30,7 +30,7 @@ PATIENCE_MS = 600_000
 
 
 def upload(page: Page, address: str, folder: Path) -> dict[str, float]:
-    """Seconds until the files are read, the first curve and the first list are drawn, and until the build is over."""
+    """Seconds until the files are read, the first curve and list are drawn, and all is built."""
     files = {
         kind: folder / table.file for kind, table in preview(Sources(interactions=folder)).items()
     }
@@ -85,26 +85,20 @@ def main() -> None:
     faults: list[str] = []
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         start = Store(Path(scratch, "start", "planted"))
-        built = Built(
-            start, start.import_tables(planted(), lambda manifest: manifest.planning(map=False))
-        )
-        run_all(built, built.stages)
+        start.import_tables(planted(), lambda manifest: manifest.planning(map=False))
+        engine = Engine(start)
+        engine.ensure_built(engine.stages)
         browser = launch(playwright)
         for folder in sorted(filter(Path.is_dir, arguments.folder.iterdir())):
-            with serving(
-                shutil.copytree(start.folder.parent, Path(scratch, f"for {folder.name}"))
-            ) as (address, _):
+            cache = shutil.copytree(start.folder.parent, Path(scratch, f"for {folder.name}"))
+            with serving(cache) as (address, _):
                 page = browser.new_page(viewport={"width": 1440, "height": 900})
                 page.set_default_timeout(PATIENCE_MS)
                 page.on("pageerror", lambda error: faults.append(error.message))
-                times = ", ".join(
-                    f"{step} {seconds:.1f} s"
-                    for step, seconds in upload(page, address, folder).items()
-                )
-                print(
-                    f"{folder.name}: {times} (load {psutil.getloadavg()[0]:.1f}, {os.cpu_count()} cores)",
-                    flush=True,
-                )
+                seconds = upload(page, address, folder)
+                times = ", ".join(f"{step} {taken:.1f} s" for step, taken in seconds.items())
+                machine = f"load {psutil.getloadavg()[0]:.1f}, {os.cpu_count()} cores"
+                print(f"{folder.name}: {times} ({machine})", flush=True)
                 faults.extend(tour(page, arguments.shots, folder.name))
                 page.close()
     sys.exit("\n".join(faults) or None)

@@ -5,21 +5,26 @@ from typing import Any, Literal
 import pandas as pd
 import plotly.graph_objects as go
 
+from .engine import Engine
 from .errors import WundtError
+from .evaluation.protocols import parse_protocol, refuse_protocol
 from .evidence.compare import compare
 from .exports import list_table
 from .figures.curve import CurvePicture
 from .figures.map import map_view
 from .figures.population import users_view
-from .opening import open_engine, ready, ready_to_compare
-from .pipeline.runner import run_all
+from .pipeline.stages import StageId
+from .settings import Settings
 
 
 class Workbench:
-    """One dataset. `dials` are those of the command line, with `decay` for λ. Bad input raises `WundtError`."""
+    """One dataset. Bad input raises `WundtError`.
+
+    `dials` are named as on the command line, with `decay` for λ.
+    """
 
     def __init__(self, name: str) -> None:
-        self._engine = open_engine(name)
+        self._engine = Engine.open(name)
 
     @property
     def users(self) -> list[str]:
@@ -28,27 +33,35 @@ class Workbench:
     def recommend(self, user: str, **dials: Any) -> pd.DataFrame:
         """The user's top K, with the columns of `export lists`."""
         engine = self._engine
-        return list_table(
-            engine.user(engine.dataset.user_index(str(user))).lists(ready(engine, dials))
-        ).to_pandas()
+        person = engine.user(engine.dataset.user_index(str(user)))
+        lists = person.lists(self._built_settings(dials))
+        return list_table(engine.dataset, lists).to_pandas()
 
-    def compare(self, **dials: Any) -> pd.DataFrame:
+    def compare(self, *, protocol: str | None = "full", **dials: Any) -> pd.DataFrame:
         """Every built or imported backbone under every method, with a column for each metric."""
-        return pd.DataFrame(
-            row.document() for row in compare(self._engine, ready_to_compare(self._engine, dials))
-        )
+        checked_protocol = parse_protocol(protocol or "full")
+        choices = self._engine.built_choices(dials)
+        self._engine.ensure_scored()
+        rows = compare(self._engine, choices, checked_protocol)
+        return pd.DataFrame(row.document() for row in rows)
 
     def figure(self, kind: Literal["curve", "map", "users"], user: str, **dials: Any) -> go.Figure:
-        """The user's curve, their closure on the map, or their place among all users, as on the pages."""
-        engine, settings = self._engine, ready(self._engine, dials)
-        index = engine.dataset.user_index(str(user))
+        """As on the pages: the user's curve, their closure on the map, or their place among all."""
+        engine = self._engine
+        user_index = engine.dataset.user_index(str(user))
+        person = engine.user(user_index)
+        settings = self._built_settings(dials)
         if kind == "curve":
-            view = CurvePicture(engine.user(index), settings, f"User {user}").draw(settings)
+            view = CurvePicture(person, settings, f"User {user}").draw(settings)
         elif kind == "map":
-            run_all(engine.built, [f"map:{settings.embedder}"])
-            view = map_view(engine, engine.user(index), settings)
+            engine.ensure_built([StageId("map", settings.embedder)])
+            view = map_view(engine, person, settings)
         elif kind == "users":
-            view = users_view(engine, settings, index)
+            view = users_view(engine, settings, user_index)
         else:
             raise WundtError(f"There is no figure called {kind!r}. Choose curve, map or users.")
         return go.Figure(view.figure).update_layout(template="none")
+
+    def _built_settings(self, dials: dict[str, Any]) -> Settings:
+        refuse_protocol(dials)
+        return self._engine.built_choices(dials).settings

@@ -1,9 +1,14 @@
-"""The manual's commands run, and its links and benchmarks exist. data.md and own-models.md are run in tests/cli."""
+"""The manual's commands do what it says, and its links and benchmarks exist.
 
+data.md and own-models.md are run in tests/cli.
+"""
+
+import json
 import re
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
@@ -11,6 +16,7 @@ import pytest
 import core
 from core.data import sample
 from core.data.tables import Tables
+from core.engine import Engine
 from core.pipeline.store import Store
 from tests.cli.given import run_examples
 
@@ -37,16 +43,70 @@ def small_sample(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "wundt", core)
 
 
+PRINTED = {
+    "user": r"Comfort Zone \d\.\d+ to \d\.\d+ .*\nrank +backbone_rank .*(\n\d+ +\d+ .*){10}",
+    "compare": r"backbone +method +ndcg .*\nease +base +0\.\d{3}",
+    "tune": r"NDCG[\s\S]*\d+ settings were tried",
+    "paper": r"Table \d[\s\S]* 0\.\d{3}",
+    "journey": r"step +item +title[\s\S]* 3467 [\s\S]*A simulation",
+}
+"""By command, a pattern that its output must hold."""
+LISTED = {
+    "user": ("candidates", {"item", "rank", "utility"}),
+    "check": ("checks", {"question", "answer"}),
+    "journey": ("steps", {"step", "item", "in_zone"}),
+}
+"""By command, the list in its JSON, and keys that each entry must have."""
+EXPORTED = {
+    "test": ["user", "item", "rating", "timestamp"],
+    "lists": ["user", "item", "rank", "title", "backbone_rank", "score"],
+    "embeddings": ["item", "d0", "d1"],
+}
+"""The first columns of each table."""
+
+
+def flag_value(words, flag, default=None):
+    return words[words.index(flag) + 1] if flag in words else default
+
+
+def check_export(words):
+    _, _, what, file, *_ = words
+    if what == "settings":
+        settings = json.loads(Path(file).read_text("utf-8"))
+        assert settings["rule"] == flag_value(words, "--rule", "blend")
+        return
+    table = pd.read_csv(file) if file.endswith(".csv") else pd.read_parquet(file)
+    assert len(table) > 100 and list(table)[: len(EXPORTED[what])] == EXPORTED[what]
+    if what == "lists":
+        assert table["rank"].max() == int(flag_value(words, "--k", 10))
+
+
+def check_command(words, output):
+    """A command that the manual gains needs its own expectation here."""
+    command = words[0]
+    if command == "build":
+        engine = Engine(Store.named("sample"))
+        asked = flag_value(words, "--backbones").split(",")
+        assert set(asked) <= set(engine.built_backbones())
+    elif command == "export":
+        check_export(words)
+    elif command == "report":
+        page = Path(words[2]).read_text("utf-8")
+        assert "NDCG" in page and "A/B test" in page
+    elif "--json" in words:
+        name, keys = LISTED[command]
+        entries = json.loads(output)[name]
+        assert entries and all(keys <= set(entry) for entry in entries)
+    else:
+        assert re.search(PRINTED[command], output), output
+    if command == "paper":
+        assert len(pd.read_csv(words[3])) > 10
+
+
 @pytest.mark.parametrize("page", WITH_COMMANDS)
-def test_commands_run(page, wundt, small_sample, tmp_path):
+def test_commands_do_what_the_manual_says(page, wundt, small_sample):
     for words, output in run_examples(page, wundt):
-        written = [
-            tmp_path / word
-            for word in words
-            if word.endswith((".csv", ".parquet", ".json", ".html"))
-        ]
-        assert all(path.stat().st_size for path in written)
-        assert output or written or words[0] == "build"
+        check_command(words, output)
 
 
 def test_the_serving_commands_start_streamlit_as_described(wundt, monkeypatch):

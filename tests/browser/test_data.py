@@ -1,4 +1,4 @@
-"""The Data page: from an upload to a curve, own scores, looking after datasets, and a read-only server."""
+"""The Data page: from an upload to a curve, own scores, upkeep, and a read-only server."""
 
 import re
 import shutil
@@ -44,6 +44,7 @@ def test_from_an_upload_to_the_first_curve(page, site, site_cache, tmp_path):
     expect(page.get_by_role("alert")).to_contain_text("cannot tell which column holds the user")
     expect(page.get_by_text(MARKUP, exact=True)).to_be_visible()
     choose(page, "Role of column 1 of the interactions", "user")
+    expect(page.get_by_text("may have the day or the month first")).not_to_contain_text("--day")
     page.get_by_text("Day first: 01/02 is 1 February").click()
     expect(page.get_by_text("1 Feb 2024 – 12 Feb 2024")).to_be_visible()
     upload(page, "items", "items.csv", items.read_text())
@@ -109,6 +110,18 @@ def test_own_scores_go_in_and_come_out_again(page, site, site_cache):
     press(page, "Save the name")
     expect(page.locator(".w-heading")).to_contain_text("scored again")
     assert Store(site_cache / "scored again").manifest().scores == {} and not store.exists
+
+
+def test_a_planned_model_that_is_gone_is_named_once_and_can_be_removed(page, site, site_cache):
+    store = Store(shutil.copytree(site_cache / "planted", site_cache / "retired"))
+    store.update(lambda manifest: manifest.planning(backbones=("ease", "slope-one")))
+    page.goto(f"{site}/data?dataset=retired")
+    expect(page.get_by_text("has no such backbone")).to_have_count(1)
+    row = page.locator('[class*="st-key-model_"]', has_text="slope-one")
+    row.get_by_role("button", name="Remove").click()
+    press(page, "Yes, remove it")
+    expect(row).to_have_count(0)
+    assert store.manifest().plan.backbones == ("ease",)
 
 
 def test_a_damaged_dataset_still_lets_one_add_data(page, site, site_cache):

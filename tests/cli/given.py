@@ -17,10 +17,8 @@ def write_files(folder, **planting):
     folder.mkdir(exist_ok=True)
     tables = planted(**{"users": 30, "items": 60} | planting)
     csv.write_csv(tables.interactions, folder / "ratings.csv")
-    csv.write_csv(
-        tables.items.set_column(2, "labels", pc.binary_join(tables.items["labels"], "|")),
-        folder / "items.csv",
-    )
+    labels = pc.binary_join(tables.items["labels"], "|")
+    csv.write_csv(tables.items.set_column(2, "labels", labels), folder / "items.csv")
     return folder / "ratings.csv", folder / "items.csv"
 
 
@@ -33,11 +31,10 @@ def contents(folder):
 
 
 def run_examples(page, wundt):
-    """Run a manual page's Python blocks and commands in order. Yields each command's words and its output."""
+    """Run a page's Python blocks and commands in order. Yields each command's words and output."""
     text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    for language, block in re.findall(
-        r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE
-    ):
+    blocks = re.findall(r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    for language, block in blocks:
         if language == "python":
             exec(block, {})
         else:

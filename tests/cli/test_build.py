@@ -2,11 +2,14 @@ import errno
 
 import pytest
 
+from core import own_models
 from core.data.prepare import prepare
 from core.data.split import Split
+from core.data.tables import Tables
+from core.engine import Engine
 from core.errors import WundtError
-from core.pipeline import imports, own_models, plans
-from core.pipeline.built import Built
+from core.pipeline import imports, plans
+from core.pipeline.stages import StageId
 from core.pipeline.store import Store, dataset_names
 from tests.cli.given import QUICK, contents, write_files
 from tests.planted import planted
@@ -24,36 +27,28 @@ def shop(wundt, files):
 
 
 def opened(name="shop"):
-    store = Store.named(name)
-    return Built(store, store.manifest())
+    return Engine(Store.named(name))
 
 
 def test_a_build_takes_the_reading_flags_and_the_split(wundt, tmp_path, files):
     odd = tmp_path / "my log (2).txt"
     odd.write_text(files[0].read_text().replace('"user","item"', "p,q", 1))
-    wundt(
-        "build",
-        odd,
-        "--role",
-        "p=user",
-        "--role",
-        "q=item",
-        "--share",
-        0.5,
-        "--min-history",
-        20,
-        *QUICK,
-    )
-    built = opened("my log 2")
+    roles = ["--role", "p=user", "--role", "q=item"]
+    wundt("build", odd, *roles, "--share", 0.5, "--min-history", 20, *QUICK)
+    engine = opened("my log 2")
     expected = prepare(planted(users=30, items=60), Split(share=0.5, min_history=20))
-    assert built.dataset.users["user"] == expected.users["user"] and len(expected.users) < 30
-    assert built.dataset.test.items.tolist() == expected.test.items.tolist()
-    assert built.manifest.plan.backbones == ("popular",) and built.has("scores:popular")
+    assert engine.dataset.users["user"] == expected.users["user"] and len(expected.users) < 30
+    assert engine.dataset.test.items.tolist() == expected.test.items.tolist()
+    assert engine.manifest.plan.backbones == ("popular",) and engine.is_built(
+        StageId("scores", "popular")
+    )
 
 
 def test_without_a_file_the_plan_is_extended(wundt, shop):
     wundt("build", "--name", "shop", "--backbones", "ease", "--no-map")
-    assert opened().manifest.plan.backbones == ("popular", "ease") and opened().has("scores:ease")
+    assert opened().manifest.plan.backbones == ("popular", "ease") and opened().is_built(
+        StageId("scores", "ease")
+    )
     with pytest.raises(SystemExit, match=r"--day-first.* goes with an interactions FILE"):
         wundt("build", "--name", "shop", "--day-first")
 
@@ -118,8 +113,24 @@ def test_another_file_of_the_same_name_replaces_nothing(wundt, files, tmp_path):
     assert len(opened("ratings").dataset.users) == 20
 
 
+def test_a_renamed_source_file_retrains_nothing(wundt, files, cache):
+    ratings, items = files
+    with ratings.open("a") as file:
+        file.write(",i1,4,1500000000000000\n")  # The note on a dropped row names its file.
+    wundt("build", ratings, "--items", items, "--name", "shop", *QUICK)
+    before = contents(cache / "shop" / "built")
+    assert "ratings.csv" in " ".join(opened().dataset.facts.notes)
+
+    renamed = ratings.rename(ratings.with_name("march.csv"))
+    wundt("build", renamed, "--items", items, "--name", "shop", *QUICK)
+    assert contents(cache / "shop" / "built") == before
+    notes = " ".join(opened().dataset.facts.notes)
+    assert "march.csv" in notes and "ratings.csv" not in notes
+
+
 def test_unrelated_or_fewer_files_need_replace(wundt, shop, files, tmp_path):
-    before, other = shop.manifest(), tmp_path / "other.csv"
+    before = shop.manifest()
+    other = tmp_path / "other.csv"
     other.write_text(files[0].read_text().replace('"u', '"visitor').replace("visitorser", "user"))
     with pytest.raises(SystemExit, match="holds other data"):
         wundt("build", other, "--items", files[1], "--name", "shop", *QUICK)
@@ -143,11 +154,9 @@ def test_a_newer_export_keeps_the_plan_scenarios_and_own_scores(wundt, shop, fil
     ratings, items = write_files(tmp_path / "second", users=40)
     wundt("build", ratings, "--items", items, "--name", "shop", "--no-map")
     after = shop.manifest()
-    assert after.tables != before.tables and (after.plan, after.scores) == (
-        before.plan,
-        before.scores,
-    )
-    assert (shop.given / "scenarios.json").exists() and opened().has("scores:mine")
+    assert after.tables != before.tables
+    assert (after.plan, after.scores) == (before.plan, before.scores)
+    assert (shop.given / "scenarios.json").exists() and opened().is_built(StageId("scores", "mine"))
     assert "have changed" in own_models.standing(after, "mine")
 
 
@@ -167,24 +176,22 @@ def test_a_newer_export_keeps_the_plan_scenarios_and_own_scores(wundt, shop, fil
 def test_a_leftover_split_stays_only_where_it_suits_the_new_files(old, change, words):
     tables = planted(users=12, items=40)
     rows = tables.interactions
-    rows = rows.drop_columns("timestamp") if change == "no times" else rows
-    rows = (
-        rows.append_column("held_out", [[n % 5 == 0 for n in range(len(rows))]])
-        if change == "test file"
-        else rows
-    )
+    if change == "no times":
+        rows = rows.drop_columns("timestamp")
+    if change == "test file":
+        rows = rows.append_column("held_out", [[n % 5 == 0 for n in range(len(rows))]])
     store = Store.named("shop")
     store.import_tables(tables, lambda manifest: manifest.planning(split=old))
-    built = imports.import_data(
-        store, type(tables)(rows, tables.items), plans.Request(), [], replace=True
-    )
-    assert built.dataset.facts.split.startswith(words)
+    imports.import_data(store, Tables(rows, tables.items), plans.Request(), [], replace=True)
+    assert Engine(store).dataset.facts.split.startswith(words)
 
 
 def test_the_estimate_leaves_out_declined_models(engine):
-    shape, plan = engine.dataset.training.shape, plans.BLANK.planning
+    shape = engine.dataset.training.shape
+    plan = plans.BLANK.planning
     unrated = shape.model_copy(update={"has_ratings": False})
-    with_svd, without = plan(backbones=("ease", "svd")), plan(backbones=("ease",))
+    with_svd = plan(backbones=("ease", "svd"))
+    without = plan(backbones=("ease",))
     assert plans.estimate(with_svd, shape) > plans.estimate(without, shape) > 0
     assert plans.estimate(with_svd, unrated) == plans.estimate(without, unrated)
 

@@ -13,11 +13,8 @@ def test_the_list_shows_built_unbuilt_and_damaged_datasets(wundt, store, cache):
     (shutil.copytree(store.given, cache / "broken" / "given") / "dataset.json").write_text("{")
     broken, whole, unbuilt = json.loads(wundt("datasets", "--json"))["datasets"]
     assert "damaged" in broken["state"] and unbuilt["state"].endswith("steps to go")
-    assert (whole["users"], whole["backbones"], whole["state"]) == (
-        90,
-        ["ease", "popular", "svd"],
-        "built",
-    )
+    assert (whole["users"], whole["state"]) == (90, "built")
+    assert whole["backbones"] == ["ease", "popular", "svd"]
     assert "ease, popular, svd" in wundt("datasets")
 
 
@@ -28,10 +25,8 @@ def test_renaming_keeps_the_build_and_overwrites_nothing(wundt, store, cache):
             wundt("rename", "planted", name)
     wundt("rename", "planted", "Spring sale")
     listed = json.loads(wundt("datasets", "--json"))["datasets"]
-    assert {row["name"]: row["state"] == "built" for row in listed} == {
-        "Spring sale": True,
-        "other": False,
-    }
+    is_built = {row["name"]: row["state"] == "built" for row in listed}
+    assert is_built == {"Spring sale": True, "other": False}
 
 
 def test_deleting_needs_a_yes(wundt, store, cache, monkeypatch):
@@ -57,10 +52,8 @@ def test_one_model_can_be_deleted(wundt, store):
     with pytest.raises(SystemExit, match="no backbone called ''"):
         wundt("delete", "planted", "--backbone", "", "--yes")
     wundt("delete", "planted", "--backbone", "svd", "--yes")
-    assert dataset_names() == ["planted"] and Store.named("planted").manifest().plan.backbones == (
-        "ease",
-        "popular",
-    )
+    assert dataset_names() == ["planted"]
+    assert Store.named("planted").manifest().plan.backbones == ("ease", "popular")
 
 
 @pytest.mark.parametrize("name", ["..", ".", "absent"])

@@ -12,7 +12,13 @@ def inspected(wundt, tmp_path, text, *flags):
 
 def test_the_keys_of_a_hand_worked_file(wundt, tmp_path, cache):
     (tmp_path / "items.csv").write_text("item,genres\na,x|y\nb,y|z\n")
-    text = "user,item,rating,date\n007,a,4,2020-01-02\n7,a,1.5,2020-03-04\n7,a,2,2020-03-05\n,b,5,2021-01-01\n"
+    text = (
+        "user,item,rating,date\n"
+        "007,a,4,2020-01-02\n"
+        "7,a,1.5,2020-03-04\n"
+        "7,a,2,2020-03-05\n"
+        ",b,5,2021-01-01\n"
+    )
     found = inspected(wundt, tmp_path, text, "--items", tmp_path / "items.csv")
     (note,) = found.pop("notes")
     assert "1 row without a user" in note
@@ -26,9 +32,8 @@ def test_the_keys_of_a_hand_worked_file(wundt, tmp_path, cache):
 
 def test_what_a_file_lacks_is_null(wundt, tmp_path):
     found = inspected(wundt, tmp_path, "user,item\nu,a\n")
-    assert [found[key] for key in ("first_time", "last_time", "rating_min", "rating_max")] == [
-        None
-    ] * 4
+    for key in ("first_time", "last_time", "rating_min", "rating_max"):
+        assert found[key] is None
 
 
 def test_unclear_dates_name_the_flags_that_settle_them(wundt, tmp_path):
@@ -43,32 +48,11 @@ def test_flags_reach_their_own_table(wundt, tmp_path):
     (tmp_path / "things.txt").write_text("x+y#a\nz#b\n")
     items = ["--items", tmp_path / "things.txt", "--items-separator", "#", "--items-header-row", 0]
     items += ["--items-role", "1=labels", "--items-role", "2=item", "--label-separator", "+"]
-    flags = [
-        "--separator",
-        "tab",
-        "--role",
-        "a=b=User",
-        "--role",
-        "2=item",
-        "--role",
-        "p=rating",
-        "--decimal",
-        ",",
-    ]
-    found = inspected(
-        wundt,
-        tmp_path,
-        "a=b\tthing\tp\tts\nu\ta\t1,250\t86400000\n",
-        *flags,
-        "--time-unit",
-        "ms",
-        *items,
-    )
-    assert (found["labels"], found["rating_max"], found["first_time"][:10]) == (
-        3,
-        1.25,
-        "1970-01-02",
-    )
+    flags = ["--separator", "tab", "--decimal", ",", "--time-unit", "ms"]
+    flags += ["--role", "a=b=User", "--role", "2=item", "--role", "p=rating"]
+    found = inspected(wundt, tmp_path, "a=b\tthing\tp\tts\nu\ta\t1,250\t86400000\n", *flags, *items)
+    assert (found["labels"], found["rating_max"]) == (3, 1.25)
+    assert found["first_time"].startswith("1970-01-02")
 
 
 @pytest.mark.parametrize("command", ["inspect", "build"])

@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pytest
-from core.opening import open_engine, ready
 
 from core.data.split import microseconds
 from core.data.writing import write_table
+from core.engine import Engine
 from core.errors import Unavailable
 from core.exports import interactions
 from core.pipeline import imports, plans
@@ -16,9 +16,10 @@ from tests.cli.given import contents, run_examples
 from tests.planted import planted
 
 
-def pools(name, backbone, **dials):
-    engine = open_engine(name)
-    return engine.panel.pools(ready(engine, {"backbone": backbone, "embedder": "", **dials}))
+def judged(name, backbone, protocol="full"):
+    engine = Engine.open(name)
+    settings = engine.built_choices({"backbone": backbone, "embedder": ""}).settings
+    return engine.panel.judge(settings, protocol)
 
 
 @pytest.fixture
@@ -32,37 +33,32 @@ def oracle(store, engine, tmp_path):
 @pytest.mark.filterwarnings("ignore:OpenBLAS")
 def test_the_round_trip_of_the_manual_keeps_ids_as_text(wundt, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    tables, odd = planted(), {"u0": "15", "u1": "015", "u2": "NA", "u3": "=1+1", "u4": "é"}
-    users = [odd.get(user, user) for user in tables.interactions["user"].to_pylist()]
-    padded = lambda table: [[f"{int(item[1:]):05}" for item in table["item"].to_pylist()]]  # noqa: E731
-    rows = tables.interactions.set_column(0, "user", [users]).set_column(
-        1, "item", padded(tables.interactions)
-    )
-    tables = replace(
-        tables, interactions=rows, items=tables.items.set_column(0, "item", padded(tables.items))
-    )
+    tables = planted()
+    odd = {"u0": "15", "u1": "015", "u2": "NA", "u3": "=1+1", "u4": "é"}
+    new_ids = {f"u{number}": f"u{number}" for number in range(90)} | odd
+    cluster_of = {new: int(old[1:]) % 3 for old, new in new_ids.items()}
+
+    def padded_items(table):
+        return [[f"{int(item[1:]):05}" for item in table["item"].to_pylist()]]
+
+    rows = tables.interactions
+    rows = rows.set_column(0, "user", [[new_ids[user] for user in rows["user"].to_pylist()]])
+    rows = rows.set_column(1, "item", padded_items(rows))
+    items = tables.items.set_column(0, "item", padded_items(tables.items))
+    tables = replace(tables, interactions=rows, items=items)
     imports.import_data(Store.named("sample"), tables, plans.Request((), (), map=False), [])
 
     outputs = {}
     for words, output in run_examples("own-models.md", wundt):
         outputs[words[0]] = output
         if words[0] == "user":
-            found = pools("sample", "als")
-            assert found.judged and np.diff(found.indptr).tolist() == [100] * 90
-            first = found.dataset.item_ids(found.items[found.indptr[:-1]])
-            clusters = [
-                int({new: old for old, new in odd.items()}.get(user, user)[1:]) % 3
-                for user in sorted(set(users))
-            ]
-            assert (
-                np.mean(
-                    [
-                        int(item) % 3 == cluster
-                        for item, cluster in zip(first, clusters, strict=True)
-                    ]
-                )
-                > 0.8
-            )
+            found = judged("sample", "als")
+            pools = found.candidates
+            assert found.truth.known and pools.pool_sizes.tolist() == [100] * 90
+            first_items = found.dataset.item_ids(pools.items[pools.indptr[:-1]])
+            item_clusters = np.array([int(item) % 3 for item in first_items])
+            user_clusters = [cluster_of[user] for user in found.dataset.user_ids(pools.users)]
+            assert np.mean(item_clusters == user_clusters) > 0.8
     assert "Unknown" not in outputs["import-scores"] + outputs["import-vectors"]
     assert "Comfort Zone" in outputs["user"]
     assert Store.named("sample").manifest().scores == {}
@@ -70,29 +66,27 @@ def test_the_round_trip_of_the_manual_keeps_ids_as_text(wundt, tmp_path, monkeyp
 
 def test_an_unknown_training_gives_lists_but_no_accuracy(wundt, oracle):
     assert "no accuracy figures" in wundt("import-scores", "planted", oracle)
-    found = pools("planted", "oracle")
-    assert len(found.items) and not found.judged and not found.liked.any()
+    found = judged("planted", "oracle")
+    assert len(found.candidates.items) and not found.truth.known and not found.truth.liked.any()
 
 
 def test_our_training_rows_are_judged_until_the_split_changes(wundt, oracle):
     wundt("import-scores", "planted", oracle, "--trained-on", "train")
-    found = pools("planted", "oracle")
-    assert found.judged and found.liked.sum() == found.relevant.sum() > 0
+    truth = judged("planted", "oracle").truth
+    assert truth.known and truth.liked.sum() == truth.n_liked.sum() > 0
     imports.replan(Store.named("planted"), plans.Request(split={"share": 0.4}))
-    assert not pools("planted", "oracle").judged
+    assert not judged("planted", "oracle").truth.known
 
 
 def test_a_date_means_its_whole_day_and_only_later_rows_are_judged(wundt, oracle, engine, store):
     wundt("import-scores", "planted", oracle, "--trained-on", "2017-08-05")
-    dataset, midnight = engine.dataset, 1_501_977_600 * 10**6
+    dataset = engine.dataset
+    midnight = 1_501_977_600 * 10**6
     assert microseconds(store.manifest().scores["oracle"].until) == midnight - 1
     liked = dataset.liked(dataset.test)
-    assert (
-        0
-        < pools("planted", "oracle").relevant.sum()
-        == (liked & (dataset.test.times >= midnight)).sum()
-        < liked.sum()
-    )
+    liked_later = (liked & (dataset.test.times >= midnight)).sum()
+    assert 0 < liked_later < liked.sum()
+    assert judged("planted", "oracle").truth.n_liked.sum() == liked_later
 
 
 def test_ranks_order_the_pool_and_other_protocols_are_unavailable(wundt, store, engine, tmp_path):
@@ -106,20 +100,16 @@ def test_ranks_order_the_pool_and_other_protocols_are_unavailable(wundt, store, 
     )
     write_table(table, tmp_path / "top.parquet")
     flags = ["--as", "prod", "--role", "who=user", "--json"]
-    notes = " ".join(
-        json.loads(wundt("import-scores", "planted", tmp_path / "top.parquet", *flags))["notes"]
-    )
-    assert (
-        "such as 'ghost'" in notes
-        and "Training items found in the lists, and left out: 1." in notes
-    )
-    assert dataset.item_ids(pools("planted", "prod").items) == [fresh[1], fresh[2], fresh[0]]
-    assert (
-        json.loads(wundt("user", "planted", "u1", "--backbone", "prod", "--json"))["candidates"]
-        == []
-    )
+    report = json.loads(wundt("import-scores", "planted", tmp_path / "top.parquet", *flags))
+    notes = " ".join(report["notes"])
+    assert "such as 'ghost'" in notes
+    assert "Training items found in the lists, and left out: 1." in notes
+    pool = judged("planted", "prod").candidates.items
+    assert dataset.item_ids(pool) == [fresh[1], fresh[2], fresh[0]]
+    unscored = json.loads(wundt("user", "planted", "u1", "--backbone", "prod", "--json"))
+    assert unscored["candidates"] == []
     with pytest.raises(Unavailable, match="needs a score for every held-out item"):
-        pools("planted", "prod", protocol="probe")
+        judged("planted", "prod", protocol="probe")
 
 
 @pytest.mark.parametrize(

@@ -6,21 +6,17 @@ from tests.cli.given import QUICK
 
 
 def test_json_holds_the_whole_pool_in_ranked_order(wundt, store, engine):
-    found = json.loads(
-        wundt(
-            "user", "planted", "u3", "--lambda", 0.05, "--alpha", 1, "--closure", "cube", "--json"
-        )
-    )
+    flags = ["--lambda", 0.05, "--alpha", 1, "--closure", "cube"]
+    found = json.loads(wundt("user", "planted", "u3", *flags, "--json"))
     settings = engine.settings({"lambda": 0.05, "alpha": 1, "closure": "cube"})
     lists = engine.user(engine.dataset.user_index("u3")).lists(settings, 100)
     assert found["lambda"] == 0.05
-    assert found["curve"]["upper"] == lists.scene.appetite.curves.upper[0]
+    assert found["curve"]["upper"] == lists.stimuli.curves.upper[0]
     assert [row["item"] for row in found["candidates"]] == engine.dataset.item_ids(lists.items[0])
     utilities = [row["utility"] for row in found["candidates"]]
     assert utilities == sorted(utilities, reverse=True)
-    assert {"score", "surprise", "familiarity", "stimulus", "unexpectedness"} < set(
-        found["candidates"][0]
-    )
+    columns = set(found["candidates"][0])
+    assert {"score", "surprise", "familiarity", "stimulus", "unexpectedness"} < columns
     assert min(row["unexpectedness"] for row in found["candidates"]) >= 0
 
 
@@ -40,6 +36,7 @@ def test_the_table_shows_titles(wundt, store):
         (["planted", "u1", "--lambda", "-1"], "'-1' will not do for lambda"),
         (["planted", "u1", "--k", "ten"], "'ten' will not do for k"),
         (["planted", "u1", "--rule", "li-tuzhilin"], "needs a rating backbone"),
+        (["planted", "u1", "--protocol", "rated"], "goes only with evaluation"),
     ],
 )
 def test_bad_input_is_named(wundt, store, arguments, cause):
@@ -51,8 +48,7 @@ def test_bad_input_is_named(wundt, store, arguments, cause):
 def test_an_id_may_begin_with_a_dash(wundt, tmp_path, user):
     (tmp_path / "few.csv").write_text(f"user,item\n{user},a\n{user},b\nother,a\nother,c\n")
     wundt("build", tmp_path / "few.csv", *QUICK)
-    assert [
-        row["item"] for row in json.loads(wundt("user", "few", user, "--json"))["candidates"]
-    ] == ["c"]
+    candidates = json.loads(wundt("user", "few", user, "--json"))["candidates"]
+    assert [row["item"] for row in candidates] == ["c"]
     with pytest.raises(SystemExit):
         wundt("user", "few", user, "--alhpa", 1)

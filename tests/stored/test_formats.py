@@ -1,32 +1,33 @@
-"""What earlier releases stored must open whole. Never edit these folders: add one for each new format."""
+"""What earlier releases stored must open whole.
+
+Never edit these folders: add one for each new format.
+"""
 
 import shutil
 from pathlib import Path
 
-from core.opening import open_engine, ready
-
+from core.engine import Engine
 from core.scenarios import Scenarios
 
 
 def test_format_1(cache):
     shutil.copytree(Path(__file__).with_name("format-1"), cache)
-    engine = open_engine("shop")
+    engine = Engine.open("shop")
     dataset = engine.dataset
     assert (len(dataset.users), len(dataset.train.items), len(dataset.test.items)) == (12, 218, 68)
     assert dataset.segments == ["plan"] and "Dropped 2 rows without a user." in dataset.facts.notes
     assert dataset.titles([dataset.item_index("i7")]) == ["Title 7"]
     assert "cluster 1" in dataset.labels_of(dataset.item_index("i7"))
 
-    (scenario,), faults = Scenarios(engine.built.store).read()
-    user, settings = scenario.resolve(engine)
+    (scenario,), faults = Scenarios(engine.store).read()
+    user, choices = scenario.resolve(engine)
+    settings = choices.settings
     assert (scenario.name, faults, dataset.user_ids([user])) == ("Bold / spring", [], ["u1"])
-    assert (settings.backbone, settings.embedder, settings.alpha, settings.decay) == (
-        "mine",
-        "ring",
-        1.5,
-        0.05,
-    )
+    assert (settings.backbone, settings.embedder) == ("mine", "ring")
+    assert (settings.dials["alpha"], settings.decay) == (1.5, 0.05)
 
-    pools = engine.user(user).pools(ready(engine, settings.model_dump()))
-    assert pools.judged and len(pools.items) == 20 and pools.vectors.shape == (45, 2)
-    assert [f"i{score:.0f}" for score in pools.scores] == dataset.item_ids(pools.items)
+    engine.ensure_built(engine.stages_for(settings))
+    candidates = engine.user(user).candidates(settings)
+    assert engine.user(user).truth(settings).known
+    assert len(candidates.items) == 20 and candidates.vectors.shape == (45, 2)
+    assert [f"i{score:.0f}" for score in candidates.scores] == dataset.item_ids(candidates.items)
