@@ -12,10 +12,9 @@ import numpy as np
 from ..arrays import Array
 from ..engine import Engine
 from ..journey import Journey
-from ..palette import LOSS, STRETCH, UNEXPECTED
+from ..palette import BACKBONE, LOSS, STRETCH, UNEXPECTED
 from ..settings import Settings
 from .curve import backdrop, curve_figure
-from .lists import colour
 from .map import coordinates, ground, placed
 from .theme import INK, PAPER, Trace, View, count, literal, numbers, shortened
 
@@ -48,14 +47,14 @@ class JourneyPicture:
             classes += " w-now"
         elif _is_ahead(step, moment):
             classes += " w-ahead"
-        meaning = "backbone"
+        colour = BACKBONE
         if self.journey.has_zone:
-            meaning = "loss" if self.off_zone[step] else "stretch"
+            colour = LOSS if self.off_zone[step] else STRETCH
         label = f"{step + 1} · target" if step == self.last else f"{step + 1}"
         title = escape(self.titles[step])
         relevance = min(self.journey.relevance[step], 0.99)  # So that it never reads 100%.
         return (
-            f'<li class="{classes}" style="{colour(meaning)}"><p class="w-label">{label}</p>'
+            f'<li class="{classes}" style="--colour:{colour}"><p class="w-label">{label}</p>'
             f'<b title="{title}">{title}</b>'
             f'<p class="w-zone">{self._standing(step, step)}</p>'
             f'<p class="w-small">Jump {self.journey.jumps[step]:.2f} · '

@@ -21,11 +21,6 @@ from .theme import View, count
 LIKED_MARK = '<span class="w-liked" title="The user really went on to like this.">★ liked</span>'
 
 
-def colour(meaning: str) -> str:
-    """The style that gives an element one of the stylesheet's named colours."""
-    return f"--colour:var(--w-{meaning})"
-
-
 def valued_list(label: str, titles: list[str], values: list[str]) -> str:
     rows = [
         f'<li>{_title(title)}<span class="w-value">{escape(value)}</span></li>'
