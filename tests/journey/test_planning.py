@@ -5,6 +5,7 @@ import orjson
 import pytest
 
 from benchmarks.journeys import pairs, simpler_routes, too_strange
+from core import palette
 from core.closures import distances, hull
 from core.engine import Engine
 from core.errors import Unavailable, WundtError
@@ -118,7 +119,7 @@ def test_without_curiosity_ratings_or_times_a_journey_only_keeps_its_jumps_small
     assert journey.jumps.max() < journey.target_distances[0]
     cards = JourneyPicture(engine, journey, engine.settings()).cards(1)
     assert "Zone" not in cards.takeaway
-    assert "--w-loss" not in cards.html
+    assert palette.LOSS not in cards.html
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -164,7 +165,7 @@ def test_a_step_outside_the_zone_is_marked(engine):
     )
     first = picture.cards(0).html.split("</li>")[0]
     assert "Above the zone" in first
-    assert "--w-loss" in first
+    assert palette.LOSS in first
 
 
 def test_targets_are_what_the_user_has_met_least(engine):
