@@ -46,8 +46,7 @@ class Request:
         models = given(backbones=self.backbones, embedders=self.embedders)
         if new:
             manifest = manifest.planning(**models, map=False)
-        else:
-            manifest = extended(manifest, **models)
+        manifest = extended(manifest, **models)
         plan = manifest.plan
         changes = given(
             pool=self.pool,

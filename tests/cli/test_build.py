@@ -39,14 +39,16 @@ def test_a_build_takes_the_reading_flags_and_the_split(wundt, tmp_path, files):
     expected = prepare(planted(users=30, items=60), Split(share=0.5, min_history=20))
     assert engine.dataset.users["user"] == expected.users["user"] and len(expected.users) < 30
     assert engine.dataset.test.items.tolist() == expected.test.items.tolist()
-    assert engine.manifest.plan.backbones == ("popular",) and engine.is_built(
+    assert engine.manifest.plan.backbones == ("popular",)
+    assert engine.is_built(
         StageId("scores", "popular")
     )
 
 
 def test_without_a_file_the_plan_is_extended(wundt, shop):
     wundt("build", "--name", "shop", "--backbones", "ease", "--no-map")
-    assert opened().manifest.plan.backbones == ("popular", "ease") and opened().is_built(
+    assert opened().manifest.plan.backbones == ("popular", "ease")
+    assert opened().is_built(
         StageId("scores", "ease")
     )
     with pytest.raises(SystemExit, match=r"--day-first.* goes with an interactions FILE"):

@@ -142,12 +142,8 @@ os._exit(9)
 def test_a_stage_that_kills_its_worker_twice_fails_alone(store, monkeypatch):
     store.update(lambda manifest: manifest.planning(options={"svd": {"seed": 9}}))
     built = reopened(store)
-    command = [
-        sys.executable,
-        "-c",
-        DIES_IN_A_STAGE,
-        built.path(StageId("backbone", "svd"), ".progress"),
-    ]
+    marker = built.path(StageId("backbone", "svd"), ".progress")
+    command = [sys.executable, "-c", DIES_IN_A_STAGE, marker]
     monkeypatch.setattr(
         background, "_spawn", lambda *_: subprocess.Popen(command, stdout=subprocess.PIPE)
     )

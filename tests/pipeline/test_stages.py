@@ -123,13 +123,12 @@ def test_a_damaged_result_is_rebuilt_and_the_analysts_files_stay(store, engine, 
 
 def test_a_damaged_input_of_a_stage_is_rebuilt_first(store):
     built = reopened(store)
-    shutil.rmtree(built.path(StageId("scores", "popular")))
-    (built.path(StageId("backbone", "popular")) / "popularity.npy").write_bytes(b"junk")
-    assert set(ran(built, [StageId("scores", "popular")])) == {
-        StageId("backbone", "popular"),
-        StageId("scores", "popular"),
-    }
-    assert built.status(StageId("scores", "popular")).state == "done"
+    trained = StageId("backbone", "popular")
+    scored = StageId("scores", "popular")
+    shutil.rmtree(built.path(scored))
+    (built.path(trained) / "popularity.npy").write_bytes(b"junk")
+    assert set(ran(built, [scored])) == {trained, scored}
+    assert built.status(scored).state == "done"
 
 
 def test_a_damaged_imported_table_is_named(store):
