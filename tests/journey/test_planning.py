@@ -54,7 +54,8 @@ def test_each_step_is_judged_by_the_engine_on_the_history_so_far(engine, mode):
         assert step["in_zone"] == (curves.lower[0] <= x <= curves.upper[0])
         assert step["jump"] == pytest.approx(candidates.distance[position], abs=1e-4)
         scores = engine.fold_in(person.histories, "ease")[0]
-        assert step["relevance"] == pytest.approx((scores < scores[route[number]]).mean())
+        lower = (scores < scores[route[number]]).mean()
+        assert step["relevance"] == pytest.approx(lower, abs=0.01)  # Near-ties fall either way.
         (to_target,) = distances(
             "hull", candidates.vectors, person.histories, np.array([0, 1]), np.array(route[-1:])
         )
