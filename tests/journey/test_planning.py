@@ -76,10 +76,10 @@ def test_journeys_beat_straight_lines_and_the_backbones_list(engine):
 
 
 def test_steps_teach_the_labels_of_a_target_that_is_too_strange(engine, monkeypatch):
-    settings = engine.settings()
+    settings = engine.settings({"lambda": 0.1})  # High, so that a few lessons make a difference.
     strange = [
         pair
-        for pair in pairs(engine, settings, 80, 1)
+        for pair in pairs(engine, settings, 120, seed=3)
         if too_strange(travel(engine, pair[0], pair[1:], settings))
     ]
 
@@ -88,7 +88,7 @@ def test_steps_teach_the_labels_of_a_target_that_is_too_strange(engine, monkeypa
 
     taught = brought_in()
     monkeypatch.setattr("core.journey.planner._lessons_needed", lambda *arguments: 0)
-    assert taught > brought_in()
+    assert taught > 1.5 * brought_in()
 
 
 @pytest.fixture(scope="module")
