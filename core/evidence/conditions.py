@@ -44,7 +44,9 @@ def _inside_closure(engine: Engine, settings: Settings, protocol: Protocol) -> s
     if distance is None or not len(distance):
         return None
     title = engine.runs[settings.backbone].title
-    return f"{(distance <= 0).mean():.0%} of {title}'s candidates are inside the {settings.closure}."
+    return (
+        f"{(distance <= 0).mean():.0%} of {title}'s candidates are inside the {settings.closure}."
+    )
 
 
 def caveat(

@@ -67,7 +67,9 @@ class Sweep:
     def of(self, *rules: str) -> Array:
         """A mask of the first backbone's settings under these rules."""
         backbone = self.settings[0].backbone
-        return np.array([each.rule in rules and each.backbone == backbone for each in self.settings])
+        return np.array(
+            [each.rule in rules and each.backbone == backbone for each in self.settings]
+        )
 
 
 def better_sign(metric: str) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from ...curiosity.curve import personalised
+from ...curiosity.population import PUBLISHED_DECAY
 from ...data.split import Split
 from ...engine import Engine
 from ...evaluation.judging import JudgedLists
@@ -112,7 +113,7 @@ FU_NIU = Paper(
     split=Split(kind="random", min_history=10),
     protocol=PROTOCOL,
     backbones=("multivae", "apr", "ssept", "bert4rec", "diffrec"),
-    published={"rule": "fu-niu", "familiarity": "then", "decay": 0.1},
+    published={"rule": "fu-niu", "familiarity": "then", "decay": PUBLISHED_DECAY},
     cells=_cells,
     cut=f"{LENGTHS[0]} to {LENGTHS[-1]}",
     needs_curve=True,

@@ -1,4 +1,4 @@
-"""What the evidence figures share: how each method is drawn, and panels of intervals."""
+"""What the evidence figures share: how each method is drawn, and facets of intervals."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,19 +7,11 @@ from typing import Any
 import numpy as np
 
 from ...evidence.significance import Difference
-from ...ranking import RULES
+from ...palette import BACKBONE, BASELINE, LOSS
+from ...ranking.rules import RULES
 from .. import theme
-from ..theme import BACKBONE, GRID, INK, LOSS, STRETCH, UNEXPECTED, Figure, literal
+from ..theme import GRID, INK, Figure, Trace, literal
 
-BASELINE = "#8b6fd6"
-"""Other people's methods."""
-_COLOURS = {
-    "base": BACKBONE,
-    "control": BACKBONE,
-    "baseline": BASELINE,
-    "fu-niu": STRETCH,
-    "li-tuzhilin": UNEXPECTED,
-}
 _SYMBOLS = {
     "base": "square",
     "blend": "circle-open",
@@ -34,13 +26,26 @@ _SYMBOLS = {
     "spr": "star",
     "auralist": "bowtie",
 }
+"""Any other method is a circle."""
+FACET_GAP = 0.02
 
 
 def marker(method: str, size: int = 9) -> dict[str, Any]:
-    """For a rule, or for a baseline that is a backbone."""
-    kind = RULES[method].kind if method in RULES else "baseline"
-    colour = _COLOURS.get(method) or _COLOURS.get(kind, INK)
-    return {"color": colour, "symbol": _SYMBOLS.get(method, "circle"), "size": size}
+    """For a rule, for a baseline that is a backbone, or with '' for no method in particular."""
+    return {"color": _colour(method), "symbol": _SYMBOLS.get(method, "circle"), "size": size}
+
+
+def _colour(method: str) -> str:
+    if not method:
+        return INK
+    rule = RULES.get(method)
+    if rule is None or rule.kind == "baseline":
+        return BASELINE
+    if rule.kind != "rule":
+        return BACKBONE
+    if len(rule.signals) == 1:
+        return rule.signals[0].colour
+    return INK
 
 
 def signed(value: float, style: str = ".1%") -> str:
@@ -49,63 +54,58 @@ def signed(value: float, style: str = ".1%") -> str:
 
 def listed(words: Sequence[str]) -> str:
     """a, b and c."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def size(difference: Difference) -> str:
     """The change alone: relative, unless the baseline is zero."""
-    return (
-        signed(difference.change, ".3f")
-        if np.isnan(difference.relative)
-        else signed(difference.relative)
-    )
+    if np.isnan(difference.relative):
+        return signed(difference.change, ".3f")
+    return signed(difference.relative)
 
 
 @dataclass(frozen=True)
 class Panel:
-    """Differences by row name. `limit` draws a dashed line at that relative change."""
+    """One of the charts that `intervals` puts side by side."""
 
     title: str
     differences: Mapping[str, Difference]
+    """By the name of the row."""
     limit: float | None = None
+    """Draws a dashed line at this relative change."""
 
 
 def intervals(
-    panels: Sequence[Panel], rows: Mapping[str, str], height: int, chosen: str = ""
+    facets: Sequence[Panel], rows: Mapping[str, str], height: int, chosen: str = ""
 ) -> Figure:
-    """Panels side by side, with a point and a 95% interval on each row. `rows` maps names to methods or ''.
+    """A point and a 95% interval on each row of each facet. `rows` maps names to methods or ''.
 
-    A panel is in percent of the baseline, unless some baseline may be zero.
+    A facet is in percent of the baseline, unless some baseline may be zero.
     """
-    traces, shapes, axes, width = [], [], {}, 1 / len(panels)
-    for number, panel in enumerate(panels, 1):
-        suffix = str(number) if number > 1 else ""
+    traces = []
+    shapes = []
+    axes: dict[str, Any] = {}
+    width = 1 / len(facets)
+    for index, facet in enumerate(facets):
+        number = str(index + 1) if index else ""  # Plotly's axes are x, x2, x3.
+        axis = f"x{number}"
         known = {
-            name: found for name, found in panel.differences.items() if not np.isnan(found.change)
+            name: found for name, found in facet.differences.items() if not np.isnan(found.change)
         }
         relative = not any(np.isnan(found.relative_low) for found in known.values())
         for place, (name, method) in enumerate(rows.items()):
             if name in known:
-                traces.append(
-                    _interval(
-                        name, known[name], relative, marker(method or "shortlist"), place, suffix
-                    )
-                )
-        upright = {
-            "type": "line",
-            "xref": f"x{suffix}",
-            "yref": "paper",
-            "y0": 0,
-            "y1": 1,
-            "layer": "below",
-        }
-        shapes.append({**upright, "x0": 0, "x1": 0, "line": {"color": BACKBONE, "width": 1.5}})
-        if panel.limit is not None and relative:
-            line = {"color": LOSS, "width": 1.5, "dash": "dash"}
-            shapes.append({**upright, "x0": panel.limit, "x1": panel.limit, "line": line})
-        axes[f"xaxis{suffix}"] = {
-            "domain": [(number - 1) * width + 0.02, number * width - 0.02],
-            "title": {"text": panel.title + ("" if known else ": not measurable"), "standoff": 6},
+                trace = _interval(name, known[name], relative, marker(method))
+                traces.append(trace | {"y": [place], "xaxis": axis})
+        shapes.append(_upright(axis, 0, color=BACKBONE))
+        if facet.limit is not None and relative:
+            shapes.append(_upright(axis, facet.limit, color=LOSS, dash="dash"))
+        title = facet.title if known else f"{facet.title}: not measurable"
+        axes[f"xaxis{number}"] = {
+            "domain": [index * width + FACET_GAP, (index + 1) * width - FACET_GAP],
+            "title": {"text": title, "standoff": 6},
             "tickformat": ".1~%" if relative else ".3~f",
             "showticklabels": bool(known),
             "nticks": 6,
@@ -113,18 +113,13 @@ def intervals(
             "zeroline": False,
             "automargin": True,
         }
-    labels = [
-        f"<b>{literal(name, 32)}</b>" if name == chosen else literal(name, 32) for name in rows
-    ]
-    ticks = {
-        "tickvals": list(range(len(rows))),
-        "ticktext": labels,
-        "range": [len(rows) - 0.5, -0.5],
-    }
+    labels = {name: literal(name, 32) for name in rows}
+    if chosen in labels:
+        labels[chosen] = f"<b>{labels[chosen]}</b>"
     return theme.figure(
         traces,
         height,
-        yaxis=ticks,
+        yaxis=row_axis(list(labels.values())),
         shapes=shapes,
         showlegend=False,
         margin={"t": 10},
@@ -133,32 +128,51 @@ def intervals(
     )
 
 
-def _interval(
-    name: str, found: Difference, relative: bool, mark: dict[str, Any], place: int, axis: str
-) -> Figure:
-    at, low, high = (
-        (found.relative, found.relative_low, found.relative_high)
-        if relative
-        else (found.change, found.low, found.high)
-    )
-    bar = {
-        "array": [high - at],
-        "arrayminus": [at - low],
-        "symmetric": False,
-        "width": 0,
-        "color": mark["color"],
+def row_axis(labels: Sequence[str]) -> dict[str, Any]:
+    """A y axis with these labels at 0, 1, 2 and so on, from the top."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": list(labels),
+        "range": [len(labels) - 0.5, -0.5],
     }
+
+
+def _upright(axis: str, x: float, **line: str) -> dict[str, Any]:
+    return {
+        "type": "line",
+        "xref": axis,
+        "x0": x,
+        "x1": x,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "layer": "below",
+        "line": {"width": 1.5, **line},
+    }
+
+
+def _interval(name: str, found: Difference, relative: bool, mark: dict[str, Any]) -> Trace:
+    x = found.change
+    low = found.low
+    high = found.high
+    if relative:
+        x = found.relative
+        low = found.relative_low
+        high = found.relative_high
+    hover = f"<b>{literal(name)}</b><br>{found.words()}<br>{theme.count(found.users, 'user')}"
     return {
         "type": "scatter",
         "mode": "markers",
         "name": literal(name),
-        "x": [at],
-        "y": [place],
-        "xaxis": f"x{axis}",
+        "x": [x],
         "marker": mark,
-        "error_x": bar,
-        "hovertext": [
-            f"<b>{literal(name)}</b><br>{found.words()}<br>{theme.count(found.users, 'user')}"
-        ],
+        "error_x": {
+            "array": [high - x],
+            "arrayminus": [x - low],
+            "symmetric": False,
+            "width": 0,
+            "color": mark["color"],
+        },
+        "hovertext": [hover],
         "hoverinfo": "text",
     }

@@ -1,115 +1,109 @@
 """The exhibits of a paper's experiments."""
 
-from itertools import cycle, groupby
-from typing import Any
+from itertools import cycle
+
+import numpy as np
 
 from ...evidence.compare import STAR
-from ...evidence.papers import Results
-from ...evidence.significance import LEVEL
+from ...evidence.papers.exhibits import Cell, Exhibit, Results, Series
+from ...palette import BACKBONE, HISTORY, UNEXPECTED
 from .. import theme
-from ..theme import BACKBONE, HISTORY, INK, UNEXPECTED, View, literal
+from ..theme import INK, Trace, View, literal
 from .tables import plain_table
 
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+HEIGHT = 440
 
-def exhibit_view(results: Results, exhibit: str) -> View:
-    cells = results.cells(exhibit)
-    if exhibit.startswith("Table"):
-        return View(
-            _tally(cells),
-            html=plain_table(results.wide(exhibit)),
-            note=f"{STAR} {results.conditions}",
-        )
-    lines = {name: list(own) for name, own in groupby(sorted(cells, key=_series), _series)}
-    if exhibit.endswith("by α"):
-        return _alpha_view(lines, results.conditions)
-    traces, peaks = [], []
-    for (name, own), dash in zip(
-        lines.items(), cycle(("solid", "dash", "dot", "dashdot", "longdash"))
-    ):
-        x, y = [float(cell["column"]) for cell in own], [cell["value"] for cell in own]
-        line = {
-            "color": BACKBONE if name == "Objective" else HISTORY,
-            "dash": dash if len(lines) > 2 else "solid",
-        }
+
+def exhibit_view(results: Results, exhibit: Exhibit) -> View:
+    cells = results.exhibits[exhibit]
+    if exhibit.kind == "table":
+        html = plain_table(results.wide(exhibit))
+        return View(_tally(cells), html=html, note=f"{STAR} {results.conditions}")
+    lines: dict[Series, list[Cell]] = {}
+    for cell in cells:
+        lines.setdefault(cell.series, []).append(cell)
+    draw = _dial_view if exhibit.kind == "dial" else _distributions_view
+    return draw(exhibit, lines, results.conditions)
+
+
+def _tally(cells: list[Cell]) -> str:
+    sentences = []
+    for subject, proposed in (("The paper's method is", True), ("The rest are", False)):
+        directions = [
+            cell.difference.direction
+            for cell in cells
+            if cell.series.proposed == proposed and not np.isnan(cell.difference.p)
+        ]
+        if directions:
+            sentences.append(
+                f"{subject} clearly higher in {directions.count(1)} of {len(directions)} cells, "
+                f"and lower in {directions.count(-1)}."
+            )
+    return " ".join(sentences)
+
+
+def _distributions_view(exhibit: Exhibit, lines: dict[Series, list[Cell]], conditions: str) -> View:
+    traces = []
+    peaks = []
+    dashes = cycle(DASHES)  # Lines of one colour differ by their dashes.
+    for series, cells in lines.items():
+        x = [float(cell.column) for cell in cells]
+        y = [float(cell.value) for cell in cells]
+        line = {"color": BACKBONE, "dash": "solid"}
+        if series.proposed:
+            line = {"color": HISTORY, "dash": next(dashes)}
+        name = literal(series.title, 24)
         traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "name": literal(name, 24),
-                "x": x,
-                "y": y,
-                "line": line,
-            }
+            {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": line}
         )
-        peaks.append(x[y.index(max(y))])
-    up, _, across = exhibit.partition(": ")[2].rpartition(" by ")
+        peaks.append(x[np.argmax(y)])
     figure = theme.figure(
         traces,
-        440,
-        xaxis={"title": {"text": across.capitalize()}},
-        yaxis={"title": {"text": up.capitalize()}},
-        uirevision=exhibit,
+        HEIGHT,
+        xaxis={"title": {"text": exhibit.x_title.capitalize()}},
+        yaxis={"title": {"text": exhibit.y_title.capitalize()}},
+        uirevision=exhibit.title,
     )
-    return View(
-        f"The peaks lie from {min(peaks):.3g} to {max(peaks):.3g} in {across}.",
-        figure,
-        note=results.conditions,
-    )
+    takeaway = f"The peaks lie from {min(peaks):.3g} to {max(peaks):.3g} in {exhibit.x_title}."
+    return View(takeaway, figure, note=conditions)
 
 
-def _tally(cells: list[dict[str, Any]]) -> str:
-    """The paper's own method has a + in its name."""
-    told = []
-    for subject, own in (("The paper's method is", True), ("The rest are", False)):
-        tested = [
-            cell for cell in cells if cell["p"] is not None and ("+" in cell["series"]) == own
-        ]
-        clear = [cell["change"] > 0 for cell in tested if cell["p"] < LEVEL]
-        if tested:
-            higher, lower = sum(clear), len(clear) - sum(clear)
-            told.append(
-                f"{subject} clearly higher in {higher} of {len(tested)} cells, and lower in {lower}."
-            )
-    return " ".join(told)
+def _dial_view(exhibit: Exhibit, lines: dict[Series, list[Cell]], conditions: str) -> View:
+    """Two metrics. The second can start at zero, so each has its own axis."""
+    first, second = lines
 
-
-def _series(cell: dict[str, Any]) -> str:
-    return str(cell["series"])
-
-
-def _alpha_view(lines: dict[str, list[dict[str, Any]]], conditions: str) -> View:
-    """Unexpectedness can start at zero, so each metric has its own axis."""
-    traces = [
-        {
+    def trace(series: Series, axis: str, colour: str) -> Trace:
+        return {
             "type": "scatter",
             "mode": "lines+markers",
-            "name": name,
+            "name": series.title,
             "yaxis": axis,
             "line": {"color": colour},
+            "x": [cell.heading for cell in lines[series]],
+            "y": [cell.value for cell in lines[series]],
         }
-        | {"x": [cell["column"] for cell in own], "y": [cell["value"] for cell in own]}
-        for (name, own), axis, colour in zip(
-            lines.items(), ("y", "y2"), (INK, UNEXPECTED), strict=True
-        )
-    ]
-    first, second = lines
+
     figure = theme.figure(
-        traces,
-        440,
-        xaxis={"title": {"text": "α"}, "type": "category"},
-        yaxis={"title": {"text": first}, "rangemode": "tozero"},
+        [trace(first, "y", INK), trace(second, "y2", UNEXPECTED)],
+        HEIGHT,
+        xaxis={"title": {"text": exhibit.x_title}, "type": "category"},
+        yaxis={"title": {"text": first.title}, "rangemode": "tozero"},
         yaxis2={
-            "title": {"text": second},
+            "title": {"text": second.title},
             "overlaying": "y",
             "side": "right",
             "rangemode": "tozero",
-        }
-        | {"showgrid": False, "zeroline": False, "automargin": True, "tickmode": "auto"},
-        uirevision="alpha",
+            "showgrid": False,
+            "zeroline": False,
+            "automargin": True,
+            "tickmode": "auto",
+        },
+        uirevision=exhibit.title,
     )
-    ends = (f"{name} from {own[0]['shown']} to {own[-1]['shown']}" for name, own in lines.items())
-    return View(
-        f"Raising α to {lines[first][-1]['column']} takes {' and '.join(ends)}.",
-        figure,
-        note=conditions,
+    moves = " and ".join(
+        f"{series.title} from {cells[0].shown} to {cells[-1].shown}"
+        for series, cells in lines.items()
     )
+    highest = lines[first][-1].heading
+    return View(f"Raising {exhibit.x_title} to {highest} takes {moves}.", figure, note=conditions)

@@ -4,68 +4,37 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ...arrays import Array
 from ...engine import Engine
 from ...evaluation.metrics import METRICS
 from ...evidence.groups import Effects
 from ...evidence.significance import Difference
+from ...palette import BACKBONE, HISTORY, LOSS
 from .. import theme
 from ..population import WEBGL_FROM
-from ..theme import BACKBONE, GRID, HISTORY, LOSS, View, count, faded, literal, numbers
+from ..theme import GRID, Trace, View, count, faded, literal, numbers
 from .marks import Panel, intervals, size
 
 HEIGHT = 470
+BINS = 24
 
 
 def changes_view(engine: Engine, effects: Effects, metric: str) -> View:
-    """Each user's change against history length, beside their distribution. `customdata` is the user's index."""
-    title, changes, lengths = METRICS[metric].title, effects.changes, engine.panel.histories.lengths
+    """Each user's change against their history's length, beside the distribution of changes.
+
+    A point's `customdata` is its user's index.
+    """
+    title = METRICS[metric].title
+    changes = effects.changes
     up, same, down = effects.counts()
     if not up + same + down:
         return View(f"{title} cannot be measured here. Choose another metric.")
-    hover = f"%{{hovertext}}<br>{title} %{{y:+.3f}}<br><i>Click to open</i><extra></extra>"
     reach = float(np.nanmax(np.abs(changes))) or 1
-    edges, traces = np.linspace(-reach, reach, 25), []
-    kinds = (
-        ("No change", BACKBONE, changes == 0),
-        ("Up", HISTORY, changes > 0),
-        ("Down", LOSS, changes < 0),
-    )
-    for name, colour, mask in kinds:
-        users = engine.built.panel[mask]
-        people = zip(engine.dataset.user_ids(users), lengths[mask].tolist(), strict=True)
-        traces.append(
-            {
-                "type": "scattergl" if len(changes) > WEBGL_FROM else "scatter",
-                "mode": "markers",
-                "name": name,
-            }
-            | {
-                "x": np.maximum(lengths[mask], 1).tolist(),
-                "y": numbers(changes[mask]),
-                "customdata": users.tolist(),
-            }
-            | {
-                "hovertext": [
-                    f"<b>User {literal(id_)}</b><br>{count(n, 'item')}" for id_, n in people
-                ]
-            }
-            | {"hovertemplate": hover, "marker": {"color": faded(colour, 0.6), "size": 7}}
-        )
-        if name != "No change":
-            traces.append(
-                {
-                    "type": "bar",
-                    "orientation": "h",
-                    "xaxis": "x2",
-                    "showlegend": False,
-                    "marker": {"color": colour},
-                }
-                | {
-                    "x": np.histogram(changes[mask], edges)[0].tolist(),
-                    "y": numbers((edges[1:] + edges[:-1]) / 2),
-                }
-                | {"hovertemplate": "%{x} users<extra></extra>"}
-            )
+    edges = np.linspace(-reach, reach, BINS + 1)
+    traces = [_points(engine, changes, changes == 0, title, BACKBONE) | {"name": "No change"}]
+    for name, colour, mask in (("Up", HISTORY, changes > 0), ("Down", LOSS, changes < 0)):
+        traces.append(_points(engine, changes, mask, title, colour) | {"name": name})
+        traces.append(_histogram(changes[mask], edges, colour))
     figure = theme.figure(
         traces,
         HEIGHT,
@@ -87,15 +56,49 @@ def changes_view(engine: Engine, effects: Effects, metric: str) -> View:
         barmode="overlay",
         uirevision=f"{engine.name} {metric}",
     )
-    extremes = engine.dataset.user_ids(
-        engine.built.panel[[np.nanargmax(changes), np.nanargmin(changes)]]
-    )
-    ends = zip(("rises", "falls"), extremes, (up, down), strict=True)
-    return View(
-        f"{title}: up for {count(up, 'user')}, down for {down:,}, and the same for {same:,}.",
-        figure,
-        note=" ".join(f"It {verb} most for user {user}." for verb, user, some in ends if some),
-    )
+    extremes = engine.panel.users[[np.nanargmax(changes), np.nanargmin(changes)]]
+    highest, lowest = engine.dataset.user_ids(extremes)
+    notes = []
+    if up:
+        notes.append(f"It rises most for user {highest}.")
+    if down:
+        notes.append(f"It falls most for user {lowest}.")
+    takeaway = f"{title}: up for {count(up, 'user')}, down for {down:,}, and the same for {same:,}."
+    return View(takeaway, figure, note=" ".join(notes))
+
+
+def _points(engine: Engine, changes: Array, mask: Array, title: str, colour: str) -> Trace:
+    users = engine.panel.users[mask]
+    lengths = engine.panel.histories.lengths[mask]
+    hovers = [
+        f"<b>User {literal(user_id)}</b><br>{count(length, 'item')}"
+        for user_id, length in zip(engine.dataset.user_ids(users), lengths.tolist(), strict=True)
+    ]
+    template = f"%{{hovertext}}<br>{title} %{{y:+.3f}}<br><i>Click to open</i><extra></extra>"
+    return {
+        "type": "scattergl" if len(changes) > WEBGL_FROM else "scatter",
+        "mode": "markers",
+        "x": np.maximum(lengths, 1).tolist(),  # The axis is logarithmic.
+        "y": numbers(changes[mask]),
+        "customdata": users.tolist(),
+        "hovertext": hovers,
+        "hovertemplate": template,
+        "marker": {"color": faded(colour, 0.6), "size": 7},
+    }
+
+
+def _histogram(changes: Array, edges: Array, colour: str) -> Trace:
+    counts, _ = np.histogram(changes, edges)
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "xaxis": "x2",
+        "showlegend": False,
+        "marker": {"color": colour},
+        "x": counts.tolist(),
+        "y": numbers((edges[1:] + edges[:-1]) / 2),
+        "hovertemplate": "%{x} users<extra></extra>",
+    }
 
 
 def groups_view(groups: Mapping[str, Difference], metric: str) -> View:
@@ -106,8 +109,7 @@ def groups_view(groups: Mapping[str, Difference], metric: str) -> View:
     if clear:
         name = max(clear, key=lambda name: abs(clear[name].change))
         takeaway = f"Largest clear change: {theme.shortened(name, 32)}, {size(clear[name])}."
-    panel = Panel(f"Change in {METRICS[metric].title}", groups)
+    facet = Panel(f"Change in {METRICS[metric].title}", groups)
+    figure = intervals([facet], dict.fromkeys(groups, ""), 90 + 45 * len(groups))
     note = "With 95% intervals. A change is clear if it survives Holm's correction over the groups."
-    return View(
-        takeaway, intervals([panel], dict.fromkeys(groups, ""), 90 + 45 * len(groups)), note=note
-    )
+    return View(takeaway, figure, note=note)

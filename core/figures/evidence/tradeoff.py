@@ -1,161 +1,157 @@
-"""Every setting as a point, and the result of tuning."""
+"""Every setting of a sweep as a point."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ...arrays import Array
+from ...engine import Engine
 from ...evaluation.metrics import METRICS
 from ...evidence.assessment import BUDGET
-from ...evidence.sweep import Sweep, dial_words, gain
-from ...evidence.tuning import Tuned
-from ...pipeline.stages import Run
-from ...ranking import RULES
+from ...evidence.sweep import Sweep, better_sign
+from ...palette import BACKBONE, LOSS
+from ...ranking.rules import RULES
+from ...settings import Settings
 from .. import theme
-from ..theme import BACKBONE, INK, LOSS, View, literal, numbers
-from .marks import Panel, intervals, listed, marker, signed
+from ..theme import INK, Trace, View, literal, numbers
+from .marks import marker, signed
 
-_COSTS = {
-    "within budget": "The loss of accuracy is clearly within the budget.",
-    "over budget": "The loss of accuracy is clearly over the budget.",
-    "cannot tell": "Too few users to tell whether the budget holds.",
-}
+HEIGHT = 450
+
+
+@dataclass(frozen=True)
+class _Method:
+    """A rule on the swept backbone, or a baseline that is a backbone of its own."""
+
+    name: str
+    title: str
+    kind: str = "baseline"
+    n_dials: int = 1
 
 
 def trade_off_view(
-    swept: Sweep, across: str, up: str, here: tuple[float, float], height: int = 450
+    engine: Engine, swept: Sweep, across: str, up: str, here: tuple[float, float]
 ) -> View:
-    """Each point's `customdata` is its place in the sweep. `here` is the present setting's (across, up)."""
-    x, y, first = swept.values[across], swept.values[up], swept.settings[0]
-    if unknown := [name for name in (up, across) if np.isnan(swept.values[name][0])]:
-        return View(f"{METRICS[unknown[0]].title} cannot be measured here. Choose another metric.")
-    own = [each.backbone == first.backbone for each in swept.settings]
-    methods = np.array(
-        [
-            s.rule if mine else Run(s.backbone).backbone
-            for s, mine in zip(swept.settings, own, strict=True)
-        ]
-    )
-    words = [
-        dial_words(s) if mine else Run(s.backbone).title
-        for s, mine in zip(swept.settings, own, strict=True)
-    ]
-    hover = (
+    """`here` is the present setting's (across, up). A point's `customdata` is its sweep index."""
+    for name in (up, across):
+        if np.isnan(swept.values[name][0]):
+            return View(f"{METRICS[name].title} cannot be measured here. Choose another metric.")
+    x = swept.values[across]
+    y = swept.values[up]
+    plain = swept.settings[0]
+    methods = [_method(engine, settings, plain) for settings in swept.settings]
+    hovers = [literal(_words(engine, settings, plain)) for settings in swept.settings]
+    template = (
         f"<b>%{{hovertext}}</b><br>{METRICS[up].title} %{{y:{METRICS[up].style}}}, "
-        f"{METRICS[across].title} %{{x:{METRICS[across].style}}}<br><i>Click to use it</i><extra></extra>"
+        f"{METRICS[across].title} %{{x:{METRICS[across].style}}}"
+        "<br><i>Click to use it</i><extra></extra>"
     )
 
-    def points(name: str, at: Array, **look: Any) -> dict[str, Any]:
-        where = {"x": numbers(x[at], 6), "y": numbers(y[at], 6), "customdata": at.tolist()}
-        told = {"hovertext": [literal(words[place]) for place in at], "hovertemplate": hover}
+    def points(name: str, indices: Array, **look: Any) -> Trace:
         return {
             "type": "scatter",
             "mode": "markers",
             "name": literal(name),
-            **where,
-            **told,
+            "x": numbers(x[indices], 6),
+            "y": numbers(y[indices], 6),
+            "customdata": indices.tolist(),
+            "hovertext": [hovers[index] for index in indices],
+            "hovertemplate": template,
             **look,
         }
 
-    front, traces = swept.front(up, across), []
-    for method in dict.fromkeys(methods[1:].tolist()):
-        at, rule = np.flatnonzero(methods == method), RULES.get(method)
-        cloud = rule and rule.kind != "baseline" and len(rule.dials) > 1
-        mark = marker(method, 6 if cloud else 8) | {"opacity": 0.35 if cloud else 0.95}
-        line = (
-            {} if cloud else {"mode": "lines+markers", "line": {"color": mark["color"], "width": 1}}
-        )
-        order = at if rule and rule.kind == "baseline" else at[np.argsort(-y[at], kind="stable")]
-        traces.append(points(rule.title if rule else Run(method).title, order, marker=mark, **line))
+    traces = []
+    for method in dict.fromkeys(methods[1:]):
+        indices = np.flatnonzero([each == method for each in methods])
+        # A baseline rule's line follows its dial. Any other runs from the most accurate down.
+        if not (method.kind == "baseline" and method.name in RULES):
+            indices = indices[np.argsort(-y[indices], kind="stable")]
+        traces.append(points(method.title, indices, **_look(method)))
+    front = swept.front(up, across)
     traces.append(points("Pareto front", front, mode="lines", line={"color": INK, "width": 2}))
     traces.append(points("Backbone", np.array([0]), marker=marker("base", 13)))
-    ring = {"symbol": "circle-open", "size": 19, "color": LOSS, "line": {"width": 2.5}}
-    traces.append(
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": "Your dials",
-            "marker": ring,
-            "hoverinfo": "skip",
-        }
-        | {"x": [here[0]], "y": [here[1]]}
+    traces.append(_ring(*here))
+    figure = theme.figure(
+        traces,
+        HEIGHT,
+        xaxis={"title": {"text": METRICS[across].title}, "tickformat": METRICS[across].style},
+        yaxis={"title": {"text": METRICS[up].title}, "tickformat": METRICS[up].style},
+        shapes=[_level(y[0])],
+        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"},
+        margin={"t": 10},
+        uirevision=f"{plain.backbone} {across} {up} {plain.k} {swept.protocol}",
     )
-    level = {
+    note = (
+        f"{len(x):,} settings, all judged against the zones at λ = {plain.decay:.3g}. "
+        "The best of so many looks better than it is: "
+        "“Tune for me” reports on users who took no part in the choice."
+    )
+    return View(_best_buy(swept, across, up, methods), figure, note=note)
+
+
+def _method(engine: Engine, settings: Settings, plain: Settings) -> _Method:
+    if settings.backbone == plain.backbone:
+        rule = RULES[settings.rule]
+        return _Method(settings.rule, rule.title, rule.kind, len(rule.dials))
+    run = engine.runs[settings.backbone]
+    return _Method(run.backbone, run.model.title)
+
+
+def _words(engine: Engine, settings: Settings, plain: Settings) -> str:
+    if settings.backbone == plain.backbone:
+        return settings.words()
+    return engine.runs[settings.backbone].title
+
+
+def _look(method: _Method) -> dict[str, Any]:
+    """Settings along one dial make a line; those of several dials, a faint cloud."""
+    if method.kind != "baseline" and method.n_dials > 1:
+        return {"marker": marker(method.name, 6) | {"opacity": 0.35}}
+    mark = marker(method.name, 8) | {"opacity": 0.95}
+    return {"marker": mark, "mode": "lines+markers", "line": {"color": mark["color"], "width": 1}}
+
+
+def _ring(x: float, y: float) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "Your dials",
+        "marker": {"symbol": "circle-open", "size": 19, "color": LOSS, "line": {"width": 2.5}},
+        "hoverinfo": "skip",
+        "x": [x],
+        "y": [y],
+    }
+
+
+def _level(y: float) -> dict[str, Any]:
+    return {
         "type": "line",
         "xref": "paper",
         "x0": 0,
         "x1": 1,
-        "y0": y[0],
-        "y1": y[0],
+        "y0": y,
+        "y1": y,
         "layer": "below",
+        "line": {"color": BACKBONE, "width": 1, "dash": "dot"},
     }
-    figure = theme.figure(
-        traces,
-        height,
-        xaxis={"title": {"text": METRICS[across].title}, "tickformat": METRICS[across].style},
-        yaxis={"title": {"text": METRICS[up].title}, "tickformat": METRICS[up].style},
-        shapes=[level | {"line": {"color": BACKBONE, "width": 1, "dash": "dot"}}],
-        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"},
-        margin={"t": 10},
-        uirevision=f"{first.backbone} {across} {up} {first.k} {first.protocol}",
-    )
-    return View(
-        _best_buy(swept, across, up, methods),
-        figure,
-        note=f"{len(x):,} settings, all judged against the zones at λ = {first.decay:.3g}. The best of so many looks "
-        "better than it is: “Tune for me” reports on users who took no part in the choice.",
-    )
 
 
-def _best_buy(swept: Sweep, across: str, up: str, methods: Array) -> str:
-    x, y = swept.values[across], swept.values[up]
-    kinds = np.array([RULES[method].kind if method in RULES else "baseline" for method in methods])
-    told = []
-    for kind, subject in (("rule", "the best rule"), ("baseline", "the best baseline")):
-        for best in swept.front(across, up, (kinds == kind) & (y >= (1 - BUDGET) * y[0]))[:1]:
-            if gain(across) * (x[best] - x[0]) > 0:
-                title = (
-                    RULES[methods[best]].title
-                    if methods[best] in RULES
-                    else Run(methods[best]).title
-                )
-                told.append(
-                    f"{signed(x[best] / x[0] - 1, '.0%') if x[0] else signed(x[best], '.3f')} with {subject}, {title}"
-                )
+def _best_buy(swept: Sweep, across: str, up: str, methods: list[_Method]) -> str:
+    x = swept.values[across]
+    y = swept.values[up]
+    affordable = y >= (1 - BUDGET) * y[0]
+    kinds = np.array([method.kind for method in methods])
+    gains = []
+    for kind in ("rule", "baseline"):
+        front = swept.front(across, up, affordable & (kinds == kind))
+        if not len(front):
+            continue
+        best = front[0]
+        if better_sign(across) * (x[best] - x[0]) > 0:
+            change = signed(x[best] / x[0] - 1, ".0%") if x[0] else signed(x[best], ".3f")
+            gains.append(f"{change} with the best {kind}, {methods[best].title}")
     budget = f"Within {BUDGET:.0%} of the backbone's {METRICS[up].title}"
-    if not told:
+    if not gains:
         return f"{budget}, no setting improves {METRICS[across].title}."
-    return f"{budget}, {METRICS[across].title} can change by {', and by '.join(told)}."
-
-
-def tuned_views(tuned: Tuned) -> tuple[View, View]:
-    """What the chosen setting gains over the backbone and its rivals, and what each of them costs."""
-    verdict, goal = tuned.assessment.verdict, METRICS[tuned.goal].title
-    titles = {
-        name: "Its placebo" if name == "placebo" else f"Tuned {RULES[name].title}"
-        for name in tuned.rivals
-    }
-    leads = {"the backbone": tuned.assessment.differences[tuned.goal]}
-    leads |= {
-        titles[name][0].lower() + titles[name][1:]: rival.lead
-        for name, rival in tuned.rivals.items()
-    }
-    ahead = [name for name, lead in leads.items() if lead.direction == gain(tuned.goal)]
-    leads = {f"Against {name}": lead for name, lead in leads.items()}
-    gains = View(
-        f"Clearly ahead of {listed(ahead)}." if ahead else "Its lead could be chance.",
-        intervals([Panel(f"Change in {goal}", leads)], dict.fromkeys(leads, ""), 260),
-        note=tuned.placebo_words(),
-    )
-    costs = {"This setting": verdict.cost} | {
-        titles[name]: rival.cost for name, rival in tuned.rivals.items()
-    }
-    methods = {"This setting": tuned.settings.rule} | {
-        title: name for name, title in titles.items()
-    }
-    panel = Panel("Change in NDCG; the dashed line is the budget", costs, -verdict.budget)
-    return gains, View(
-        _COSTS[verdict.answer],
-        intervals([panel], methods, 260, "This setting"),
-        note=verdict.words(),
-    )
+    return f"{budget}, {METRICS[across].title} can change by {', and by '.join(gains)}."
