@@ -1,12 +1,13 @@
 """Is a setting really better, and for whom? One question to a tab."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import streamlit as st
 
 from core.figures.evidence import STYLESHEET
 
-from .comparing import (
+from .compare_tabs import (
     backbones,
     checks,
     handoff,
@@ -15,33 +16,40 @@ from .comparing import (
     people,
     tradeoff,
     training,
-    tuning,
+    tune,
 )
 from .ui import controls, text
 from .ui.state import PageState
 
-TABS: dict[str, tuple[str, str, Callable[[PageState], None]]] = {
-    "methods": ("Methods", "Is this setting better than the backbone's own list?", methods.show),
-    "backbones": ("Backbones", "Which recommender should it start from?", backbones.show),
-    "tradeoff": ("Trade-off", "What does more surprise cost?", tradeoff.show),
-    "tune": ("Tune for me", "What is the best setting that we can afford?", tuning.show),
-    "people": ("Who gains", "Who gains, and who loses?", people.show),
-    "checks": ("Model check", "Does the theory hold on this data?", checks.show),
-    "papers": ("Papers", "What do the papers' experiments give here?", papers.show),
-    "training": ("Training", "What has been trained?", training.show),
-    "handoff": ("Hand-off", "How does this setting get to production?", handoff.show),
+
+class Tab(NamedTuple):
+    label: str
+    question: str
+    show: Callable[[PageState], None]
+
+
+TABS = {
+    "methods": Tab("Methods", "Is this setting better than the backbone's own list?", methods.show),
+    "backbones": Tab("Backbones", "Which recommender should it start from?", backbones.show),
+    "tradeoff": Tab("Trade-off", "What does more surprise cost?", tradeoff.show),
+    "tune": Tab("Tune for me", "What is the best setting that we can afford?", tune.show),
+    "people": Tab("Who gains", "Who gains, and who loses?", people.show),
+    "checks": Tab("Model check", "Does the theory hold on this data?", checks.show),
+    "papers": Tab("Papers", "What do the papers' experiments give here?", papers.show),
+    "training": Tab("Training", "What has been trained?", training.show),
+    "handoff": Tab("Hand-off", "How does this setting get to production?", handoff.show),
 }
-"""By the URL's `tab`: its label, its question, and what draws it."""
+"""By the address's `tab`."""
 
 
 def show(state: PageState) -> None:
-    name = tab if (tab := state.params.get("tab")) in TABS else "methods"
-    label, question, draw = TABS[name]
-    names = {each[0]: key for key, each in TABS.items()}
+    tab = TABS.get(state.params.get("tab", ""), TABS["methods"])
+    names = {each.label: name for name, each in TABS.items()}
+    labels = list(names)
     st.html(f"<style>{STYLESHEET}</style>")
-    text.heading("Compare", question)
-    tabs = controls.bound(
-        st.tabs, "compare_tab", label, lambda new: state.set(tab=names[new]), list(names)
+    text.heading("Compare", tab.question)
+    places = controls.bound(
+        st.tabs, "compare_tab", tab.label, lambda label: state.set(tab=names[label]), labels
     )
-    with tabs[list(names).index(label)], st.container(gap="xsmall"):
-        draw(state)
+    with places[labels.index(tab.label)], st.container(gap="xsmall"):
+        tab.show(state)

@@ -17,7 +17,7 @@ from core.report.views import duel_view, setting_facts, verdict_view
 from core.scenarios import LONGEST_NAME, Scenario, Scenarios
 from core.settings import Settings
 
-from .comparing.tuning import PERCENTAGES
+from .compare_tabs.tune import PERCENTAGES
 from .ui import controls, navigation, shell, text, views
 from .ui.server import writable
 from .ui.state import PageState

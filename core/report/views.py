@@ -12,7 +12,7 @@ from ..evaluation.metrics import METRICS
 from ..evidence.assessment import differences
 from ..evidence.conditions import caveat
 from ..evidence.significance import Difference
-from ..figures.evidence.marks import Panel, intervals
+from ..figures.evidence.marks import Facet, intervals
 from ..figures.evidence.tables import plain_table
 from ..figures.theme import View
 from ..ranking.dials import LIST_LENGTH
@@ -78,7 +78,7 @@ def stakes_view(advice: Advice) -> View:
     }
     if all(np.isnan(difference.low) for difference in rows.values()):
         return View()
-    figure = intervals([Panel("Change", rows)], dict.fromkeys(rows, ""), 170)
+    figure = intervals([Facet("Change", rows)], dict.fromkeys(rows, ""), 170)
     # The budget is a share, so it has a place only on an axis in percent.
     if not any(np.isnan(difference.relative_low) for difference in rows.values()):
         accuracy_row = len(rows) - 1

@@ -67,7 +67,7 @@ def size(difference: Difference) -> str:
 
 
 @dataclass(frozen=True)
-class Panel:
+class Facet:
     """One of the charts that `intervals` puts side by side."""
 
     title: str
@@ -78,7 +78,7 @@ class Panel:
 
 
 def intervals(
-    facets: Sequence[Panel], rows: Mapping[str, str], height: int, chosen: str = ""
+    facets: Sequence[Facet], rows: Mapping[str, str], height: int, chosen: str = ""
 ) -> Figure:
     """A point and a 95% interval on each row of each facet. `rows` maps names to methods or ''.
 

@@ -10,7 +10,7 @@ from ...evidence.compare import Row
 from ...ranking.rules import RULES
 from ...settings import Settings
 from ..theme import View
-from .marks import Panel, intervals, size
+from .marks import Facet, intervals, size
 
 NOTE = (
     "Change from the backbone's own list, with 95% intervals. "
@@ -27,7 +27,7 @@ def methods_view(
     titles = {"ndcg": "Accuracy (NDCG)", "discoveries": METRICS["discoveries"].title}
     titles.setdefault(metric, METRICS[metric].title)
     facets = [
-        Panel(title, {method: row.differences[name] for method, row in by_title.items()})
+        Facet(title, {method: row.differences[name] for method, row in by_title.items()})
         for name, title in titles.items()
     ]
     methods = {title: row.method for title, row in by_title.items()}

@@ -13,7 +13,7 @@ from ...palette import BACKBONE, HISTORY, LOSS
 from .. import theme
 from ..population import WEBGL_FROM
 from ..theme import GRID, Trace, View, count, faded, literal, numbers
-from .marks import Panel, intervals, size
+from .marks import Facet, intervals, size
 
 HEIGHT = 470
 BINS = 24
@@ -109,7 +109,7 @@ def groups_view(groups: Mapping[str, Difference], metric: str) -> View:
     if clear:
         name = max(clear, key=lambda name: abs(clear[name].change))
         takeaway = f"Largest clear change: {theme.shortened(name, 32)}, {size(clear[name])}."
-    facet = Panel(f"Change in {METRICS[metric].title}", groups)
+    facet = Facet(f"Change in {METRICS[metric].title}", groups)
     figure = intervals([facet], dict.fromkeys(groups, ""), 90 + 45 * len(groups))
     note = "With 95% intervals. A change is clear if it survives Holm's correction over the groups."
     return View(takeaway, figure, note=note)

@@ -5,7 +5,7 @@ from ...evidence.sweep import better_sign
 from ...evidence.tuning import PLACEBO, Tuned
 from ...ranking.rules import RULES
 from ..theme import View
-from .marks import Panel, intervals, listed
+from .marks import Facet, intervals, listed
 
 HEIGHT = 260
 CHOSEN = "This setting"
@@ -23,7 +23,7 @@ def gains_view(tuned: Tuned) -> View:
     behind = [name for name, lead in leads.items() if lead.direction == better_sign(tuned.goal)]
     takeaway = f"Clearly ahead of {listed(behind)}." if behind else "Its lead could be chance."
     rows = {f"Against {name}": lead for name, lead in leads.items()}
-    facet = Panel(f"Change in {METRICS[tuned.goal].title}", rows)
+    facet = Facet(f"Change in {METRICS[tuned.goal].title}", rows)
     figure = intervals([facet], dict.fromkeys(rows, ""), HEIGHT)
     return View(takeaway, figure, note=tuned.placebo_words())
 
@@ -38,7 +38,7 @@ def costs_view(tuned: Tuned) -> View:
         title = phrase[0].upper() + phrase[1:]  # `capitalize` would write "dpp".
         costs[title] = rival.cost
         methods[title] = name
-    facet = Panel("Change in NDCG; the dashed line is the budget", costs, -verdict.budget)
+    facet = Facet("Change in NDCG; the dashed line is the budget", costs, -verdict.budget)
     figure = intervals([facet], methods, HEIGHT, CHOSEN)
     return View(_COSTS[verdict.answer], figure, note=verdict.words())
 

@@ -2,22 +2,23 @@
 
 import streamlit as st
 
+from core.caching import memoized
 from core.evidence.checks import checks
-from core.evidence.compare import conditions
-from core.evidence.sweep import untuned
+from core.evidence.conditions import conditions
 from core.figures.evidence.checks import calibration_view, checks_view
 
 from ..ui import text, views
 from ..ui.state import PageState
-from . import shared
+
+_remembered_checks = memoized(16)(checks)
 
 
 def show(state: PageState) -> None:
     engine = state.engine
-    settings = untuned(engine, state.settings).but(decay=state.settings.decay, protocol="full")
+    settings = state.settings.but(rule="base")  # No check depends on the rule.
     if fault := engine.curiosity.surprise.fault:
         text.notice(fault)
-    if found := shared.remembered(engine, checks, settings):
+    if found := _remembered_checks(engine, settings):
         answers, zone = st.columns([5, 3], gap="large")
         with answers:
             views.show(checks_view(found), "checks")
