@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core.data.reading import ReadOptions
+from core.engine import Engine
 from core.errors import WundtError
 from core.pipeline.store import Store
 from pages.datasets import actions
@@ -134,6 +135,8 @@ def test_a_damaged_dataset_still_lets_one_add_data(page, site, site_cache):
 
 
 def test_a_shared_server_offers_nothing_that_writes(page, store, cache):
+    engine = Engine(store)
+    engine.panel.candidates(engine.settings())  # Any server stores distances on their first use.
     before = contents(cache)
     with serving(
         cache, "--server.allowedHosts=127.0.0.1", "--server.allowedHosts=wundt.example"
