@@ -37,6 +37,8 @@ class Breakdown:
     colours: list[str]
     values: Array
     """(listed items, terms)."""
+    neutral: Array
+    """For each signal, the bonus above which it favours an item."""
 
 
 class ListPicture:
@@ -105,6 +107,8 @@ class ListPicture:
             names=[RULES[settings.rule].base.name, *(signal.name for signal in terms.signals)],
             colours=[BACKBONE, *(signal.colour for signal in terms.signals)],
             values=np.nan_to_num(values, neginf=0),  # An unscored candidate's base is −∞.
+            # A signal that only ever subtracts favours the items that it takes less from.
+            neutral=np.minimum(np.mean(terms.bonuses, axis=1), 0),
         )
 
     def _why(
@@ -123,9 +127,9 @@ class ListPicture:
         if breakdown is None:
             return BACKBONE, f"{move} under {RULES[settings.rule].title}."
 
-        bonuses = breakdown.values[rank, 1:]
-        if bonuses.max() > 0:
-            strongest = lists.terms.signals[bonuses.argmax()]
+        favour = breakdown.values[rank, 1:] - breakdown.neutral
+        if favour.max() > 0:
+            strongest = lists.terms.signals[favour.argmax()]
             reason = strongest.reason(self.candidates, position)
             if fell:
                 return strongest.colour, f"{move}, although {reason}."

@@ -48,6 +48,12 @@ def test_a_bonus_is_never_given_as_the_cause_of_a_fall(engine):
     assert [", although " in reason for reason in reasons(html)] == list(fell & favoured)
 
 
+def test_a_signal_that_only_subtracts_can_be_the_reason(engine):
+    lists, html = drawn(engine, rule="hom-lin", tradeoff=1)
+    assert (lists.terms.bonuses[0] <= 0).all()
+    assert "about as far from their history" in reasons(html)[0]
+
+
 def test_a_placebo_claims_no_reason(engine):
     _, html = drawn(engine, rule="placebo")
     assert [reason.endswith("under Placebo.") for reason in reasons(html)] == [True] * 10
