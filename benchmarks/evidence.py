@@ -1,8 +1,8 @@
 """The figures in docs/evidence.md, for a dataset that is already built.
 
-python -m benchmarks.evidence speed [NAME] [--rectools PYTHON]   the table, the sweep, and metrics beside RecTools
-python -m benchmarks.evidence null [NAME]                        how often two equally good rankers are told apart
-python -m benchmarks.evidence aims [NAME]                        what tuning reaches on users it has not seen
+python -m benchmarks.evidence speed [NAME] [--rectools PYTHON]   the table, the sweep and metrics
+python -m benchmarks.evidence null [NAME]    how often two equally good rankers are told apart
+python -m benchmarks.evidence aims [NAME]    what tuning reaches on users it has not seen
 """
 
 import argparse
@@ -17,41 +17,41 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from core.opening import open_engine
 
 from core.engine import Engine
+from core.evaluation.judging import JudgedLists, Truth
 from core.evaluation.metrics import METRICS, measure
-from core.evaluation.protocols import select
-from core.evidence.assessment import BUDGET, Measured
+from core.evidence.assessment import BUDGET, differences
 from core.evidence.compare import compare
-from core.evidence.sweep import dial_words, trade_offs
+from core.evidence.sweep import trade_offs
 from core.evidence.tuning import tune
-from core.ranking.lists import Lists, top_positions
+from core.ranking.picking import top_positions
 
 SHARED = ("ndcg", "recall", "precision", "novelty", "coverage")
 
 
 def timed(name: str, ask: Callable[[Engine], object]) -> str:
     """The best of three: on a freshly opened dataset, and again on the same engine."""
-    ask(open_engine(name))
+    ask(Engine.open(name))
     times = []
     for _ in range(3):
-        engine = open_engine(name)
+        engine = Engine.open(name)
         for _ in range(2):
             clock, cpu = time.perf_counter(), time.process_time()
             ask(engine)
             times.append((time.perf_counter() - clock, time.process_time() - cpu))
     fresh, again = np.reshape(times, (3, 2, 2)).min(0)
-    return f"{fresh[0]:.2f} s ({fresh[1]:.2f} s of CPU) fresh, {again[0]:.2f} s ({again[1]:.2f} s of CPU) again"
+    style = "{:.2f} s ({:.2f} s of CPU)"
+    return f"{style.format(*fresh)} fresh, {style.format(*again)} again"
 
 
 def speed(name: str, rectools: str | None) -> None:
-    engine = open_engine(name)
+    engine = Engine.open(name)
     settings = engine.settings()
-    rows, tried = compare(engine, settings), trade_offs(engine, settings).settings
+    rows, tried = compare(engine, engine.choices()), trade_offs(engine, settings).settings
     print(
-        f"Table, {len(engine.backbones())} backbones, {len(rows)} rows:",
-        timed(name, lambda e: compare(e, settings)),
+        f"Table, {len(engine.built_backbones())} backbones, {len(rows)} rows:",
+        timed(name, lambda e: compare(e, e.choices())),
     )
     print(
         f"Sweep, {len(tried)} settings, every metric:",
@@ -63,17 +63,15 @@ def speed(name: str, rectools: str | None) -> None:
 
 
 def beside_rectools(engine: Engine, python: str) -> None:
-    """Wundt's time includes matching its whole pools with the held-out rows, which it does once per backbone."""
+    """Wundt's time includes matching its pools with the held-out rows, done once per backbone."""
     settings, dataset, panel = engine.settings(), engine.dataset, engine.panel
-    lists, (table, _), held_out = (
-        panel.lists(settings),
-        panel.table(settings.backbone),
-        panel.held_out,
-    )
+    lists = panel.lists(settings)
+    held_out = panel.held_out
 
     def ours() -> dict[str, float]:
-        select("full", table, held_out, dataset.liked(held_out), engine.built.manifest.plan.pool)
-        return measure(replace(lists), SHARED)
+        sought = held_out.where(dataset.liked(held_out))
+        truth = Truth.of(dataset, lists.candidates, sought, known=True)
+        return measure(JudgedLists(replace(lists), truth, settings.decay), SHARED)
 
     people, ranks = np.nonzero(lists.filled)
     liked = held_out.where(dataset.liked(held_out))
@@ -93,20 +91,21 @@ def beside_rectools(engine: Engine, python: str) -> None:
     seconds = min(timeit.repeat(ours, timer=time.process_time, number=1, repeat=7))
     gap = max(abs(value - theirs["values"][metric]) for metric, value in ours().items())
     print(
-        f"Five metrics: {1e3 * seconds:.1f} ms, RecTools {1e3 * theirs['seconds']:.1f} ms; largest gap {gap:.1e}"
+        f"Five metrics: {1e3 * seconds:.1f} ms, "
+        f"RecTools {1e3 * theirs['seconds']:.1f} ms; largest gap {gap:.1e}"
     )
 
 
 def null(name: str, trials: int = 2000) -> None:
-    engine, rng = open_engine(name), np.random.default_rng(0)
-    scene = engine.panel.scene(engine.settings())
+    engine, rng = Engine.open(name), np.random.default_rng(0)
+    judged = engine.panel.judge(engine.settings())
 
-    def shuffled() -> Measured:
-        utility = rng.random(len(scene.x))
-        return Measured(Lists(scene, utility, top_positions(scene.pools.indptr, utility, 10)))
+    def shuffled() -> JudgedLists:
+        utility = rng.random(len(judged.candidates.items))
+        positions = top_positions(judged.candidates.indptr, utility, judged.k)
+        return replace(judged, lists=replace(judged.lists, utility=utility, positions=positions))
 
-    pairs = ((shuffled(), shuffled()) for _ in range(trials))
-    found = [[a.against(b, metric) for metric in METRICS] for a, b in pairs]
+    found = [differences(shuffled(), shuffled()).values() for _ in range(trials)]
     for metric, tests in zip(METRICS, zip(*found, strict=True), strict=True):
         rejected, missed = np.mean(
             [(test.p < 0.05, not test.low <= 0 <= test.high) for test in tests], axis=0
@@ -115,7 +114,7 @@ def null(name: str, trials: int = 2000) -> None:
 
 
 def aims(name: str, halvings: int) -> None:
-    engine = open_engine(name)
+    engine = Engine.open(name)
     for goal in ("discoveries", "unexpectedness"):
         for rule in (None, "blend"):
             found = [
@@ -123,9 +122,10 @@ def aims(name: str, halvings: int) -> None:
                 for seed in range(halvings)
             ]
             first = found[0]
-            print(f"\n{goal}, {rule or 'any rule'}. First halving: {dial_words(first.settings)}")
+            print(f"\n{goal}, {rule or 'any rule'}. First halving:", first.settings.words())
             print(
-                f"  {first.assessment.differences[goal].words()}. {first.assessment.verdict.words()}"
+                f"  {first.assessment.differences[goal].words()}. "
+                f"{first.assessment.verdict.words()}"
             )
             gains, costs = np.array(
                 [[t.assessment.differences[m].relative for t in found] for m in (goal, "ndcg")]
@@ -134,7 +134,8 @@ def aims(name: str, halvings: int) -> None:
                 f"  Mean of {halvings}: {gains.mean():+.1%} at NDCG {costs.mean():+.1%}", end="; "
             )
             print(
-                f"loss within budget in {(costs >= -BUDGET).sum()}; {dict(Counter(t.settings.rule for t in found))}"
+                f"loss within budget in {(costs >= -BUDGET).sum()}; "
+                f"{dict(Counter(t.settings.rule for t in found))}"
             )
             print(f"  Verdicts: {dict(Counter(t.assessment.verdict.answer for t in found))}")
             for rival in ("placebo", "dpp", "mmr"):

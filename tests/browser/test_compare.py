@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.evidence.assessment import judged
+from core.evaluation.metrics import METRICS
 from core.evidence.sweep import trade_offs
 from core.evidence.tuning import tune
 from tests.browser.driving import choose, click_point, settle, traces, view
@@ -33,7 +33,7 @@ def download(page, label):
 def test_the_tables_show_the_engines_figures_at_any_k(page, site, engine):
     page.goto(f"{site}/compare?k=7")
     settle(page)
-    ndcg = judged(engine.panel, engine.settings({"k": 7})).value("ndcg")
+    ndcg = METRICS["ndcg"].value(engine.panel.judge(engine.settings({"k": 7})))
     expect(view(page, "methods_table").locator("tr.w-chosen td").first).to_contain_text(
         f"{ndcg:.3f}"
     )
@@ -58,13 +58,15 @@ def test_the_tables_show_the_engines_figures_at_any_k(page, site, engine):
 def test_clicks_set_the_dials_and_open_a_user(page, site, engine):
     page.goto(f"{site}/compare?tab=tradeoff&goal=ius")
     settle(page)
-    swept = trade_offs(engine, engine.settings(), ["ius"])
+    swept = trade_offs(engine, engine.settings(), names=["ius"])
     lone = int(swept.values["ius"].argmax())
     click_point(page, "tradeoff", swept.values["ius"][lone], swept.values["ndcg"][lone])
     page.wait_for_url("**rule=**")
     settle(page)
     used = engine.settings({name: value for name, value in params(page).items() if name not in OWN})
-    assert round(judged(engine.panel, used).value("ius"), 3) == round(swept.values["ius"][lone], 3)
+    assert round(METRICS["ius"].value(engine.panel.judge(used)), 3) == round(
+        swept.values["ius"][lone], 3
+    )
 
     tab(page, "Tune for me")
     choose(page, "Lose at most", "20% of NDCG")
@@ -84,6 +86,18 @@ def test_clicks_set_the_dials_and_open_a_user(page, site, engine):
     click_point(page, "changes", math.log10(down["x"][worst]), down["y"][worst])
     page.wait_for_url("**/curiosity?**")
     assert params(page)["user"] == engine.dataset.user_ids([down["customdata"][worst]])[0]
+
+
+def test_the_protocol_does_not_follow_the_visitor(page, site, engine):
+    page.goto(f"{site}/compare")
+    settle(page)
+    choose(page, "Protocol", "Rated")
+    expect(view(page, "methods_table")).to_contain_text("held-out items only")
+    settle(page)
+    page.get_by_role("link", name="Re-rank").click()
+    ndcg = METRICS["ndcg"].value(engine.panel.judge(engine.settings()))
+    expect(view(page, "effects")).to_contain_text(f"{ndcg:.3f}")
+    assert "protocol" not in params(page)
 
 
 def test_a_preset_and_the_hand_off_build_in_the_background(page, site):

@@ -3,23 +3,33 @@ from dataclasses import replace
 import pyarrow as pa
 import pytest
 
-from core.engine import Engine
 from core import own_models
-from core.pipeline.built import Built
-from core.pipeline.runner import run_all
+from core.engine import Engine
 from core.pipeline.store import Store
 from tests.planted import planted
 
 
 def opened(store):
-    built = Built(store, store.manifest())
-    run_all(built, built.stages)
-    return Engine(built)
+    engine = Engine(store)
+    engine.ensure_built(engine.stages)
+    return engine
+
+
+@pytest.fixture
+def twin(engine, monkeypatch):
+    """Opens `engine`'s store again, with fields of its dataset changed."""
+
+    def make(**changes):
+        other = Engine(engine.store)
+        monkeypatch.setattr(other._built, "dataset", replace(engine.dataset, **changes))
+        return other
+
+    return make
 
 
 @pytest.fixture
 def made():
-    """Builds planted data called `other`, less some columns, with EASE alone unless the plan says otherwise."""
+    """Builds planted data called `other`, less some columns; by default with EASE alone."""
 
     def make(without=(), users=90, **plan):
         tables, store = planted(users), Store.named("other")
@@ -42,15 +52,13 @@ def imported(engine, store):
     def add(trained_on, until=None, rows=None):
         lists = engine.panel.lists(engine.settings({"rule": "base"}))
         users, items = (
-            engine.dataset.user_ids(engine.built.panel.repeat(10)),
+            engine.dataset.user_ids(engine.panel.users.repeat(10)),
             engine.dataset.item_ids(lists.items.ravel()),
         )
         table = pa.table(
-            {"user": users, "item": items, "score": lists.pick(lists.scene.pools.scores).ravel()}
+            {"user": users, "item": items, "score": lists.gather(lists.candidates.scores).ravel()}
         )
-        own_models.add_scores(
-            Built(store, store.manifest()), "mine", table[:rows], trained_on, until
-        )
+        own_models.add_scores(Engine(store), "mine", table[:rows], trained_on, until)
         return opened(store)
 
     return add

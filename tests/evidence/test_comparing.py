@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 
 from core.data.split import Split
-from core.evidence.assessment import judged, placebo
-from core.evidence.compare import caveats, compare, over_seeds, rows_of
+from core.evaluation.metrics import METRICS
+from core.evidence.assessment import assess
+from core.evidence.compare import compare, rows_of
+from core.evidence.conditions import caveats
+from core.evidence.seeds import over_seeds
 from core.evidence.significance import holm
-from core.figures.evidence.methods import backbones_view
+from core.figures.evidence.backbones import backbones_view
 from core.figures.evidence.tables import metrics_table
 from core.figures.evidence.training import training_view
 
@@ -19,9 +22,13 @@ def row(rows, backbone, method):
 
 
 def test_p_values_are_corrected_over_the_whole_table(engine):
-    settings = engine.settings()
-    rows = compare(engine, settings)
-    raw = [each for name in engine.backbones() for each in rows_of(engine, settings, name)]
+    choices = engine.choices()
+    rows = compare(engine, choices)
+    raw = [
+        each
+        for name in engine.built_backbones()
+        for each in rows_of(engine, choices.but(backbone=name))
+    ]
     before, after = (
         np.array([d.p for each in table for d in each.differences.values()])
         for table in (raw, rows)
@@ -34,8 +41,25 @@ def test_p_values_are_corrected_over_the_whole_table(engine):
 
 def test_the_blends_own_placebo_is_the_placebo_rule(engine):
     settings = engine.settings()
-    own, rule = placebo(engine.panel, settings), judged(engine.panel, settings.but(rule="placebo"))
+    own = engine.panel.judge(settings, placebo=True)
+    rule = engine.panel.judge(settings.but(rule="placebo"))
     assert (own.lists.positions == rule.lists.positions).all()
+
+
+def test_dials_of_other_rules_reach_their_rows(store, engine, wundt):
+    document = json.loads(wundt("compare", "planted", "--gamma", 1, "--tradeoff", 0.5, "--json"))
+    novelty = {r["method"]: r["novelty"] for r in document["rows"] if r["backbone"] == "ease"}
+    for rule, dial in {"shortlist": {"gamma": 1}, "mmr": {"tradeoff": 0.5}}.items():
+        judged = engine.panel.judge(engine.settings({"rule": rule, **dial}))
+        assert novelty[rule] == pytest.approx(METRICS["novelty"].value(judged))
+
+
+def test_an_assessment_ignores_dials_that_its_rule_does_not_use(engine):
+    pcm = {"rule": "pcm", "tradeoff": 0.3}
+    plain = assess(engine.panel, engine.settings(pcm), 0.2)
+    turned = assess(engine.panel, engine.settings(pcm | {"alpha": 1.5, "theta": 2}), 0.2)
+    assert plain.against_placebo.users == 90
+    assert repr(plain) == repr(turned)
 
 
 def test_the_command_keeps_its_keys(store, wundt):
@@ -64,14 +88,16 @@ def test_the_command_keeps_its_keys(store, wundt):
 
 def test_imported_scores_trained_on_the_training_rows_are_judged_like_any(imported):
     engine = imported("train")
-    rows = compare(engine, engine.settings(), ["ease", "mine"])
+    rows = compare(engine, engine.choices(), backbones=["ease", "mine"])
     assert row(rows, "mine", "base").values["ndcg"] == pytest.approx(
         row(rows, "ease", "base").values["ndcg"]
     )
     assert caveats(engine, engine.settings()) == {}
-    probing = engine.settings({"protocol": "probe"})
-    assert rows_of(engine, probing, "mine") == []
-    assert "needs a score for every held-out item" in caveats(engine, probing)["mine"]
+    assert rows_of(engine, engine.choices({"backbone": "mine"}), "probe") == []
+    assert (
+        "needs a score for every held-out item"
+        in caveats(engine, engine.settings(), "probe")["mine"]
+    )
 
 
 def test_imported_scores_for_only_some_users_are_marked(imported):
@@ -81,7 +107,7 @@ def test_imported_scores_for_only_some_users_are_marked(imported):
 
 def test_imported_scores_of_unknown_training_get_no_accuracy(imported):
     engine = imported("unknown")
-    rows, notes = compare(engine, engine.settings()), caveats(engine, engine.settings())
+    rows, notes = compare(engine, engine.choices()), caveats(engine, engine.settings())
     values = row(rows, "mine", "blend").values
     assert all(
         math.isnan(values[name])
@@ -89,39 +115,39 @@ def test_imported_scores_of_unknown_training_get_no_accuracy(imported):
     )
     assert values["stretch_share"] > 0
     assert "no accuracy figures" in notes["mine"]
-    assert notes["mine"] in metrics_table(rows, ("", ""), notes)
+    assert notes["mine"] in metrics_table(engine, rows, engine.settings(), notes)
 
 
 def test_imported_scores_judged_on_later_rows_are_marked_and_never_called_the_best(imported):
     engine = imported("until", datetime(2017, 8, 8, tzinfo=UTC))
-    rows, notes = compare(engine, engine.settings()), caveats(engine, engine.settings())
-    assert 0 < row(rows, "mine", "base").judged_users < row(rows, "ease", "base").judged_users
+    rows, notes = compare(engine, engine.choices()), caveats(engine, engine.settings())
+    assert (
+        0 < row(rows, "mine", "base").users_with_likes < row(rows, "ease", "base").users_with_likes
+    )
     assert "only on rows after 2017-08-08" in notes["mine"]
-    view = backbones_view(rows, "ndcg", notes, 10)
+    view = backbones_view(engine, rows, "ndcg", notes, 10)
     assert "mine" not in view.takeaway
     assert "mine †" in view.figure["layout"]["yaxis"]["ticktext"]
 
 
 def test_with_nothing_held_out_there_are_no_discoveries_to_count(made):
     engine = made(split=Split(kind="none"))
-    assert math.isnan(row(compare(engine, engine.settings()), "ease", "base").values["discoveries"])
+    assert math.isnan(row(compare(engine, engine.choices()), "ease", "base").values["discoveries"])
 
 
 def test_seeds_are_summarised(made):
     engine = made(backbones=("svd", "ease"), seeds=2)
-    found = {
-        (r["backbone"], r["method"], r["metric"]): r for r in over_seeds(engine, engine.settings())
-    }
+    found = {(r.backbone, r.method, r.metric): r for r in over_seeds(engine, engine.choices())}
     values = [
-        judged(engine.panel, engine.settings({"backbone": run})).value("ius")
+        METRICS["ius"].value(engine.panel.judge(engine.settings({"backbone": run})))
         for run in ("svd", "svd@seed=1")
     ]
-    assert found["svd", "blend", "ius"]["mean"] == pytest.approx(np.mean(values))
-    assert found["svd", "blend", "ius"]["sd"] > found["ease", "blend", "ius"]["sd"] == 0
+    assert found["svd", "blend", "ius"].mean == pytest.approx(np.mean(values))
+    assert found["svd", "blend", "ius"].sd > found["ease", "blend", "ius"].sd == 0
 
 
 def test_a_declined_model_is_shown_with_its_reason(made):
-    view = training_view(made(without=["rating"], backbones=("ease", "svd")).built)
+    view = training_view(made(without=["rating"], backbones=("ease", "svd")))
     assert "1 model ready" in view.takeaway
     assert "1 declined" in view.takeaway
     assert "SVD predicts ratings" in view.html

@@ -5,19 +5,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from core.engine import Engine
 from core.evidence.checks import band_appeal, calibration, checks, full_bands
 from core.evidence.groups import Effects, effects, grouping, groupings
 from core.figures.evidence.people import groups_view
-from core.pipeline.built import Built
 
 EVERYONE = np.ones(90, bool)
-
-
-def twin(engine, **changes):
-    other = Engine(Built(engine.built.store, engine.built.manifest))
-    other.built.dataset = replace(engine.dataset, **changes)
-    return other
 
 
 def test_groups_add_up_to_the_whole(engine):
@@ -54,9 +46,9 @@ def test_quartiles_are_named_by_their_ends(engine):
     assert alike.names == [f"{lengths[0]} items"]
 
 
-def test_many_segments_are_pooled_and_their_names_stay_text(engine):
+def test_many_segments_are_pooled_and_their_names_stay_text(engine, twin):
     cities = ["<b>x</b>"] * 40 + [None] * 20 + [f"city {n}" for n in range(30)]
-    other = twin(engine, users=engine.dataset.users.append_column("city", pa.array(cities)))
+    other = twin(users=engine.dataset.users.append_column("city", pa.array(cities)))
     found = grouping(other, other.settings(), "users.city", EVERYONE)
     assert (found.names[:2], found.names[-1]) == (["<b>x</b>", "(unknown)"], "(25 others)")
     assert np.bincount(found.codes).tolist() == [40, 20, 1, 1, 1, 1, 1, 25]
@@ -66,7 +58,7 @@ def test_many_segments_are_pooled_and_their_names_stay_text(engine):
 
 def test_calibration_averages_within_each_user_first(engine):
     settings, rows = engine.settings(), engine.panel.held_out
-    curves, x = engine.panel.appetite(settings).curves, engine.panel.held_out_stimuli(settings)
+    curves, x = engine.panel.curves(settings), engine.panel.held_out_stimuli(settings)
     figures = calibration(engine, settings).figures
     assert figures["below"] == pytest.approx(
         np.mean([np.mean(x[rows.owners == u] < curves.lower[u]) for u in range(90)])
@@ -82,11 +74,11 @@ def test_the_published_familiarity_is_told_to_be_off(engine):
 
 
 @pytest.mark.parametrize(("inside", "answer"), [(True, "yes"), (False, "no")])
-def test_a_planted_taste_for_the_band_is_found(engine, inside, answer):
+def test_a_planted_taste_for_the_band_is_found(engine, twin, inside, answer):
     settings, test = engine.settings(), engine.dataset.test
-    curves, x = engine.panel.appetite(settings).curves, engine.panel.held_out_stimuli(settings)
+    curves, x = engine.panel.curves(settings), engine.panel.held_out_stimuli(settings)
     in_band = (curves.middle[test.owners] < x) & (x < curves.upper[test.owners])
-    other = twin(engine, test=replace(test, ratings=np.where(in_band == inside, 5.0, 1.0)))
+    other = twin(test=replace(test, ratings=np.where(in_band == inside, 5.0, 1.0)))
     assert band_appeal(other, settings).answer == answer
 
 

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from core.errors import WundtError
-from core.evidence.papers import Experiment
+from core.evidence.papers import PAPERS
+from core.evidence.papers.experiment import Experiment
 from core.figures.evidence.papers import exhibit_view
-from core.pipeline.runner import run_all
 
 
 def test_fu_and_nius_tables_come_with_their_controls(store, wundt, tmp_path):
@@ -33,34 +33,35 @@ def test_fu_and_nius_tables_come_with_their_controls(store, wundt, tmp_path):
 
 def test_li_and_tuzhilins_filters_settings_and_exhibits(made):
     engine = made(embedders=("hine",))
-    experiment = Experiment(engine.built, "li-tuzhilin", "hine", ["svd", "spr"])
-    run_all(experiment.built, experiment.stages())
-    results, dataset = experiment.results(), experiment.built.dataset
+    experiment = Experiment(engine, PAPERS["li-tuzhilin"], "hine", ["svd", "spr"])
+    experiment.engine.ensure_built(experiment.stages())
+    results, dataset = experiment.results(), experiment.engine.dataset
     assert pd.Series([*dataset.train.items, *dataset.test.items]).value_counts().min() >= 5
     assert "held-out items only, cut at K = 5" in results.conditions
     assert "of SVD's candidates are inside the sphere" in results.conditions
-    rivals, alone, shapes, curve = results.exhibits()
+    baselines, alone, shapes, curve = results.exhibits
     models = [
-        [row["Model"] for row in results.wide(exhibit)] for exhibit in (rivals, alone, shapes)
+        [row["Model"] for row in results.wide(exhibit)] for exhibit in (baselines, alone, shapes)
     ]
     assert models[0] == ["SVD+LC", "SPR", "HOM-LIN on SVD", "DPP on SVD", "Shuffle on SVD"]
     assert models[1:] == [["SVD", "SVD+LC", "SVD placebo"], ["SVD+LCH", "SVD+LHS", "SVD+LHC"]]
     assert (
-        list(results.wide(rivals)[0].values())[1:4] == list(results.wide(shapes)[1].values())[1:4]
+        list(results.wide(baselines)[0].values())[1:4]
+        == list(results.wide(shapes)[1].values())[1:4]
     )
     unexpectedness = [
-        cell["value"] for cell in results.cells(curve) if cell["series"] == "Unexpectedness"
+        cell.value for cell in results.exhibits[curve] if cell.series.title == "Unexpectedness"
     ]
     assert unexpectedness == sorted(unexpectedness)
-    assert all(exhibit_view(results, exhibit).takeaway for exhibit in results.exhibits())
+    assert all(exhibit_view(results, exhibit).takeaway for exhibit in results.exhibits)
 
 
 def test_a_preset_says_why_it_cannot_run(made):
     engine = made(without=["rating"])
     with pytest.raises(WundtError, match="need an embedder"):
-        Experiment(engine.built, "li-tuzhilin", "")
-    experiment = Experiment(engine.built, "fu-niu", "", ["svd"])
-    run_all(experiment.built, experiment.stages())
+        Experiment(engine, PAPERS["li-tuzhilin"], "")
+    experiment = Experiment(engine, PAPERS["fu-niu"], "", ["svd"])
+    experiment.engine.ensure_built(experiment.stages())
     with pytest.raises(WundtError, match="SVD predicts ratings"):
         experiment.results()
 

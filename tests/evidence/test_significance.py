@@ -1,20 +1,21 @@
-from itertools import product
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from core.cohort import Cohort
 from core.evaluation.metrics import METRICS
-from core.evidence.assessment import Measured
-from core.evidence.resampling import RESAMPLED
+from core.evidence.assessment import differences
+from core.evidence.resampling import Resampler
 from core.evidence.significance import holm, non_inferiority, paired
-from core.ranking.lists import Lists, top_positions
+from core.ranking.picking import top_positions
 
 
-def at_random(scene, rng, k=10):
-    utility = scene.pools.z_score + 2 * rng.normal(size=len(scene.x))
-    return Measured(Lists(scene, utility, top_positions(scene.pools.indptr, utility, k)))
+def at_random(judged, rng):
+    candidates = judged.candidates
+    utility = candidates.z_score + 2 * rng.normal(size=len(candidates.items))
+    positions = top_positions(candidates.indptr, utility, judged.k)
+    return replace(judged, lists=replace(judged.lists, utility=utility, positions=positions))
 
 
 def test_paired_is_students_test_on_the_users_who_count():
@@ -71,40 +72,30 @@ def test_the_users_needed_settle_it_four_times_in_five():
     assert settled == pytest.approx(0.8, abs=0.08)
 
 
-@pytest.mark.parametrize("name", RESAMPLED)
-def test_closed_forms_equal_leaving_out_and_swapping(engine, name):
-    rng, users = np.random.default_rng(3), 8
-    scene = Cohort(engine.built, np.arange(0, 3 * users, 3)).scene(engine.settings())
-    a, b = at_random(scene, rng), at_random(scene, rng)
-    left_out, swapped = RESAMPLED[name]
+@pytest.mark.parametrize("name", [name for name in METRICS if METRICS[name].overall])
+def test_the_draws_equal_leaving_out_and_swapping_by_hand(engine, name):
+    rng = np.random.default_rng(3)
+    judged = engine.panel.judge(engine.settings())
+    resampler = Resampler(at_random(judged, rng), at_random(judged, rng))
+    own = resampler.own.lists.positions
+    other = resampler.other.lists.positions
+    metric = METRICS[name]
 
-    def value(mask, first, second):
-        return METRICS[name].value(
-            Lists(scene, scene.x, np.where(np.array(mask)[:, None], first, second))
-        )
+    def value(mask, where_set, elsewhere):
+        positions = np.where(mask[:, None], where_set, elsewhere)
+        return metric.value(replace(judged, lists=replace(judged.lists, positions=positions)))
 
-    one, other = a.lists.positions, b.lists.positions
-    assert left_out(a.holdings, users) == pytest.approx(
-        [value(np.arange(users) != u, one, -1) for u in range(users)]
-    )
-    swaps = [
-        value(mask, one, other) - value(mask, other, one)
-        for mask in product([False, True], repeat=users)
-    ]
-    assert swapped(a.holdings, b.holdings, users) == pytest.approx(
-        np.var(swaps), rel=1e-9 if name == "ius" else 0.02
-    )
-
-
-def test_every_overall_metric_has_its_resampling():
-    assert set(RESAMPLED) == {name for name, metric in METRICS.items() if metric.overall}
+    for side, (kept, taken) in enumerate([(own, other), (other, own)]):
+        left_out = [value(resampler.groups == group, -1, kept) for group in range(40)]
+        swapped = [value(swap, taken, kept) for swap in resampler.swaps.T]
+        assert metric.overall(resampler.left_out[side]) == pytest.approx(left_out)
+        assert metric.overall(resampler.swapped[side]) == pytest.approx(swapped)
 
 
 def test_two_equally_good_rankers_differ_about_one_time_in_twenty(engine):
-    rng, scene = np.random.default_rng(4), engine.panel.scene(engine.settings())
-    pairs = ((at_random(scene, rng), at_random(scene, rng)) for _ in range(400))
-    rejected = np.mean(
-        [[a.against(b, name).p < 0.05 for name in METRICS] for a, b in pairs], axis=0
-    )
+    rng = np.random.default_rng(4)
+    judged = engine.panel.judge(engine.settings())
+    trials = (differences(at_random(judged, rng), at_random(judged, rng)) for _ in range(400))
+    rejected = np.mean([[found.p < 0.05 for found in trial.values()] for trial in trials], axis=0)
     assert rejected == pytest.approx(np.full(len(METRICS), 0.05), abs=0.035)
     assert rejected.mean() == pytest.approx(0.05, abs=0.012)

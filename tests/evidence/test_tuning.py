@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 
 from core.data.split import Split
-from core.engine import Engine
 from core.errors import Unavailable
-from core.evidence.assessment import judged, placebo
-from core.evidence.sweep import Sweep, grid, reference_decay, rivals, sweep
+from core.evaluation.metrics import METRICS
+from core.evidence.assessment import difference
+from core.evidence.sweep import Sweep, baseline_backbones, grid, sweep
 from core.evidence.tuning import halves, tune
-from core.pipeline.built import Built
 
 
 def test_the_front_is_what_nothing_dominates():
@@ -42,29 +41,29 @@ def test_the_choice_keeps_a_standard_error_in_hand():
 def test_every_lambda_is_judged_against_one_zone(engine):
     tried, reference = (
         grid(engine, engine.settings({"lambda": 0.5}), ["fu-niu"]),
-        reference_decay(engine),
+        engine.default_decay,
     )
-    shares = sweep(engine.panel, tried, reference, ["stretch_share"]).values["stretch_share"]
+    shares = sweep(engine.panel, tried, names=["stretch_share"]).values["stretch_share"]
     assert [each.decay == reference for each in tried] == [True, True, False, False]
     assert shares[1] > shares[2:].max()
-    assert shares[3] < judged(engine.panel, tried[3]).value("stretch_share") - 0.1
+    assert shares[3] < METRICS["stretch_share"].value(engine.panel.judge(tried[3])) - 0.1
 
 
 def test_baselines_with_their_own_scores_are_swept_at_every_dial_value(made):
     engine = made(backbones=("ease", "spr"))
-    assert [each.backbone for each in rivals(engine, engine.settings())] == engine.backbones(
-        variants=True
-    )[1:]
+    assert [
+        each.backbone for each in baseline_backbones(engine, engine.settings())
+    ] == engine.built_backbones(variants=True)[1:]
 
 
-def test_the_reported_half_has_no_say_in_the_choice(engine):
-    altered, test = Engine(Built(engine.built.store, engine.built.manifest)), engine.dataset.test
+def test_the_reported_half_has_no_say_in_the_choice(engine, twin):
+    test = engine.dataset.test
     flipped = np.where(
-        np.isin(test.owners, halves(engine.built.panel, 0)[1]) & (test.items % 2 == 0),
+        np.isin(test.owners, halves(engine.panel.users, 0)[1]) & (test.items % 2 == 0),
         1,
         test.ratings,
     )
-    altered.built.dataset = replace(engine.dataset, test=replace(test, ratings=flipped))
+    altered = twin(test=replace(test, ratings=flipped))
     first, second = (
         tune(each, each.settings(), "novelty", 0.2, "blend") for each in (engine, altered)
     )
@@ -77,18 +76,16 @@ def test_the_reported_half_has_no_say_in_the_choice(engine):
 def test_shortlist_is_the_best_k_in_the_backbones_order(engine):
     settings = engine.settings({"rule": "shortlist", "gamma": 1})
     lists = engine.panel.lists(settings)
-    scene, pools = lists.scene, lists.scene.pools
+    pools = lists.candidates
     merit = pools.z_score + (
-        0.25 * pools.z_distance + scene.fit + ~engine.dataset.head[pools.items]
+        0.25 * pools.z_distance + lists.stimuli.zone_fit + ~engine.dataset.head[pools.items]
     )
     for start, end, positions in zip(pools.indptr, pools.indptr[1:], lists.positions, strict=False):
         assert positions.tolist() == sorted(
             start + np.argsort(-merit[start:end], kind="stable")[:10]
         )
-    assert (
-        judged(engine.panel, settings).against(placebo(engine.panel, settings), "novelty").direction
-        == 1
-    )
+    placebo = engine.panel.judge(settings, placebo=True)
+    assert difference(engine.panel.judge(settings), placebo, "novelty").direction == 1
     idle = engine.panel.lists(settings.but(alpha=0, theta=0, gamma=0))
     assert (idle.positions == engine.panel.lists(settings.but(rule="base")).positions).all()
 
@@ -97,7 +94,8 @@ def test_the_command_reports_the_setting_and_its_rivals(store, wundt):
     asked = ("tune", "planted", "--maximise", "stretch-share", "--budget", 30)
     found = json.loads(wundt(*asked, "--json"))
     assert (found["budget"], found["users"]) == (0.3, {"tuned_on": 45, "reported_on": 45})
-    assert found["verdict"] in ("within budget", "over budget", "cannot tell")
+    assert found["differences"]["ndcg"]["relative_low"] > -0.3
+    assert (found["verdict"], found["users_needed"]) == ("within budget", None)
     assert found["differences"]["stretch_share"]["low"] > 0
     assert [name for name, rival in found["rivals"].items() if rival["lead"]["low"] > 0] == [
         "placebo",
