@@ -92,7 +92,8 @@ def check_command(words, output):
         check_export(words)
     elif command == "report":
         page = Path(words[2]).read_text("utf-8")
-        assert "NDCG" in page and "A/B test" in page
+        assert "What it gains and costs" in page and "Accuracy (NDCG)" in page
+        assert f"θ {flag_value(words, '--theta', 1)}" in page
     elif "--json" in words:
         name, keys = LISTED[command]
         entries = json.loads(output)[name]

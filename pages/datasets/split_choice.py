@@ -30,7 +30,7 @@ def choose(
     """Four widgets, one to a column, that show `start` at first."""
     kind_column, size_column, *minimum_columns = columns
     offered = _offered_kinds(has_test_rows, period)
-    first = "date" if start.cutoff else start.kind
+    first: str = "date" if start.cutoff else start.kind
     if first not in offered:
         first = offered[0]
     kind = kind_column.selectbox(
