@@ -93,7 +93,8 @@ def check_command(words, output):
     elif command == "report":
         page = Path(words[2]).read_text("utf-8")
         assert "What it gains and costs" in page and "Accuracy (NDCG)" in page
-        assert f"θ {flag_value(words, '--theta', 1)}" in page
+        (theta,) = re.findall(r"<dt>θ.*?<dd>(.*?)</dd>", page)
+        assert theta == flag_value(words, "--theta", "1")
     elif "--json" in words:
         name, keys = LISTED[command]
         entries = json.loads(output)[name]

@@ -40,17 +40,13 @@ def test_a_build_takes_the_reading_flags_and_the_split(wundt, tmp_path, files):
     assert engine.dataset.users["user"] == expected.users["user"] and len(expected.users) < 30
     assert engine.dataset.test.items.tolist() == expected.test.items.tolist()
     assert engine.manifest.plan.backbones == ("popular",)
-    assert engine.is_built(
-        StageId("scores", "popular")
-    )
+    assert engine.is_built(StageId("scores", "popular"))
 
 
 def test_without_a_file_the_plan_is_extended(wundt, shop):
     wundt("build", "--name", "shop", "--backbones", "ease", "--no-map")
     assert opened().manifest.plan.backbones == ("popular", "ease")
-    assert opened().is_built(
-        StageId("scores", "ease")
-    )
+    assert opened().is_built(StageId("scores", "ease"))
     with pytest.raises(SystemExit, match=r"--day-first.* goes with an interactions FILE"):
         wundt("build", "--name", "shop", "--day-first")
 
