@@ -124,7 +124,8 @@ def _varies_decay(rule: Rule, dials: DialValues) -> bool:
     if rule.kind != "rule" or any(later_dials):
         return False
     weighted = [signal for signal in rule.signals if not signal.dial or dials[signal.dial.name]]
-    return any(DECAY in part.reads for part in (rule.base, rule.picker, *weighted))
+    reads = [rule.base.reads, rule.picker.reads, *(signal.reads for signal in weighted)]
+    return any(DECAY in dials_read for dials_read in reads)
 
 
 def baseline_backbones(engine: Engine, settings: Settings) -> list[Settings]:

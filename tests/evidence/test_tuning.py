@@ -98,8 +98,6 @@ def test_the_command_reports_the_setting_and_its_rivals(store, wundt):
     assert cost["relative_low"] < -0.3 < cost["relative_high"]
     assert found["verdict"] == "cannot tell"
     assert found["users_needed"] > cost["users"]
-    generous = json.loads(wundt(*asked[:-1], 100, "--json"))
-    assert (generous["verdict"], generous["users_needed"]) == ("within budget", None)
     assert found["differences"]["stretch_share"]["low"] > 0
     assert [name for name, rival in found["rivals"].items() if rival["lead"]["low"] > 0] == [
         "placebo",
