@@ -35,7 +35,7 @@ def store(engine, cache):
 
 @pytest.fixture
 def wundt(monkeypatch, capfd):
-    """Run a command in this process. Returns its standard output; a failure raises SystemExit with the message."""
+    """Run a command in this process, for its output. A failure raises SystemExit(message)."""
     from core.cli import main
 
     def run(*arguments):
