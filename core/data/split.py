@@ -1,7 +1,7 @@
 """Which interactions are held out."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -26,6 +26,16 @@ class Split(BaseModel, frozen=True, extra="forbid"):
     seed: int = Field(0, ge=0)
     min_history: int = Field(1, ge=1, description="Drop users with fewer distinct items.")
     min_item_users: int = Field(1, ge=1, description="Drop items with fewer distinct users.")
+    version: Literal[1, 2] = 2
+    """1 is how datasets of stored format 1 were split. Their imported scores depend on it."""
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What a digest of this split is taken from. Version 1 had no number."""
+        fields = self.model_dump(mode="json", exclude_defaults=True, exclude={"version"})
+        if self.version > 1:
+            fields["version"] = self.version
+        return fields
 
 
 def microseconds(moment: datetime) -> int:

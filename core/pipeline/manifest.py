@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from ..data.split import Split
 from ..scores.table import POOL
 
-FORMAT = 1
+FORMAT = 2
 FIRST_BACKBONES = ("ease", "popular", "svd")
 FIRST_EMBEDDERS = ("hine",)
 
@@ -64,8 +64,15 @@ class Manifest(BaseModel, frozen=True):
     @property
     def training(self) -> str:
         """Changes whenever the training rows may."""
-        split = self.plan.split.model_dump(mode="json", exclude_defaults=True)
-        return digest(self.tables["interactions"], split)
+        return digest(self.tables["interactions"], self.plan.split.identity)
+
+
+def migrated(fields: dict[str, Any]) -> Manifest:
+    """A stored manifest of this format or an earlier one. Any field that it lacks is defaulted."""
+    manifest = Manifest.model_validate(fields)
+    if manifest.format == 1:
+        manifest = manifest.planning(split=manifest.plan.split.model_copy(update={"version": 1}))
+    return manifest.model_copy(update={"format": FORMAT})
 
 
 def digest(*parts: Any) -> str:

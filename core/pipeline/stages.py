@@ -66,8 +66,7 @@ def graph(manifest: Manifest) -> dict[StageId, Stage]:
         key = digest(stage.kind, VERSIONS[stage.kind], inputs, upstream)
         stages[stage] = Stage(stage, title, tuple(needs), key, model)
 
-    split = plan.split.model_dump(exclude_defaults=True)
-    add(DATASET, "Splitting the data", [], [manifest.tables, split])
+    add(DATASET, "Splitting the data", [], [manifest.tables, plan.split.identity])
     add(CURIOSITY, "Fitting curiosity curves", [DATASET])
 
     for run in runs(manifest).values():

@@ -21,7 +21,7 @@ from filelock import FileLock
 from ..data.tables import Tables
 from ..data.writing import replacing
 from ..errors import WundtError
-from .manifest import FORMAT, Manifest
+from .manifest import FORMAT, Manifest, migrated
 
 PACKAGE = __name__.partition(".")[0]
 """`core` in a checkout, `wundt` when installed."""
@@ -83,7 +83,7 @@ class Store:
                     f"release of Wundt reads up to format {FORMAT}. Upgrade Wundt to open it. "
                     "Nothing was changed."
                 )
-            return Manifest.model_validate(fields)
+            return migrated(fields)
         except FileNotFoundError:
             known = ", ".join(dataset_names()) or "none yet"
             raise WundtError(

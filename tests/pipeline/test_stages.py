@@ -221,7 +221,7 @@ def test_a_dataset_deleted_during_its_build_stays_deleted(store, monkeypatch):
 
 @pytest.mark.parametrize("action", ["open", "import", "delete", "rename"])
 def test_a_newer_format_is_refused_by_name_and_untouched(store, action):
-    (store.given / "dataset.json").write_text('{"format": 2, "layout": "unknown"}')
+    (store.given / "dataset.json").write_text('{"format": 99, "layout": "unknown"}')
     before = {path: path.read_bytes() for path in store.folder.rglob("*") if path.is_file()}
     actions = {
         "open": lambda: Engine.open("planted"),
@@ -229,7 +229,7 @@ def test_a_newer_format_is_refused_by_name_and_untouched(store, action):
         "delete": store.delete,
         "rename": lambda: store.rename("other"),
     }
-    with pytest.raises(WundtError, match=r"'planted'.*format 2"):
+    with pytest.raises(WundtError, match=r"'planted'.*format 99"):
         actions[action]()
     assert {path: path.read_bytes() for path in store.folder.rglob("*") if path.is_file()} == before
 

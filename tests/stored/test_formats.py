@@ -3,10 +3,12 @@
 Never edit these folders: add one for each new format.
 """
 
+import json
 import shutil
 from pathlib import Path
 
 from core.engine import Engine
+from core.pipeline.store import Store
 from core.scenarios import Scenarios
 
 
@@ -31,3 +33,17 @@ def test_format_1(cache):
     assert engine.user(user).truth(settings).known
     assert len(candidates.items) == 20 and candidates.vectors.shape == (45, 2)
     assert [f"i{score:.0f}" for score in candidates.scores] == dataset.item_ids(candidates.items)
+
+
+def test_format_1_is_migrated_on_reading_and_stored_with_the_next_change(cache):
+    shutil.copytree(Path(__file__).with_name("format-1"), cache)
+    store = Store.named("shop")
+    path = store.given / "dataset.json"
+    read = store.manifest()
+    assert (read.format, read.plan.split.version) == (2, 1)
+    assert read.training == read.scores["mine"].training == "271b247f675962aa"
+    assert json.loads(path.read_bytes())["format"] == 1
+
+    store.update(lambda manifest: manifest.planning(pool=10))
+    assert json.loads(path.read_bytes())["format"] == 2
+    assert store.manifest() == read.planning(pool=10)
