@@ -1,7 +1,8 @@
 """A batch of people. One user, the panel, an export's shard and an imagined person are all one."""
 
 import hashlib
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,11 +20,12 @@ from .evaluation import protocols
 from .evaluation.judging import JudgedLists, Truth
 from .evaluation.protocols import Pools, Protocol
 from .evaluation.ratings import rating_errors
+from .forecasts import Forecast, learn_forecast
 from .pipeline import score_tables
 from .pipeline.built import Built
 from .pipeline.manifest import digest
 from .pipeline.processes import in_helper_process
-from .pipeline.stages import VERSIONS, StageId
+from .pipeline.stages import CURIOSITY, VERSIONS, StageId
 from .ranking.candidates import Candidates
 from .ranking.catalogue import Catalogue
 from .ranking.lists import Lists
@@ -39,16 +41,35 @@ def _room(cohort: "Cohort") -> int:
     return int(np.clip(CACHED_CANDIDATES // (len(cohort.users) * cohort.pool_size), 4, 64))
 
 
+class CandidateSource(NamedTuple):
+    """The part of a setting that its candidates depend on. Rules and dials share them."""
+
+    run: str
+    embedder: str
+    closure: str
+    familiarity: FamiliarityMode
+
+    @classmethod
+    def of(cls, settings: Settings) -> "CandidateSource":
+        return cls(settings.backbone, settings.embedder, settings.closure, settings.familiarity)
+
+
 class Cohort:
     """Real users by index, or imagined people (index −1) with `histories` of their own.
 
+    An imagined person who is a real one with an edited history keeps that user's forecast.
     `Engine` makes these. With `serving`, scoring that needs torch is done in another process.
     """
 
     def __init__(
-        self, built: Built, users: Array, histories: Histories | None = None, serving: bool = False
+        self,
+        built: Built,
+        users: Array,
+        histories: Histories | None = None,
+        serving: bool = False,
     ) -> None:
-        self.users = users
+        self.users = users if histories is None else np.full(len(users), -1)
+        self._forecast_users = users
         self.imagined = histories is not None
         self.histories = built.dataset.train.take(users) if histories is None else histories
         self.pool_size = built.manifest.plan.pool
@@ -176,17 +197,14 @@ class Cohort:
         return score(people, built, run)  # type: ignore[arg-type]
 
     def _candidates_under(self, settings: Settings, protocol: Protocol) -> Candidates:
-        """Settings that differ only in their rule or dials share their candidates."""
-        return self._gather(
-            settings.backbone, settings.embedder, settings.closure, settings.familiarity, protocol
-        )
+        return self._gather(CandidateSource.of(settings), protocol)
 
     @memoized(_room)
-    def _gather(
-        self, run: str, embedder: str, closure: str, mode: FamiliarityMode, protocol: Protocol
-    ) -> Candidates:
+    def _gather(self, source: CandidateSource, protocol: Protocol) -> Candidates:
+        run, embedder, closure, mode = source
         pools = self._pools(run, protocol)
-        model = self._built.runs[run].model
+        built = self._built
+        model = built.runs[run].model
         return Candidates(
             catalogue=self.catalogue,
             curve_fitter=self.curve_fitter(mode),
@@ -196,6 +214,8 @@ class Cohort:
             scores=pools.scores.astype(np.float64),
             vectors=self._built.vectors(embedder) if embedder else None,
             distance=self._distances(run, embedder, closure, pools) if embedder else None,
+            regions=built.regions(built.default_embedder()) if embedder else None,
+            forecast_weights=partial(_forecast_weights, built, source, self._forecast_users),
             # The stand-in for a backbone without a fold-in gives no ratings.
             scores_are_ratings=model.predicts_ratings and (model.folds_in or not self.imagined),
         )
@@ -213,16 +233,51 @@ class Cohort:
         """The panel's take seconds, so they are kept on disk after their first use."""
         built = self._built
 
-        def measure() -> Array:
+        def measure() -> dict[str, Array]:
             vectors = built.vectors(embedder)
-            return distances(closure, vectors, self.histories, pools.indptr, pools.items)
+            return {"d": distances(closure, vectors, self.histories, pools.indptr, pools.items)}
 
         if not np.array_equal(self.users, built.panel):
-            return measure()
+            return measure()["d"]
         vectors_key = built.stage(StageId("embedder", embedder)).key
         pools_key = hashlib.sha256(pools.indptr.tobytes() + pools.items.tobytes()).hexdigest()
         key = digest("distances", VERSIONS["distances"], closure, vectors_key, pools_key)
-        return built.derived(StageId("scores", run), key, measure)
+        return built.derived(StageId("scores", run), key, measure)["d"]
+
+
+@memoized(1)
+def panel_of(built: Built) -> Cohort:
+    """The users behind every population figure. Their scores are stored, so they need no torch."""
+    return Cohort(built, built.panel)
+
+
+def _forecast_weights(built: Built, source: CandidateSource, users: Array) -> Array:
+    """(users, inputs). Panel users get weights that were learned without them."""
+    forecast = _forecast(built, source)
+    weights = np.tile(forecast.weights, (len(users), 1))
+    in_panel = np.isin(users, built.panel)
+    weights[in_panel] = forecast.weights_unseen(np.searchsorted(built.panel, users[in_panel]))
+    return weights
+
+
+@memoized(64)
+def _forecast(built: Built, source: CandidateSource) -> Forecast:
+    """Learned from the panel on first use, and kept on disk."""
+    panel = panel_of(built)
+
+    def learn() -> dict[str, Array]:
+        candidates = panel._gather(source, "full")
+        return vars(learn_forecast(candidates, _truth(candidates, panel, source.run, "full")))
+
+    embedders = [source.embedder, built.default_embedder()] if source.embedder else []
+    key = digest(
+        "forecast",
+        [VERSIONS["forecast"], VERSIONS["distances"], built.stage(CURIOSITY).key],
+        [built.stage(StageId("embedder", name)).key for name in embedders],
+        [source.closure, source.familiarity],
+        hashlib.sha256(panel.sought_rows(source.run, "full").tobytes()).hexdigest(),
+    )
+    return Forecast(**built.derived(StageId("scores", source.run), key, learn))
 
 
 @memoized(1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from .arrays import Array
 from .caching import memoized
 from .closures import CLOSURES
-from .cohort import Cohort
+from .cohort import Cohort, panel_of
 from .curiosity.familiarity import FamiliarityMode
 from .curiosity.model import Curiosity
 from .curiosity.population import familiarity_modes
@@ -21,7 +20,7 @@ from .examples import example_users
 from .pipeline import background, runner, score_tables
 from .pipeline.built import Built
 from .pipeline.built import Status as Status
-from .pipeline.manifest import FIRST_EMBEDDERS, Manifest
+from .pipeline.manifest import Manifest
 from .pipeline.plans import open_store
 from .pipeline.processes import in_helper_process
 from .pipeline.recipes import planned_options
@@ -30,6 +29,7 @@ from .pipeline.stages import CURIOSITY, Kind, StageId
 from .pipeline.store import Store
 from .ranking.catalogue import Catalogue
 from .ranking.dials import DECAY, Dial
+from .ranking.partition import Partition
 from .ranking.rules import DEFAULT_RULE, RULES
 from .settings import SELECTORS, Choices, Settings, dials_of, read_dials
 
@@ -104,6 +104,11 @@ class Engine:
         """(items, dimensions), of unit length."""
         return self._built.vectors(embedder)
 
+    @property
+    def regions(self) -> Partition:
+        """Always from the default embedder, so that no dial moves the yardstick."""
+        return self._built.regions(self._built.default_embedder())
+
     def coordinates(self, embedder: str) -> Array:
         """(items, 2) on the map."""
         return self._built.load(StageId("map", embedder)).arrays["coordinates"]
@@ -117,10 +122,10 @@ class Engine:
 
     # People.
 
-    @cached_property
+    @property
     def panel(self) -> Cohort:
         """The users behind every population figure."""
-        return self.cohort(self._built.panel)
+        return panel_of(self._built)
 
     @property
     def panel_words(self) -> str:
@@ -136,9 +141,10 @@ class Engine:
     def user(self, user_index: int) -> Cohort:
         return self.cohort(np.array([user_index]))
 
-    def imagine(self, histories: Histories) -> Cohort:
-        """People who are not in the data, or whose history is edited. Nothing is stored."""
-        return Cohort(self._built, np.full(len(histories), -1), histories, self.serving)
+    def imagine(self, histories: Histories, edits_of: int | None = None) -> Cohort:
+        """People who are not in the data, or edits of one user's history. Nothing is stored."""
+        users = np.full(len(histories), -1 if edits_of is None else edits_of)
+        return Cohort(self._built, users, histories, self.serving)
 
     def examples(self, settings: Settings) -> dict[str, int]:
         """The indices of the most `curious`, a `typical` and the most `conservative` user."""
@@ -172,7 +178,7 @@ class Engine:
         if "backbone" not in selected:
             selected["backbone"] = self._default_backbone()
         if "embedder" not in selected:
-            selected["embedder"] = self._default_embedder()
+            selected["embedder"] = self._built.default_embedder()
         rule = selected.get("rule", DEFAULT_RULE)
         turned = read_dials(rule, values)
         settings = Settings(
@@ -191,7 +197,7 @@ class Engine:
 
     def as_built(self, settings: Settings) -> Settings:
         """The same settings, but without their embedder until it is built."""
-        if self.is_built(StageId("embedder", settings.embedder)):
+        if self.is_built(*self._embedder_stages(settings)):
             return settings
         return settings.but(embedder="")
 
@@ -213,10 +219,6 @@ class Engine:
         # If none is possible, choosing one anyway lets its stage say why.
         return next(iter(self._possible("scores", ranked) or ranked), "")
 
-    def _default_embedder(self) -> str:
-        ranked = _preferred_first(FIRST_EMBEDDERS, self.embedders)
-        return next(iter(self._possible("embedder", ranked)), "")
-
     def _possible(self, kind: Kind, names: Sequence[str]) -> list[str]:
         return [name for name in names if not self.status(StageId(kind, name)).stopped]
 
@@ -235,10 +237,14 @@ class Engine:
 
     def stages_for(self, settings: Settings) -> list[StageId]:
         """What must be built before lists can be made with these settings."""
-        stages = [CURIOSITY, StageId("scores", settings.backbone)]
-        if settings.embedder:
-            stages.append(StageId("embedder", settings.embedder))
-        return stages
+        return [CURIOSITY, StageId("scores", settings.backbone), *self._embedder_stages(settings)]
+
+    def _embedder_stages(self, settings: Settings) -> list[StageId]:
+        """The chosen embedder, and the default one, whose regions are the yardstick of breadth."""
+        if not settings.embedder:
+            return []
+        names = dict.fromkeys([settings.embedder, self._built.default_embedder()])
+        return [StageId("embedder", name) for name in names if name]
 
     def built_backbones(self, variants: bool = False) -> list[str]:
         """The runs that have scores; with `variants`, also other seeds and trade-offs."""

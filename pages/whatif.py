@@ -56,7 +56,7 @@ def show(state: PageState) -> None:
     history = edited(dataset, user, added, dropped)
     with charts:
         if len(history.items):
-            _results(state, engine.imagine(history), take)
+            _results(state, engine.imagine(history, user), take)
         else:
             _invitation(state, popular, take)
 

@@ -94,7 +94,7 @@ def check_command(words, output):
         page = Path(words[2]).read_text("utf-8")
         assert "What it gains and costs" in page and "Accuracy (NDCG)" in page
         (theta,) = re.findall(r"<dt>θ.*?<dd>(.*?)</dd>", page)
-        assert theta == flag_value(words, "--theta", "1")
+        assert theta == flag_value(words, "--theta", "0.1")
     elif "--json" in words:
         name, keys = LISTED[command]
         entries = json.loads(output)[name]

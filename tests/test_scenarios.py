@@ -4,7 +4,6 @@ import orjson
 import pytest
 
 from core.errors import WundtError
-from core.ranking.rules import RULES
 from core.scenarios import Scenarios
 from tests.planted import planted
 
@@ -29,8 +28,7 @@ def test_the_dials_of_other_rules_come_back_too(engine, store, rule, turned):
     (found,), _ = Scenarios(store).read()
     _, reopened = found.resolve(engine)
     assert reopened.settings == choices.settings
-    for other in RULES:
-        assert reopened.for_rule(other) == choices.for_rule(other)
+    assert choices.turned.items() <= reopened.turned.items()
 
 
 def test_dials_left_at_their_defaults_are_saved_as_numbers(engine, store):

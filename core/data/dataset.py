@@ -78,6 +78,8 @@ class Facts(BaseModel, frozen=True):
     n_catalogue: int
     label_names: tuple[str, ...]
     inferred_labels: tuple[str, ...] = ()
+    behaviour_labels: tuple[str, ...] = ()
+    """Those of the inferred labels that come from who chose an item."""
     rating_range: tuple[float, float] | None
     time_range: tuple[int, int] | None
     split: str

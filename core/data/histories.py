@@ -10,6 +10,9 @@ from scipy import sparse
 from .. import arrays
 from ..arrays import Array
 
+AFTER_ALL_DATA = 2**62
+"""A time, in µs."""
+
 
 @dataclass(frozen=True)
 class Histories:
@@ -25,10 +28,10 @@ class Histories:
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[int] | Array]) -> "Histories":
-        """Imagined histories: unrated, each item later than the one before it."""
+        """Imagined histories: unrated, after all real rows, each item later than the last."""
         indptr = arrays.offsets(np.array([len(row) for row in rows]))
         items = np.concatenate([np.asarray(row, np.int32) for row in rows])
-        return cls(indptr, items, times=arrays.places(indptr))
+        return cls(indptr, items, times=AFTER_ALL_DATA + arrays.places(indptr))
 
     def __len__(self) -> int:
         return len(self.indptr) - 1

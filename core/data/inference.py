@@ -46,6 +46,7 @@ class Labelled:
     names: tuple[str, ...]
     inferred: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    from_behaviour: tuple[str, ...] = ()
 
 
 class _Assignments(NamedTuple):
@@ -53,6 +54,7 @@ class _Assignments(NamedTuple):
 
     items: Array
     names: pa.Array
+    from_behaviour: bool = False
 
 
 def infer_labels(given: Labelled, items: pa.Table, train: Histories, n_catalogue: int) -> Labelled:
@@ -76,7 +78,7 @@ def infer_labels(given: Labelled, items: pa.Table, train: Histories, n_catalogue
                 f"{lacking.mean():.0%} of the items had fewer than two usable labels, "
                 f"so more were inferred from {source}."
             )
-            new = _Assignments(found.items[is_new], found.names.filter(is_new))
+            new = found._replace(items=found.items[is_new], names=found.names.filter(is_new))
             current = _extended(current, new, note)
     return current
 
@@ -100,6 +102,7 @@ def _extended(current: Labelled, new: _Assignments, note: str) -> Labelled:
         names=tuple(sorted(names)),
         inferred=tuple(sorted([*current.inferred, *new_names])),
         notes=(*current.notes, note),
+        from_behaviour=tuple(new_names) if new.from_behaviour else current.from_behaviour,
     )
 
 
@@ -172,7 +175,7 @@ def _taste_groups(items: pa.Table, train: Histories, lacking: Array) -> _Assignm
     similarity[np.arange(len(unlabelled)), nearest] = -np.inf
     second_nearest = similarity.argmax(axis=1)
     groups = np.concatenate([nearest, second_nearest])
-    return _Assignments(np.tile(unlabelled, 2), names.take(groups))
+    return _Assignments(np.tile(unlabelled, 2), names.take(groups), from_behaviour=True)
 
 
 def _group_names(items: pa.Table, popular: Array, similarity: Array) -> pa.Array:

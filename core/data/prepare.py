@@ -94,6 +94,7 @@ def prepare(tables: Tables, split: Split) -> Dataset:
             n_catalogue=len(catalogue),
             label_names=labelled.names,
             inferred_labels=labelled.inferred,
+            behaviour_labels=labelled.from_behaviour,
             rating_range=_range(ratings),
             time_range=_range(times),
             split=description,

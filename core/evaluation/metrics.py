@@ -14,6 +14,7 @@ from ..data.dataset import Dataset
 from ..ranking import needs
 from ..ranking.candidates import Candidates
 from ..ranking.needs import Need
+from ..ranking.partition import Partition
 from .judging import JudgedLists
 
 
@@ -100,6 +101,40 @@ def ndcg(judged: JudgedLists) -> Array:
 def discoveries(judged: JudgedLists) -> Array:
     found = judged.hits & ~judged.dataset.head[judged.lists.items]
     return np.where(judged.lists.lengths > 0, found.sum(1), np.nan)
+
+
+def _away_hits(judged: JudgedLists, away: Array) -> Array:
+    found = judged.hits & judged.lists.gather(away)
+    return np.where(judged.lists.lengths > 0, found.sum(1), np.nan)
+
+
+def breakouts(judged: JudgedLists) -> Array:
+    return _away_hits(judged, judged.candidates.away_by_region)
+
+
+def label_breakouts(judged: JudgedLists) -> Array:
+    return _away_hits(judged, judged.candidates.away_by_label)
+
+
+def away_share(judged: JudgedLists) -> Array:
+    return judged.share(judged.lists.gather(judged.candidates.away_by_region))
+
+
+def _distinct_parts(judged: JudgedLists, partition: Partition) -> Array:
+    lists = judged.lists
+    parts = np.sort(np.where(lists.filled, partition.parts[lists.items], -1), axis=1)
+    # Each part begins where the sorted row rises, and −1, which is no part, never does.
+    distinct = np.count_nonzero(np.diff(parts, axis=1, prepend=-1), axis=1)
+    return np.where(lists.lengths > 0, distinct, np.nan)
+
+
+def regions(judged: JudgedLists) -> Array:
+    assert judged.candidates.regions is not None
+    return _distinct_parts(judged, judged.candidates.regions)
+
+
+def labels(judged: JudgedLists) -> Array:
+    return _distinct_parts(judged, judged.candidates.catalogue.main_labels)
 
 
 def serendipity(judged: JudgedLists) -> Array:
@@ -200,8 +235,43 @@ METRICS = {
         precision,
         uses_held_out=True,
     ),
+    "breakouts": Metric(
+        "Breakouts",
+        "Liked items per list from outside the regions where the user is at home.",
+        breakouts,
+        uses_held_out=True,
+        needs=(needs.vectors,),
+    ),
+    "label_breakouts": Metric(
+        "Label breakouts",
+        "Liked items per list whose main label is not one of the user's usual ones.",
+        label_breakouts,
+        uses_held_out=True,
+        needs=(needs.main_labels,),
+    ),
+    "away_share": Metric(
+        "Away from home",
+        "The share of the list from outside the regions where the user is at home.",
+        away_share,
+        style=".0%",
+        needs=(needs.vectors,),
+    ),
+    "regions": Metric(
+        "Regions",
+        "How many different regions one list visits.",
+        regions,
+        style=".2f",
+        needs=(needs.vectors,),
+    ),
+    "labels": Metric(
+        "Main labels",
+        "How many different main labels one list holds.",
+        labels,
+        style=".2f",
+        needs=(needs.main_labels,),
+    ),
     "discoveries": Metric(
-        "Discoveries",
+        "Long-tail hits",
         "Liked items per list that are not among the most popular.",
         discoveries,
         uses_held_out=True,

@@ -110,6 +110,8 @@ def _combinations(rule: Rule, candidates: Candidates) -> Iterator[dict[str, floa
     for dial in dials:
         if rule.idle(dial, candidates):
             tried[dial.name] = (dial.lowest,)
+        elif dial.name in rule.swept:
+            tried[dial.name] = rule.swept[dial.name]
         elif len(dials) > 1 and dial.swept:
             tried[dial.name] = dial.swept
         else:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..palette import BACKBONE, HISTORY, LIKED, LOSS, RARE, STRETCH, UNEXPECTED
+from ..palette import AWAY, BACKBONE, HISTORY, LIKED, LOSS, RARE, STRETCH, UNEXPECTED
 
 # The pages swap these two for the colours of the viewer's theme.
 INK = "#1f2430"
@@ -26,6 +26,7 @@ _MEANINGS = {
     "liked": LIKED,
     "backbone": BACKBONE,
     "rare": RARE,
+    "away": AWAY,
     "loss": LOSS,
 }
 _VARIABLES = "".join(f"--w-{name}:{colour};" for name, colour in _MEANINGS.items())

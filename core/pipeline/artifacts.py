@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ import orjson
 import pyarrow as pa
 
 from ..arrays import Array
+
+_parsing_header = Lock()
+"""NumPy reads a header with `ast`, which in Python 3.11 fails when two threads use it at once."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,8 @@ def read(folder: Path) -> Artifact | None:
         path = folder / name
         if path.suffix == ".npy":
             # Copy-on-write, or Numba would compile every kernel again for read-only arrays.
-            arrays[path.stem] = np.asarray(np.load(path, mmap_mode="c"))
+            with _parsing_header:
+                arrays[path.stem] = np.asarray(np.load(path, mmap_mode="c"))
         elif path.suffix == ".arrow":
             tables[path.stem] = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
     return Artifact(arrays, tables, orjson.loads((folder / "meta.json").read_bytes()))

@@ -20,13 +20,15 @@ from ..data.dataset import Dataset
 from ..data.panel import panel_users
 from ..errors import NotBuilt, Unavailable, WundtError
 from ..ranking.catalogue import Catalogue
-from ..ranking.signals.label_distance import usual_label_distance
-from . import artifacts, dataset_artifact
+from ..ranking.partition import Partition
+from . import artifacts, dataset_artifact, item_tables
 from .artifacts import Artifact
-from .manifest import Manifest, digest
+from .manifest import FIRST_EMBEDDERS, Manifest, digest
 from .runs import embedders, runs
 from .stages import CURIOSITY, DATASET, Stage, StageId, graph
 from .store import Store
+
+Arrays = Mapping[str, Array]
 
 
 @dataclass(frozen=True)
@@ -112,19 +114,19 @@ class Built:
         """What a stage says of itself, without mapping its arrays."""
         return _read_marker(self.path(stage) / "meta.json") or self.load(stage).meta
 
-    def derived(self, parent: StageId, key: str, compute: Callable[[], Array]) -> Array:
-        """An array that is computed on first use, and kept in the folder of the stage `parent`.
+    def derived(self, parent: StageId, key: str, compute: Callable[[], Arrays]) -> Arrays:
+        """Arrays that are computed on first use, and kept in the folder of the stage `parent`.
 
-        `key` is a digest of whatever else it depends on. A cache that cannot be written only
+        `key` is a digest of whatever else they depend on. A cache that cannot be written only
         costs time.
         """
         folder = self.path(parent) / f"derived-{key}"
         if stored := artifacts.read(folder):
-            return stored.arrays["values"]
+            return stored.arrays
         values = compute()
         with suppress(OSError), FileLock(folder.with_suffix(".lock")):
             if not artifacts.exists(folder):
-                artifacts.write(folder, Artifact({"values": values}))
+                artifacts.write(folder, Artifact(values))
         return values
 
     @cached_property
@@ -142,17 +144,7 @@ class Built:
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        dataset = self.dataset
-        return Catalogue(
-            popularity=dataset.popularity,
-            head=dataset.head,
-            labels=dataset.labels,
-            label_names=dataset.facts.label_names,
-            curiosity=self.population.curiosity(),
-            usual_label_distance=usual_label_distance(
-                dataset.labels, dataset.train.take(self.panel)
-            ),
-        )
+        return item_tables.catalogue(self.dataset, self.load(CURIOSITY).arrays, self.population)
 
     @memoized(32)
     def backbone(self, run: str) -> Backbone:
@@ -161,6 +153,18 @@ class Built:
 
     def vectors(self, embedder: str) -> Array:
         return self.load(StageId("embedder", embedder)).arrays["vectors"]
+
+    def default_embedder(self) -> str:
+        """The first that is built or still can be; empty if there is none."""
+        ranked = sorted(self.embedders, key=lambda name: name not in FIRST_EMBEDDERS)
+        possible = (name for name in ranked if not self.status(StageId("embedder", name)).stopped)
+        return next(possible, "")
+
+    @memoized(4)
+    def regions(self, embedder: str) -> Partition:
+        embedded = self.load(StageId("embedder", embedder))
+        names = embedded.tables["regions"]["name"].to_pylist()
+        return Partition(embedded.arrays["regions"], tuple(names))
 
     def _absence(self, stage: StageId) -> WundtError:
         status = self.status(stage)

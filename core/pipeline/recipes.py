@@ -5,6 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import pyarrow as pa
+
+from ..breadth.regions import find_regions
 from ..curiosity.population import study
 from ..data.prepare import prepare
 from ..errors import Unavailable
@@ -13,6 +16,7 @@ from ..scores.imported import match_scores, match_vectors
 from . import dataset_artifact, score_tables
 from .artifacts import Artifact
 from .built import Built
+from .item_tables import study_items
 from .shards import over_shards
 from .stages import Kind, Stage, StageId
 
@@ -57,7 +61,8 @@ def _dataset(job: Job) -> Artifact:
 
 
 def _curiosity(job: Job) -> Artifact:
-    return Artifact(study(job.built.dataset, job.progress))
+    dataset = job.built.dataset
+    return Artifact(study(dataset, job.progress) | study_items(dataset))
 
 
 def _search(job: Job) -> Artifact:
@@ -91,6 +96,16 @@ def _scores(job: Job) -> Artifact:
 
 
 def _embedder(job: Job) -> Artifact:
+    embedded = _vectors(job)
+    regions = find_regions(job.built.dataset, embedded.arrays["vectors"])
+    return Artifact(
+        arrays={**embedded.arrays, "regions": regions.parts},
+        tables={"regions": pa.table({"name": regions.names})},
+        meta=embedded.meta,
+    )
+
+
+def _vectors(job: Job) -> Artifact:
     built = job.built
     if job.stage.model:
         return job.train(job.stage.model, built.manifest.plan.options.get(job.subject, {}))

@@ -13,15 +13,16 @@ from .runs import embedders, runs
 
 Kind = Literal["dataset", "curiosity", "search", "backbone", "scores", "embedder", "map"]
 
-VERSIONS: dict[Kind | Literal["distances"], int] = {
-    "dataset": 1,
-    "curiosity": 1,
+VERSIONS: dict[Kind | Literal["distances", "forecast"], int] = {
+    "dataset": 3,
+    "curiosity": 2,
     "search": 1,
     "backbone": 1,
     "scores": 1,
-    "embedder": 1,
+    "embedder": 2,
     "map": 1,
     "distances": 1,
+    "forecast": 1,
 }
 """Raise one when a release changes what that kind computes. It and what follows it are rebuilt."""
 
@@ -66,8 +67,6 @@ def graph(manifest: Manifest) -> dict[StageId, Stage]:
         key = digest(stage.kind, VERSIONS[stage.kind], inputs, upstream)
         stages[stage] = Stage(stage, title, tuple(needs), key, model)
 
-    add(DATASET, "Splitting the data", [], [manifest.tables, plan.split.identity])
-    add(CURIOSITY, "Fitting curiosity curves", [DATASET])
 
     for run in runs(manifest).values():
         trained = StageId("backbone", run.name)

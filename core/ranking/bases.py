@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array
 from .candidates import Candidates
 from .dials import TRADEOFF, Dial, DialValues
+from .forecast import log_odds
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,10 @@ class Base:
 
 def _z_score(candidates: Candidates, dials: DialValues) -> Array:
     return candidates.z_score
+
+
+def _forecast(candidates: Candidates, dials: DialValues) -> Array:
+    return log_odds(candidates)
 
 
 def _rating(candidates: Candidates, dials: DialValues) -> Array:
@@ -40,6 +45,7 @@ def _noise(candidates: Candidates, dials: DialValues) -> Array:
 
 
 Z_SCORE = Base("relevance", _z_score)
+FORECAST = Base("forecast", _forecast)
 RATING = Base("estimated rating", _rating)
 TRADED_SCORE = Base("relevance", _traded_score, reads=(TRADEOFF,))
 NOTHING = Base("relevance", _nothing)

@@ -1,9 +1,11 @@
 """What a rule sees: each person's history, and their pool of scored candidates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numba import njit
 
 from .. import arrays
 from ..arrays import Array
@@ -14,6 +16,7 @@ from ..curiosity.familiarity import SurpriseAndFamiliarity
 from ..curiosity.model import CurveFitter
 from ..data.histories import Histories
 from .catalogue import Catalogue
+from .partition import Homes, Partition
 
 MIN_HISTORY = 5
 """Below this, a person keeps the backbone's list (Li & Tuzhilin, §5.7)."""
@@ -57,6 +60,10 @@ class Candidates:
     """(catalogue, dimensions), of unit length. None without an embedder."""
     distance: Array | None = None
     """Each candidate's signed distance d to its person's closure. None without an embedder."""
+    regions: Partition | None = None
+    """None without an embedder."""
+    forecast_weights: Callable[[], Array] | None = None
+    """Gives them, (inputs,) or (people, inputs), to a rule that asks. None if none were learned."""
     scores_are_ratings: bool = False
 
     @property
@@ -67,21 +74,18 @@ class Candidates:
     def pool_sizes(self) -> Array:
         return np.diff(self.indptr)
 
+    @cached_property
+    def owners(self) -> Array:
+        """Each candidate's person."""
+        return arrays.owners(self.indptr)
+
     def spread(self, per_person: Array) -> Array:
         """One value per person → one per candidate."""
         return np.repeat(per_person, self.pool_sizes)
 
     def standardise(self, values: Array) -> Array:
         """z within each pool (ddof 0); zeros where all are equal; NaN stays NaN."""
-        known = ~np.isnan(values)
-        counts = np.maximum(arrays.row_sums(self.indptr, known), 1)
-        means = arrays.row_sums(self.indptr, np.where(known, values, 0)) / counts
-        centred = values - self.spread(means)
-        squares = arrays.row_sums(self.indptr, np.where(known, centred, 0) ** 2)
-        deviations = np.sqrt(squares / counts)
-        # Equal values differ from their mean by rounding, which must not be blown up.
-        varies = deviations > 1e-12 * np.abs(means)
-        return centred / self.spread(np.where(varies, deviations, np.inf))
+        return _standardise(self.indptr, np.ascontiguousarray(values, np.float64))
 
     @cached_property
     def z_score(self) -> Array:
@@ -115,6 +119,28 @@ class Candidates:
         return Stimuli(curves, x, zone_fit)
 
     @cached_property
+    def region_homes(self) -> Homes | None:
+        if self.regions is None:
+            return None
+        return Homes.of(self.regions, self.histories)
+
+    @cached_property
+    def label_homes(self) -> Homes:
+        return Homes.of(self.catalogue.main_labels, self.histories)
+
+    @cached_property
+    def away_by_region(self) -> Array:
+        """A mask of the candidates outside their person's home regions."""
+        if self.region_homes is None:
+            return np.zeros(len(self.items), bool)
+        return self.region_homes.away(self.owners, self.items)
+
+    @cached_property
+    def away_by_label(self) -> Array:
+        """A mask of the candidates outside their person's home labels."""
+        return self.label_homes.away(self.owners, self.items)
+
+    @cached_property
     def newcomers(self) -> Array:
         """A mask of the people whose history is too short to re-rank for."""
         return self.histories.lengths < MIN_HISTORY
@@ -133,7 +159,31 @@ class Candidates:
     @cached_property
     def shuffled_positions(self) -> Array:
         """The positions, in a random order within each pool."""
-        return np.argsort(arrays.owners(self.indptr) + self.noise)
+        return np.argsort(self.owners + self.noise)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _standardise(indptr: Array, values: Array) -> Array:
+    out = np.empty(len(values))
+    for person in range(len(indptr) - 1):
+        own = values[indptr[person] : indptr[person + 1]]
+        total = 0.0
+        count = 0
+        for value in own:
+            if not np.isnan(value):
+                total += value
+                count += 1
+        mean = total / max(count, 1)
+        squares = 0.0
+        for value in own:
+            if not np.isnan(value):
+                squares += (value - mean) ** 2
+        deviation = np.sqrt(squares / max(count, 1))
+        if deviation <= 1e-12 * abs(mean):  # Equal values differ by rounding, which is no spread.
+            deviation = np.inf
+        for place, value in enumerate(own):
+            out[indptr[person] + place] = (value - mean) / deviation
+    return out
 
 
 def _hash_to_unit(keys: Array) -> Array:

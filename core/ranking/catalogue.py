@@ -1,11 +1,16 @@
 """The item tables that rules read."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 from scipy import sparse
 
 from ..arrays import Array
 from ..curiosity.model import Curiosity
+from ..data.histories import Histories
+from .partition import Partition
+from .timeline import Timeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +21,43 @@ class Catalogue:
     """Each item's number of training rows."""
     head: Array
     """A mask of the most popular items, which together hold a third of the training rows."""
+    liked_share: Array
+    """The smoothed share of each item's training rows that were liked."""
+    liked_from: float | None
+    """The lowest rating that counts as liked; None if every interaction does."""
+    timeline: Timeline | None
+    """None if the data has no times."""
     labels: sparse.csr_array
     """items × labels, 0 or 1."""
     label_names: tuple[str, ...]
+    is_subject: Array
+    """A mask of the labels that are neither years nor inferred from behaviour."""
+    main_labels: Partition
     curiosity: Curiosity
+    default_decay: float
     usual_label_distance: float
     """The mean cosine distance between the labels of two items of one history."""
+
+    @cached_property
+    def log_popularity(self) -> Array:
+        return np.log(np.maximum(self.popularity, 1))
+
+    @cached_property
+    def tail_depth(self) -> Array:
+        """m: the share of training rows held by the items that are at least as popular."""
+        _, levels = np.unique(-self.popularity, return_inverse=True)
+        rows = np.bincount(levels, self.popularity)
+        return (rows.cumsum() / rows.sum())[levels]
+
+    @cached_property
+    def subject_labels(self) -> sparse.csr_array:
+        return self.labels[:, np.flatnonzero(self.is_subject)]
+
+    def liking(self, histories: Histories) -> Array:
+        """For each row: 1 if it was liked, −1 if not, and 0 if it has no rating to tell by."""
+        if histories.ratings is None or self.liked_from is None:
+            return np.zeros(len(histories.items))
+        return 1.0 * (histories.ratings >= self.liked_from) - (histories.ratings < self.liked_from)
 
     def peak_pair(self, item: int) -> list[str]:
         """The names of the two labels that make this item surprising; none if it is not."""

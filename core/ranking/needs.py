@@ -31,6 +31,18 @@ def labels(candidates: Candidates) -> str | None:
     return None
 
 
+def main_labels(candidates: Candidates) -> str | None:
+    if not candidates.catalogue.main_labels.names:
+        return "needs labels that say what items are, and this dataset has none."
+    return None
+
+
+def regions_or_labels(candidates: Candidates) -> str | None:
+    if candidates.regions is None and main_labels(candidates):
+        return "needs item embeddings or labels, and there are none yet."
+    return None
+
+
 def ratings(candidates: Candidates) -> str | None:
     if not candidates.scores_are_ratings:
         return "adds to an estimated rating, so it needs a rating backbone, such as SVD."

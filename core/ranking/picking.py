@@ -74,22 +74,32 @@ def top_positions(indptr: Array, utility: Array, k: int) -> Array:
     return out
 
 
+def lead_with(chosen: Array, terms: Terms) -> Array:
+    """Utilities that put the `chosen` (people, K) positions first, in the order of the base score.
+
+    Accuracy depends on the order, while the other metrics depend only on who is in the list.
+    The chosen are lifted above their pool's highest total: by 1 for the last, up to K.
+    """
+    utility = terms.total.copy()
+    if not len(utility):
+        return utility
+    chosen = np.sort(chosen, axis=1)  # So that ties keep the backbone's order.
+    by_base = np.argsort(-terms.base[chosen], axis=1, kind="stable")
+    chosen = np.take_along_axis(chosen, by_base, axis=1)
+    highest = terms.total[top_positions(terms.candidates.indptr, terms.total, 1)[:, 0]]
+    people, places = np.nonzero(chosen >= 0)
+    lifts = np.cumsum(chosen[:, ::-1] >= 0, axis=1)[:, ::-1]
+    utility[chosen[people, places]] = highest[people] + lifts[people, places]
+    return utility
+
+
 def _highest(terms: Terms) -> Array:
     return terms.total
 
 
 def _shortlist(terms: Terms) -> Array:
-    """The K highest totals, shown in the backbone's order.
-
-    Accuracy depends on the order, while the other metrics depend only on who is in the list.
-    The chosen are lifted above their pool's highest total: by 1 for the last, up to K.
-    """
-    best = top_positions(terms.candidates.indptr, terms.total, terms.k)
-    chosen = np.sort(best, axis=1)
-    people, places = np.nonzero(chosen >= 0)
-    utility = terms.total.copy()
-    utility[chosen[people, places]] = terms.total[best[people, 0]] + (terms.k - places)
-    return utility
+    """The K highest totals, in the order of the base score."""
+    return lead_with(top_positions(terms.candidates.indptr, terms.total, terms.k), terms)
 
 
 def _capped_at_peak(terms: Terms) -> Array:

@@ -29,17 +29,20 @@ class Rule:
     """What it cannot work without. It does work without what only a signal needs."""
     defaults: Mapping[str, float] = field(default_factory=dict)
     """By dial name, where they differ from the dial's own."""
+    swept: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """Where a sweep tries its dials, by name, if not at the dial's own `swept`."""
     always_placebo: bool = False
     spares_newcomers: bool = True
 
     @cached_property
     def dials(self) -> tuple[Dial, ...]:
         """The dials that act on its lists, other than K. λ comes first."""
-        found = [*self.base.reads, *self.picker.reads]
+        found = list(self.base.reads)
         for signal in self.signals:
             found += signal.reads
             if signal.dial:
                 found.append(signal.dial)
+        found += self.picker.reads
         return tuple(sorted(dict.fromkeys(found), key=lambda dial: dial != DECAY))
 
     def refusal(self, candidates: Candidates) -> str | None:

@@ -2,20 +2,32 @@
 sweep and export.
 """
 
-from . import bases, diversity, needs, picking
+from . import bases, calibration, diversity, needs, picking, variety
 from .dials import DECAY, LIST_LENGTH, Dial
 from .rule import Rule
 from .signals import Signal
+from .signals.breadth import BREADTH
 from .signals.curve_height import CURVE_HEIGHT
 from .signals.label_distance import LABEL_DISTANCE
-from .signals.rarity import RARITY
+from .signals.rarity import GRADUAL_RARITY, RARITY
 from .signals.stretch import PUBLISHED_STRETCH, STRETCH
 from .signals.unexpectedness import PUBLISHED_UNEXPECTEDNESS, UNEXPECTEDNESS
 
-DEFAULT_RULE = "blend"
+DEFAULT_RULE = "broaden"
 
 RULES = {
     "base": Rule("Backbone", "base", "The backbone's own order."),
+    "broaden": Rule(
+        "Broaden",
+        "rule",
+        "Forecasts what each person will like, and spends the accuracy that this earns on items "
+        "outside their usual tastes.",
+        base=bases.FORECAST,
+        signals=(UNEXPECTEDNESS, STRETCH, GRADUAL_RARITY, BREADTH),
+        picker=variety.VARIED,
+        defaults={"alpha": 0.05, "theta": 0.1},
+        swept={"alpha": (0, 0.05, 0.25), "theta": (0, 0.1, 0.5), "gamma": (0, 0.5, 1, 1.5)},
+    ),
     "blend": Rule(
         "Blend",
         "rule",
@@ -74,6 +86,21 @@ RULES = {
         base=bases.TRADED_SCORE,
         picker=diversity.MMR,
         needs=(needs.vectors,),
+    ),
+    "calibrated": Rule(
+        "Calibrated",
+        "baseline",
+        "Gives the list the same mix of labels as the history.",
+        base=bases.TRADED_SCORE,
+        picker=calibration.CALIBRATED,
+        needs=(needs.main_labels,),
+    ),
+    "reserved-slot": Rule(
+        "Reserved slot",
+        "baseline",
+        "Gives the last place to the best item from outside the user's usual tastes.",
+        picker=variety.ONE_SLOT_RESERVED,
+        needs=(needs.regions_or_labels,),
     ),
     "hom-lin": Rule(
         "HOM-LIN",

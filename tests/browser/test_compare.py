@@ -47,7 +47,7 @@ def test_the_tables_show_the_engines_figures_at_any_k(page, site, engine):
     table = pd.read_csv(download(page, "Download the table")).set_index(
         ["backbone", "method", "metric"]
     )
-    assert round(table.loc[("ease", "blend", "ndcg"), "value"], 9) == round(ndcg, 9)
+    assert round(table.loc[("ease", "broaden", "ndcg"), "value"], 9) == round(ndcg, 9)
     tab(page, "Model check", "checks")
     expect(view(page, "checks").locator(".w-answer")).to_have_count(6)
     tab(page, "Training", "training")

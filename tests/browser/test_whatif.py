@@ -4,7 +4,7 @@ from core.journey.histories import edited
 from tests.browser.driving import choose, click_point, settle, traces, view
 
 
-def expected(engine, history, rule="blend"):
+def expected(engine, history, rule="broaden"):
     return engine.dataset.titles(
         engine.imagine(history).lists(engine.settings({"rule": rule})).items[0]
     )

@@ -1,5 +1,5 @@
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import combinations
 
@@ -60,6 +60,17 @@ def discounted(gains):
     return sum(gain / math.log2(rank + 2) for rank, gain in enumerate(gains))
 
 
+def away(parts, history, items):
+    """Those of `items` outside the largest parts that hold 80% of the history."""
+    counts = Counter(parts[history].tolist())
+    held = 0
+    for least in sorted(counts.values(), reverse=True):
+        held += least
+        if 5 * held >= 4 * len(history):
+            break
+    return {item for item in items if counts[parts[item]] < least}
+
+
 def naive(engine, judged):
     """Every metric from its definition, one user at a time."""
     dataset = engine.dataset
@@ -91,6 +102,14 @@ def naive(engine, judged):
         in_band = [curves.middle[user] < x < curves.upper[user] for x in stimuli]
         apart = [math.dist(vectors[a], vectors[b]) for a, b in combinations(items, 2)]
         rarity = [-math.log2(max(dataset.popularity[item], 1) / 90) for item in items]
+        regions = engine.regions.parts
+        labels = engine.catalogue.main_labels.parts
+        abroad = away(regions, dataset.train.row(user), items)
+        found["breakouts"].append(len(abroad & liked))
+        found["label_breakouts"].append(len(away(labels, dataset.train.row(user), items) & liked))
+        found["away_share"].append(len(abroad) / len(items))
+        found["regions"].append(len(set(regions[items])))
+        found["labels"].append(len(set(labels[items])))
         found["discoveries"].append(len(set(items) & liked - head))
         found["serendipity"].append(len(set(items) & liked - set(chart)) / len(items))
         found["stretch_share"].append(np.mean(in_band))
@@ -125,6 +144,9 @@ def test_the_popularity_chart_has_no_serendipity(engine):
 def test_what_cannot_be_known_is_nan(engine):
     found = measure(engine.panel.judge(engine.settings({"embedder": ""})))
     assert {name for name, value in found.items() if math.isnan(value)} == {
+        "breakouts",
+        "away_share",
+        "regions",
         "unexpectedness",
         "diversity",
     }

@@ -40,7 +40,7 @@ def test_p_values_are_corrected_over_the_whole_table(engine):
 
 
 def test_the_blends_own_placebo_is_the_placebo_rule(engine):
-    settings = engine.settings()
+    settings = engine.settings({"rule": "blend"})
     own = engine.panel.judge(settings, placebo=True)
     rule = engine.panel.judge(settings.but(rule="placebo"))
     assert (own.lists.positions == rule.lists.positions).all()
@@ -142,7 +142,7 @@ def test_seeds_are_summarised(made):
         METRICS["ius"].value(engine.panel.judge(engine.settings({"backbone": run})))
         for run in ("svd", "svd@seed=1")
     ]
-    assert found["svd", "blend", "ius"].mean == pytest.approx(np.mean(values))
+    assert found["svd", "broaden", "ius"].mean == pytest.approx(np.mean(values))
     assert found["svd", "blend", "ius"].sd > found["ease", "blend", "ius"].sd == 0
 
 

@@ -41,7 +41,7 @@ def test_the_largest_bonus_gives_the_reason(engine):
 
 
 def test_a_bonus_is_never_given_as_the_cause_of_a_fall(engine):
-    lists, html = drawn(engine, alpha=1)
+    lists, html = drawn(engine, rule="blend", alpha=1)
     fell = lists.positions[0] < np.arange(10)
     favoured = np.max(lists.terms.bonuses, axis=0)[lists.positions[0]] > 0
     assert (fell & favoured).any()

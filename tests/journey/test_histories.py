@@ -20,7 +20,7 @@ def test_an_edited_history_keeps_its_ratings_and_times(engine):
 @pytest.mark.parametrize("mode", ["today", "then"])
 def test_an_unedited_history_gets_the_users_own_list(engine, mode):
     settings = engine.settings({"familiarity": mode})
-    imagined = engine.imagine(edited(engine.dataset, 4))
+    imagined = engine.imagine(edited(engine.dataset, 4), edits_of=4)
     assert imagined.lists(settings).items.tolist() == engine.user(4).lists(settings).items.tolist()
 
 

@@ -12,7 +12,7 @@ from core.pipeline.stages import VERSIONS
 
 
 def stored(store):
-    return list(store.folder.glob("built/*/scores-*/derived-*/values.npy"))
+    return list(store.folder.glob("built/*/scores-*/derived-*/d.npy"))
 
 
 def distances(store, **dials):

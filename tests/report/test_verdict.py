@@ -50,7 +50,7 @@ def test_the_verdict(case, answer, words):
 
 def test_the_tests_size_is_for_two_separate_groups(engine, monkeypatch):
     monkeypatch.setattr(verdict, "decide", lambda assessment: (Answer.WORTH_A_TEST, ""))
-    settings = engine.settings({"theta": 3})
+    settings = engine.settings({"rule": "blend", "theta": 3})
     own, base = (
         METRICS["discoveries"].values(engine.panel.judge(settings.but(rule=rule)))
         for rule in ("blend", "base")
@@ -67,7 +67,7 @@ def test_the_tests_size_is_for_two_separate_groups(engine, monkeypatch):
 
 def test_a_setting_that_changes_nothing_is_not_worth_a_test(engine):
     assert (
-        verdict.advise(engine, engine.settings({"alpha": 0, "theta": 0})).answer
+        verdict.advise(engine, engine.settings({"rule": "blend", "alpha": 0, "theta": 0})).answer
         == Answer.NOT_WORTH_A_TEST
     )
 

@@ -21,6 +21,8 @@ _SYMBOLS = {
     "shuffle": "x",
     "dpp": "triangle-up",
     "mmr": "triangle-down",
+    "calibrated": "triangle-left",
+    "reserved-slot": "triangle-right",
     "hom-lin": "pentagon",
     "pcm": "hourglass",
     "spr": "star",

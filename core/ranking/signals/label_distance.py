@@ -49,7 +49,7 @@ def _gap(candidates: Candidates) -> Array:
     profiles = _profiles(catalogue.labels, candidates.histories)
     profiles.sort_indices()  # So that the look-up below is a binary search.
     units = _unit_labels(catalogue.labels, candidates.items)
-    people = np.repeat(arrays.owners(candidates.indptr), np.diff(units.indptr))
+    people = np.repeat(candidates.owners, np.diff(units.indptr))
     cosines = arrays.row_sums(units.indptr, units.data * profiles[people, units.indices])
     distance = 1 - cosines / candidates.spread(np.maximum(candidates.histories.lengths, 1))
     return np.abs(distance - catalogue.usual_label_distance)

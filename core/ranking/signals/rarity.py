@@ -1,5 +1,7 @@
 """Not being one of the hits."""
 
+from dataclasses import replace
+
 from ... import palette
 from ...arrays import Array
 from ..candidates import Candidates
@@ -23,8 +25,17 @@ def _outside_head(candidates: Candidates, dials: DialValues) -> Array:
     return ~candidates.catalogue.head[candidates.items]
 
 
+def _tail_depth(candidates: Candidates, dials: DialValues) -> Array:
+    """m, from near 0 for the greatest hit to 1 for the rarest item."""
+    return candidates.catalogue.tail_depth[candidates.items]
+
+
 def _reason(candidates: Candidates, position: int) -> str:
+    if candidates.catalogue.head[candidates.items[position]]:
+        return "less of a hit than others"
     return "relevant, and not one of the hits"
 
 
 RARITY = Signal("rarity", palette.RARE, GAMMA, _outside_head, _reason)
+GRADUAL_RARITY = replace(RARITY, values=_tail_depth)
+"""A slope. The cliff at the head's end can put one item just past it into hundreds of lists."""

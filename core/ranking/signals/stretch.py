@@ -16,7 +16,7 @@ THETA = Dial(
     help="How much to favour items in the stretch band: more surprising than usual, "
     "yet still comfortable.",
     default=1.0,
-    stops=tuple(step / 4 for step in range(17)),
+    stops=(0, 0.1, *(step / 4 for step in range(1, 17))),
     swept=(0, 0.5, 1, 2),
     colour=palette.STRETCH,
 )

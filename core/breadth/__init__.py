@@ -1,0 +1,1 @@
+"""The yardsticks of breadth: regions of the embedding space, and main labels."""
