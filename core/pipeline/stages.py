@@ -67,6 +67,8 @@ def graph(manifest: Manifest) -> dict[StageId, Stage]:
         key = digest(stage.kind, VERSIONS[stage.kind], inputs, upstream)
         stages[stage] = Stage(stage, title, tuple(needs), key, model)
 
+    add(DATASET, "Splitting the data", [], [manifest.tables, plan.split.identity])
+    add(CURIOSITY, "Studying items and curiosity", [DATASET])
 
     for run in runs(manifest).values():
         trained = StageId("backbone", run.name)
