@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import date, datetime, time
+from typing import Any
 
 import pyarrow as pa
 
@@ -9,8 +10,9 @@ from .data.dataset import Dataset
 from .data.split import microseconds
 from .engine import Engine
 from .errors import WundtError
-from .pipeline.manifest import Manifest, OwnScores, TrainedOn
+from .pipeline.manifest import Manifest, OwnModel, TrainedOn
 from .pipeline.plans import all_models
+from .pipeline.runs import ModelKind
 from .pipeline.store import check_name
 from .scores.imported import match_scores, match_vectors
 
@@ -20,54 +22,71 @@ def add_scores(
 ) -> list[str]:
     """Keep a (user, item, score) table as a backbone, in place of any import of that name.
 
-    Returns notes on what was left out. `engine` stays as it was; a new one has the backbone.
+    Returns notes on what was left out, and on how it is judged. `engine` stays as it was; a new
+    one has the backbone.
     """
     _check_own_name(name, engine.manifest.scores)
-    if (trained_on == "until") != (until is not None):
-        raise WundtError(
-            "Say either that the model was trained on Wundt's training rows, or up to which date."
-        )
-    last_seen = _last_moment(until, engine.dataset) if until else None
+    if trained_on == "content":
+        raise WundtError("Only vectors can come from content alone: scores depend on users' rows.")
+    basis = _basis(engine, trained_on, until)
     _, notes = match_scores(table, engine.dataset)
-    training = engine.manifest.training if trained_on == "train" else ""
 
     def change(manifest: Manifest) -> Manifest:
-        file = engine.store.keep(table)
-        own = OwnScores(file=file, trained_on=trained_on, until=last_seen, training=training)
+        own = OwnModel(file=engine.store.keep(table), **basis)
         return manifest.model_copy(update={"scores": {**manifest.scores, name: own}})
 
-    engine.store.update(change)
-    return notes
+    manifest = engine.store.update(change)
+    return [*notes, standing(manifest, name)]
 
 
-def add_vectors(engine: Engine, name: str, table: pa.Table) -> list[str]:
+def add_vectors(
+    engine: Engine, name: str, table: pa.Table, trained_on: TrainedOn, until: date | None = None
+) -> list[str]:
     """As `add_scores`, for an (item, vector) table as an embedder."""
     _check_own_name(name, engine.manifest.vectors)
+    basis = _basis(engine, trained_on, until)
     _, notes = match_vectors(table, engine.dataset)
 
     def change(manifest: Manifest) -> Manifest:
-        file = engine.store.keep(table)
-        return manifest.model_copy(update={"vectors": {**manifest.vectors, name: file}})
+        own = OwnModel(file=engine.store.keep(table), **basis)
+        return manifest.model_copy(update={"vectors": {**manifest.vectors, name: own}})
 
-    engine.store.update(change)
-    return notes
+    manifest = engine.store.update(change)
+    return [*notes, standing(manifest, name, "embedder")]
 
 
-def standing(manifest: Manifest, name: str) -> str:
-    """Which held-out rows these own scores are judged on, and why."""
-    own = manifest.scores[name]
+def standing(manifest: Manifest, name: str, kind: ModelKind = "backbone") -> str:
+    """Which held-out rows these own scores or vectors are judged on, and why."""
+    own = manifest.scores[name] if kind == "backbone" else manifest.vectors[name]
+    if own.trained_on == "content":
+        return "Made from content alone, so every held-out row is judged."
     if own.until:
         return (
             f"Trained on everything up to {own.until:%Y-%m-%d %H:%M}, "
             "so only later held-out rows are judged."
         )
-    if own.training == manifest.training:
+    if manifest.can_judge(own):
         return "Trained on Wundt's training rows, so every held-out row is judged."
     if own.training:
         cause = "The training rows have changed since its import"
     else:
         cause = "Its training rows are unknown"
-    return f"{cause}, so its lists can be explored but get no accuracy figures."
+    lists = "its lists" if kind == "backbone" else "lists that use it"
+    return f"{cause}, so {lists} can be explored but get no accuracy figures."
+
+
+def _basis(engine: Engine, trained_on: TrainedOn, until: date | None) -> dict[str, Any]:
+    """The fields of `OwnModel` that say what it was trained on."""
+    if (trained_on == "until") != (until is not None):
+        raise WundtError(
+            "Say either that the model was trained on Wundt's training rows, or up to which date."
+        )
+    basis: dict[str, Any] = {"trained_on": trained_on}
+    if until:
+        basis["until"] = _last_moment(until, engine.dataset)
+    if trained_on == "train":
+        basis["training"] = engine.manifest.training
+    return basis
 
 
 def _last_moment(until: date, dataset: Dataset) -> datetime:

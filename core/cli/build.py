@@ -181,6 +181,8 @@ def _note_dataset(engine: Engine) -> None:
         note(fault)
     for name in engine.manifest.scores:
         note(f"{name}: {own_models.standing(engine.manifest, name)}")
+    for name in engine.manifest.vectors:
+        note(f"{name}: {own_models.standing(engine.manifest, name, 'embedder')}")
     for kind, name in missing_models(engine.manifest):
         note(
             f"Left out {name}: this release of Wundt has no such {kind}. "

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -28,6 +28,7 @@ TRAINED_ON = (
     "What the model learned from: 'train' (the rows of `export train`), a date or time (everything "
     "up to and including it, in UTC), or 'unknown' (it gets no accuracy figures)."
 )
+VECTORS_TRAINED_ON = f"{TRAINED_ON} Or 'content': only items' text, labels or pictures."
 
 
 @with_inputs("scores")
@@ -45,7 +46,6 @@ def import_scores(
     engine = _with_dataset_built(name)
     model = _model_name(called, file, engine.manifest.scores, replace)
     notes = own_models.add_scores(engine, model, read_scores(file, inputs.options), basis, until)
-    notes.append(own_models.standing(engine.store.manifest(), model))
     _report("backbone", model, notes, as_json)
 
 
@@ -55,26 +55,27 @@ def import_vectors(
     name: Name,
     file: Annotated[Path, typer.Argument(help="A table: item, then its vector.")],
     called: Called = None,
+    trained_on: Annotated[str, typer.Option(help=VECTORS_TRAINED_ON)] = "unknown",
     replace: Replace = False,
     as_json: Json = False,
 ) -> None:
     """Add your own item vectors to a dataset, as an embedder."""
+    basis, until = _parse_trained_on(trained_on)
     engine = _with_dataset_built(name)
     model = _model_name(called, file, engine.manifest.vectors, replace)
-    notes = own_models.add_vectors(engine, model, read_vectors(file, inputs.options))
+    notes = own_models.add_vectors(engine, model, read_vectors(file, inputs.options), basis, until)
     _report("embedder", model, notes, as_json)
 
 
 def _parse_trained_on(text: str) -> tuple[TrainedOn, date | None]:
-    if text == "train":
-        return "train", None
-    if text == "unknown":
-        return "unknown", None
+    if text in ("train", "content", "unknown"):
+        return cast(TrainedOn, text), None
     for kind in (date, datetime):  # A date first, since it stands for the whole of its day.
         with suppress(ValueError):
             return "until", kind.fromisoformat(text)
     raise WundtError(
-        f"{text!r} will not do for --trained-on. Give train, unknown, or a date such as 2024-03-31."
+        f"{text!r} will not do for --trained-on. Give train, unknown, a date such as 2024-03-31, "
+        "or for vectors, content."
     )
 
 

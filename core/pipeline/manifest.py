@@ -14,8 +14,8 @@ FORMAT = 2
 FIRST_BACKBONES = ("ease", "popular", "svd")
 FIRST_EMBEDDERS = ("hine",)
 
-TrainedOn = Literal["train", "until", "unknown"]
-"""What an imported model learned from: Wundt's training rows, or all rows up to a moment."""
+TrainedOn = Literal["train", "until", "content", "unknown"]
+"""What an import learned from: Wundt's training rows, all rows up to a moment, or no row at all."""
 
 
 class Plan(BaseModel, frozen=True):
@@ -33,8 +33,8 @@ class Plan(BaseModel, frozen=True):
     """The minutes to search for the others, by backbone."""
 
 
-class OwnScores(BaseModel, frozen=True):
-    """Imported scores."""
+class OwnModel(BaseModel, frozen=True):
+    """Imported scores or vectors."""
 
     file: str
     trained_on: TrainedOn = "unknown"
@@ -44,7 +44,7 @@ class OwnScores(BaseModel, frozen=True):
 
 
 class Manifest(BaseModel, frozen=True):
-    """`tables`, `vectors` and `OwnScores.file` name files in `given/` by a digest of content."""
+    """`tables` and `OwnModel.file` name files in `given/` by a digest of content."""
 
     format: int = FORMAT
     tables: dict[str, str]
@@ -54,8 +54,8 @@ class Manifest(BaseModel, frozen=True):
     """A digest of where those files were, or the sample's name."""
     notes: tuple[str, ...] = ()
     plan: Plan = Plan()
-    scores: dict[str, OwnScores] = {}
-    vectors: dict[str, str] = {}
+    scores: dict[str, OwnModel] = {}
+    vectors: dict[str, OwnModel] = {}
 
     def planning(self, **changes: Any) -> "Manifest":
         """A copy with these fields of the plan changed."""
@@ -66,9 +66,16 @@ class Manifest(BaseModel, frozen=True):
         """Changes whenever the training rows may."""
         return digest(self.tables["interactions"], self.plan.split.identity)
 
+    def can_judge(self, own: OwnModel) -> bool:
+        """Whether it is known which held-out rows this import has not seen."""
+        return own.trained_on in ("content", "until") or own.training == self.training
+
 
 def migrated(fields: dict[str, Any]) -> Manifest:
     """A stored manifest of this format or an earlier one. Any field that it lacks is defaulted."""
+    if fields.get("format") == 1:  # It did not ask what vectors were trained on.
+        vectors = {name: {"file": file} for name, file in fields.get("vectors", {}).items()}
+        fields = fields | {"vectors": vectors}
     manifest = Manifest.model_validate(fields)
     if manifest.format == 1:
         manifest = manifest.planning(split=manifest.plan.split.model_copy(update={"version": 1}))

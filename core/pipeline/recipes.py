@@ -109,7 +109,7 @@ def _vectors(job: Job) -> Artifact:
     built = job.built
     if job.stage.model:
         return job.train(job.stage.model, built.manifest.plan.options.get(job.subject, {}))
-    table = built.store.table(built.manifest.vectors[job.subject])
+    table = built.store.table(built.manifest.vectors[job.subject].file)
     vectors, notes = match_vectors(table, built.dataset)
     return Artifact({"vectors": vectors}, meta={"notes": notes})
 

@@ -13,7 +13,7 @@ from ..backbones.base import Backbone
 from ..embeddings import EMBEDDERS
 from ..models import Model
 from ..scores.imported import ImportedScores
-from .manifest import Manifest, OwnScores
+from .manifest import Manifest, OwnModel
 
 ModelKind = Literal["backbone", "embedder"]
 
@@ -26,7 +26,7 @@ class Run:
     model: type[Backbone]
     options: Mapping[str, float] = field(default_factory=dict, hash=False)
     """What makes it a variant: another seed, or another value of a baseline's trade-off."""
-    imported: OwnScores | None = None
+    imported: OwnModel | None = None
 
     @property
     def name(self) -> str:

@@ -17,7 +17,7 @@ VERSIONS: dict[Kind | Literal["distances", "forecast"], int] = {
     "dataset": 3,
     "curiosity": 2,
     "search": 1,
-    "backbone": 1,
+    "backbone": 2,
     "scores": 1,
     "embedder": 2,
     "map": 1,
@@ -92,7 +92,7 @@ def graph(manifest: Manifest) -> dict[StageId, Stage]:
             inputs = [embedder.name, plan.options.get(embedder.name, {})]
             add(embedded, title, [DATASET], inputs, embedder.model)
         else:
-            add(embedded, title, [DATASET], {"file": manifest.vectors[embedder.name]})
+            add(embedded, title, [DATASET], {"file": manifest.vectors[embedder.name].file})
         if plan.map:
             add(StageId("map", embedder.name), f"Drawing the {embedder.title} map", [embedded])
     return stages

@@ -162,7 +162,7 @@ class Store:
             draft.write_bytes(manifest.model_dump_json(indent=1).encode())
         used = {
             *manifest.tables.values(),
-            *manifest.vectors.values(),
+            *(own.file for own in manifest.vectors.values()),
             *(own.file for own in manifest.scores.values()),
         }
         for path in [*self.given.glob("*.parquet"), *self.given.glob(".*.part")]:

@@ -72,7 +72,8 @@ def _rows(engine: Engine) -> Iterator[Row]:
         if not run.imported and not run.options:
             yield _built_in_row(engine, "backbone", name, run.model)
     for name in manifest.vectors:
-        yield _imported_row(engine, "embedder", name, "Your own vectors.")
+        about = f"Your own vectors. {own_models.standing(manifest, name, 'embedder')}"
+        yield _imported_row(engine, "embedder", name, about)
     for name, embedder in engine.embedders.items():
         if embedder.model:
             yield _built_in_row(engine, "embedder", name, embedder.model)

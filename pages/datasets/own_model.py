@@ -31,9 +31,14 @@ SELECTOR_OF: dict[OwnKind, ModelKind] = {"scores": "backbone", "vectors": "embed
 TRAINED_ON: dict[TrainedOn, tuple[str, str]] = {
     "train": ("The training rows from here", "Judged on every held-out row."),
     "until": ("Everything up to a date", "Judged only on later held-out rows."),
+    "content": ("Items' content alone", "Text, labels or pictures. Judged on every held-out row."),
     "unknown": ("I do not know", "Its lists can be explored, but get no accuracy figures."),
 }
 """The label and caption of each answer."""
+QUESTIONS = {
+    "scores": "What was this model trained on?",
+    "vectors": "What were these vectors trained on?",
+}
 
 
 def show(state: PageState) -> None:
@@ -58,11 +63,11 @@ def show(state: PageState) -> None:
 
     if scores.files:
         with shell.explaining(state):
-            _offer_scores(state, scores)
+            _offer(state, "scores", scores)
     actions.outcome(_button_key(engine, "scores"))
     if vectors.files:
         with shell.explaining(state):
-            _offer_vectors(state, vectors)
+            _offer(state, "vectors", vectors)
     actions.outcome(_button_key(engine, "vectors"))
 
 
@@ -89,31 +94,19 @@ def _upload_box(label: str, kind: OwnKind, hint: str) -> Uploads:
     return files
 
 
-def _offer_scores(state: PageState, files: Uploads) -> None:
+def _offer(state: PageState, kind: OwnKind, files: Uploads) -> None:
     engine = state.engine
-    table = _check_columns(engine, "scores", files)
-    name = _ask_name(files, "scores")
-    answer = _ask_trained_on(engine.dataset, files.key)
-    name_is_free = _may_take(name, engine.manifest.scores, files.key)
+    table = _check_columns(engine, kind, files)
+    name = _ask_name(files, kind)
+    answer = _ask_trained_on(engine.dataset, kind, files.key)
+    name_is_free = _may_take(name, getattr(engine.manifest, kind), files.key)
 
     def keep() -> list[str]:
         assert answer  # The button is disabled without one.
-        notes = own_models.add_scores(engine, name, table, *answer)
-        return [*notes, own_models.standing(engine.store.manifest(), name)]
+        add = own_models.add_scores if kind == "scores" else own_models.add_vectors
+        return add(engine, name, table, *answer)
 
-    _import_button(state, "scores", files, name, keep, ready=name_is_free and answer is not None)
-
-
-def _offer_vectors(state: PageState, files: Uploads) -> None:
-    engine = state.engine
-    table = _check_columns(engine, "vectors", files)
-    name = _ask_name(files, "vectors")
-    name_is_free = _may_take(name, engine.manifest.vectors, files.key)
-
-    def keep() -> list[str]:
-        return own_models.add_vectors(engine, name, table)
-
-    _import_button(state, "vectors", files, name, keep, ready=name_is_free)
+    _import_button(state, kind, files, name, keep, ready=name_is_free and answer is not None)
 
 
 def _check_columns(engine: Engine, kind: OwnKind, files: Uploads) -> pa.Table:
@@ -151,12 +144,18 @@ def _ask_name(files: Uploads, kind: OwnKind) -> str:
     return name.strip()
 
 
-def _ask_trained_on(dataset: Dataset, key: str) -> tuple[TrainedOn, date | None] | None:
+def _ask_trained_on(
+    dataset: Dataset, kind: OwnKind, key: str
+) -> tuple[TrainedOn, date | None] | None:
     """No answer is chosen at first: a production model has usually seen the held-out rows."""
     span = dataset.facts.time_range
-    offered = [name for name in TRAINED_ON if span or name != "until"]
+    offered = list(TRAINED_ON)
+    if not span:
+        offered.remove("until")
+    if kind == "scores":
+        offered.remove("content")
     answer = st.radio(
-        "What was this model trained on?",
+        QUESTIONS[kind],
         offered,
         index=None,
         format_func=lambda name: TRAINED_ON[name][0],

@@ -3,7 +3,7 @@ import pytest
 
 from core.engine import Engine
 from core.journey.histories import edited, prefixes, scorer_words
-from core.pipeline.manifest import OwnScores
+from core.pipeline.manifest import OwnModel
 
 
 def test_an_edited_history_keeps_its_ratings_and_times(engine):
@@ -31,6 +31,6 @@ def test_prefixes_start_from_nothing(engine):
 
 def test_the_stand_in_is_named(engine):
     assert "folding" in scorer_words(engine, "ease")
-    imported = OwnScores(file="scores.parquet")
+    imported = OwnModel(file="scores.parquet")
     manifest = engine.manifest.model_copy(update={"scores": {"production": imported}})
     assert "item neighbours" in scorer_words(Engine(engine.store, manifest), "production")

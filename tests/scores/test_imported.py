@@ -3,6 +3,7 @@ import pyarrow as pa
 import pytest
 
 from core.data.prepare import prepare
+from core.data.reading import ReadOptions, read_vectors
 from core.data.split import Split
 from core.data.tables import Tables
 from core.errors import WundtError
@@ -77,3 +78,24 @@ def test_vectors_get_unit_length_and_gaps_the_average_direction(dataset):
     assert "such as 'z'" in notes[0] and notes[1].endswith(": 2.")
     with pytest.raises(WundtError, match="None of these vectors"):
         match_vectors(given.slice(2), dataset)
+
+
+@pytest.mark.parametrize("mask", [np.finfo(np.float64).min, np.finfo(np.float32).min, -1e9])
+def test_a_masking_score_is_left_out_and_spoils_no_other(dataset, mask):
+    rows = [("007", "b", 0.25), ("007", "c", 0.5), ("x", "a", float(mask))]
+    matrix, notes = scored(dataset, *rows)
+    np.testing.assert_array_equal(matrix, [[np.nan, 0.25, 0.5], [np.nan] * 3])
+    assert "must mean 'never': 1." in notes
+
+
+@pytest.mark.parametrize("other", [np.finfo(np.float64).max, 1.0])
+@pytest.mark.parametrize(("low", "high"), [(0.25, 0.5), (1e9, 1e9 + 1), (1e-60, 2e-60)])
+def test_one_users_score_spoils_no_other_users_order(dataset, other, low, high):
+    matrix, _ = scored(dataset, ("007", "b", high), ("007", "c", low), ("x", "a", float(other)))
+    assert matrix[0, 1] > matrix[0, 2] and np.isfinite(matrix[1, 0])
+
+
+def test_a_unicode_minus_drops_no_dimension(tmp_path):
+    (tmp_path / "v.csv").write_text("item,d0,d1,d2\na,1,−0.5,2\nb,3,−2e−1,4\n", encoding="utf-8")
+    found = read_vectors(tmp_path / "v.csv", ReadOptions())["vector"].to_pylist()
+    np.testing.assert_allclose(found, [[1, -0.5, 2], [3, -0.2, 4]], rtol=1e-6)

@@ -39,7 +39,7 @@ _REQUIRED: dict[Kind, list[tuple[Role, ...]]] = {
 # The roles that several columns may have. A timestamp may be a date and a time of day.
 SEVERAL = ("labels", "text", "vector", "segment", "timestamp", "ignore")
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(\s\d{3})*([eE][-+]?\d+)?")
-_NUMBERS = re.compile(r"[-+\d.,eE\s|\[\]]+")
+_NUMBERS = re.compile(r"[-−+\d.,eE\s|\[\]]+")
 _EPOCH = re.compile(r"\d{8,}(\.\d*)?|\d{1,3}([\s.,]\d{3}){2,}|[\d.]+[eE]\+?\d+")
 _DATE = re.compile(r"(?=.{6,35}$).*\d{4}.*|\d+[-/.]\w+[-/.]\d+.*")
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?", re.IGNORECASE)
