@@ -15,6 +15,7 @@ from ..evidence import compare as comparison
 from ..evidence.checks import checks
 from ..evidence.conditions import caveats, conditions
 from ..evidence.papers import PAPERS
+from ..evidence.papers.exhibits import STAR
 from ..evidence.papers.experiment import Experiment
 from ..evidence.seeds import over_seeds
 from ..pipeline.plans import model_names
@@ -102,6 +103,9 @@ def paper(
         str | None, typer.Option(help="Train these instead of the paper's.")
     ] = None,
     embedder: Annotated[str | None, typer.Option(help="For Li & Tuzhilin.")] = None,
+    tune: Annotated[
+        float, typer.Option(help="Minutes in all to search hyperparameters, as Li & Tuzhilin do.")
+    ] = 0,
 ) -> None:
     """Repeat a paper's experiments on this data, with its split, filters and settings.
 
@@ -110,10 +114,11 @@ def paper(
     if out:
         check_destination(out, "the tables", ".csv", ".parquet")
     chosen = model_names(backbones.split(","), BACKBONES) if backbones else ()
+    minutes_each = tune / len(chosen or PAPERS[which].backbones)
     with watching() as watch:
         engine = Engine.open(name, watch)
         embedder = engine.settings({"embedder": embedder}).embedder
-        experiment = Experiment(engine, PAPERS[which], embedder, chosen)
+        experiment = Experiment(engine, PAPERS[which], embedder, chosen, minutes_each)
         experiment.engine.ensure_built(experiment.stages(), watch)
     results = experiment.results()
     for exhibit in results.exhibits:
@@ -121,7 +126,7 @@ def paper(
             rows = results.wide(exhibit)
             say(f"\n{exhibit.title}")
             print_table(rows, rows[0])
-    for text in ("", comparison.STAR, results.conditions, *dict.fromkeys(results.missing.values())):
+    for text in ("", STAR, results.conditions, *dict.fromkeys(results.missing.values())):
         say(text)
     if out:
         table = results.export()

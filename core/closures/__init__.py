@@ -25,7 +25,8 @@ class Closure:
 CLOSURES = {
     "hull": Closure("Hull", hull.distance, hull.outline),
     "cube": Closure("Cube", cube.distance, cube.outline),
-    "sphere": Closure("Sphere", sphere.distance, sphere.outline),
+    "sphere": Closure("Sphere", sphere.ENCLOSING.distance, sphere.ENCLOSING.outline),
+    "tight-sphere": Closure("Tight sphere", sphere.TIGHT.distance, sphere.TIGHT.outline),
 }
 
 

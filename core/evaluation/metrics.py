@@ -11,6 +11,7 @@ from ..arrays import Array
 from ..caching import memoized
 from ..curiosity.curve import BINS
 from ..data.dataset import Dataset
+from ..data.histories import Histories
 from ..ranking import needs
 from ..ranking.candidates import Candidates
 from ..ranking.needs import Need
@@ -140,17 +141,20 @@ def labels(judged: JudgedLists) -> Array:
 def serendipity(judged: JudgedLists) -> Array:
     """The share of the list that is liked and not among the user's K most popular unseen items."""
     chart_ranks = judged.dataset.chart_ranks[judged.lists.items]
-    reach = _chart_reach(judged.candidates, judged.dataset, judged.k)
+    reach = _popularity_reach(judged.candidates, judged.dataset, judged.k)
     return judged.share(judged.hits & (chart_ranks >= reach[:, None]))
 
 
 @memoized(2)
-def _chart_reach(candidates: Candidates, dataset: Dataset, k: int) -> Array:
-    """How far down the popularity chart each person must read to find K unseen items."""
-    histories = candidates.histories
+def _popularity_reach(candidates: Candidates, dataset: Dataset, k: int) -> Array:
+    return chart_reach(candidates.histories, dataset.chart_ranks, k)
+
+
+def chart_reach(histories: Histories, chart_ranks: Array, k: int) -> Array:
+    """How far down a chart of all items each person must read to find K unseen ones."""
     # Sorting owner·items + rank puts each person's chart ranks in order, in one pass.
-    stride = len(dataset.items)
-    seen_ranks = np.sort(histories.owners * stride + dataset.chart_ranks[histories.items]) % stride
+    stride = len(chart_ranks)
+    seen_ranks = np.sort(histories.owners * stride + chart_ranks[histories.items]) % stride
     unseen_above = seen_ranks - arrays.places(histories.indptr)
     return k + arrays.row_sums(histories.indptr, unseen_above < k)
 

@@ -11,7 +11,15 @@ from .metrics import mean
 def rating_errors(
     predicted: Array, held_out: Histories, train: Histories, scale: tuple[float, float]
 ) -> dict[str, float]:
-    """RMSE and MAE over all held-out rows, with predictions clipped to the scale.
+    """RMSE and MAE over all held-out rows."""
+    errors = residuals(predicted, held_out, train, scale)
+    return {"rmse": mean(errors**2) ** 0.5, "mae": mean(np.abs(errors))}
+
+
+def residuals(
+    predicted: Array, held_out: Histories, train: Histories, scale: tuple[float, float]
+) -> Array:
+    """Each held-out row's prediction, clipped to the scale, less its rating.
 
     No backbone scores an item without a training row. The user's mean rating stands in for its NaN.
     """
@@ -19,5 +27,4 @@ def rating_errors(
     totals = arrays.row_sums(train.indptr, train.ratings)
     user_means = arrays.ratio(totals, train.lengths, otherwise=mean(train.ratings))
     predicted = np.where(np.isnan(predicted), user_means[held_out.owners], predicted)
-    errors = np.clip(predicted, *scale) - held_out.ratings
-    return {"rmse": mean(errors**2) ** 0.5, "mae": mean(np.abs(errors))}
+    return np.clip(predicted, *scale) - held_out.ratings

@@ -22,7 +22,7 @@ from .significance import Difference, holm_corrected
 from .threads import side_by_side
 
 STAR = (
-    "* differs from the plain backbone, or from what the title names: paired test across users, "
+    "* differs from the plain backbone: paired test across users, "
     "p < 0.05 after Holm's correction over the table."
 )
 

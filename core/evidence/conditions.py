@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..closures import CLOSURES
 from ..engine import Engine
 from ..evaluation.protocols import CANDIDATE_WORDS, Protocol
 from ..ranking.candidates import MIN_HISTORY
@@ -44,9 +45,8 @@ def _inside_closure(engine: Engine, settings: Settings, protocol: Protocol) -> s
     if distance is None or not len(distance):
         return None
     title = engine.runs[settings.backbone].title
-    return (
-        f"{(distance <= 0).mean():.0%} of {title}'s candidates are inside the {settings.closure}."
-    )
+    shape = CLOSURES[settings.closure].title.lower()
+    return f"{(distance <= 0).mean():.0%} of {title}'s candidates are inside the {shape}."
 
 
 def caveat(

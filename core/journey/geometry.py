@@ -1,6 +1,7 @@
 """Quick upper bounds on distances to a hull, for planning.
 
-They bound distances to the cube and the sphere too, since those contain the hull.
+They bound distances to the cube and the sphere too, since those contain the hull. The tight sphere
+does not contain it, so there they are only a guide.
 """
 
 import numpy as np

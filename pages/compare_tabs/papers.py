@@ -15,9 +15,12 @@ from ..ui import controls, text, views
 from ..ui.state import PageState
 from . import shared
 
+SEARCH_MINUTES = {0: "None", 1: "1 minute each", 5: "5 minutes each"}
+
 
 def show(state: PageState) -> None:
-    paper_place, backbones_place, exhibit_place = st.columns([1, 1.2, 2.8], gap="small")
+    places = st.columns([1, 1.1, 1.1, 2.8], gap="small")
+    paper_place, backbones_place, search_place, exhibit_place = places
     with paper_place:
         name = controls.pick(
             state,
@@ -30,8 +33,17 @@ def show(state: PageState) -> None:
     paper = PAPERS[name]
     with backbones_place:
         backbones = _pick_backbones(state, paper)
+    with search_place:
+        minutes = controls.pick(
+            state,
+            "search",
+            "Tuning",
+            list(SEARCH_MINUTES),
+            format_func=SEARCH_MINUTES.get,
+            help="Bayesian search of each backbone's hyperparameters, as Li & Tuzhilin do.",
+        )
     embedder = state.requested.embedder
-    experiment = Experiment(state.engine, paper, embedder, backbones)
+    experiment = Experiment(state.engine, paper, embedder, backbones, minutes)
     built = tuple(experiment.built_backbones())
     if not built:
         titles = ", ".join(BACKBONES[backbone].title for backbone in experiment.backbones)
@@ -49,7 +61,7 @@ def show(state: PageState) -> None:
         return
 
     with st.spinner("Making the tables"):
-        results = _results(state.engine, name, embedder, built)
+        results = _results(state.engine, name, embedder, built, minutes)
     exhibits = {exhibit.title: exhibit for exhibit in results.exhibits}
     with exhibit_place:
         title = controls.pick(
@@ -60,20 +72,33 @@ def show(state: PageState) -> None:
 
 
 def _pick_backbones(state: PageState, paper: Paper) -> tuple[str, ...]:
-    """The paper's, or only the analyst's present one, which is quicker."""
-    run = state.engine.runs[state.requested.backbone]
-    titles = {"published": "The paper's"}
-    if paper.needs_ratings and not run.model.predicts_ratings:
-        titles["svd"] = f"Only {BACKBONES['svd'].title}"
-    elif not run.imported:
-        titles[run.backbone] = f"Only {run.model.title}"
-    why = "The paper's split differs from this dataset's, so its backbones are trained again."
-    chosen = controls.pick(
-        state, "models", "Backbones", list(titles), format_func=titles.get, help=why
+    """The paper's, or only one, which is quicker. That choice outlasts a change of paper."""
+    only = _single_backbone(state, paper)
+    titles = {"published": "The paper's", only: f"Only {BACKBONES[only].title}"}
+    wants_all = state.params.get("models", "published") == "published"
+    chosen = "published" if wants_all else only
+    why = (
+        "The paper's split differs from this dataset's, so its backbones are trained again. "
+        "Li & Tuzhilin need one that predicts ratings."
     )
-    return paper.backbones if chosen == "published" else (chosen,)
+    controls.pick(
+        state, "models", "Backbones", list(titles), chosen, format_func=titles.get, help=why
+    )
+    return paper.backbones if wants_all else (only,)
+
+
+def _single_backbone(state: PageState, paper: Paper) -> str:
+    """The analyst's present one, if the paper can use it."""
+    run = state.engine.runs[state.requested.backbone]
+    if paper.needs_ratings and not run.model.predicts_ratings:
+        return "svd"
+    if run.imported:
+        return "ease"
+    return run.backbone
 
 
 @memoized(16)
-def _results(engine: Engine, paper: str, embedder: str, backbones: tuple[str, ...]) -> Results:
-    return Experiment(engine, PAPERS[paper], embedder, backbones).results()
+def _results(
+    engine: Engine, paper: str, embedder: str, backbones: tuple[str, ...], minutes: float
+) -> Results:
+    return Experiment(engine, PAPERS[paper], embedder, backbones, minutes).results()

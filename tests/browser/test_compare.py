@@ -104,7 +104,12 @@ def test_a_preset_and_the_hand_off_build_in_the_background(page, site):
     page.goto(f"{site}/compare?tab=papers&models=ease&alpha=1")
     page.get_by_role("button", name="Run the experiments").click()
     expect(view(page, "exhibit")).to_contain_text("EASE shuffle")
-    assert pd.read_csv(download(page, "Download them all"))["exhibit"].nunique() == 8
+    assert pd.read_csv(download(page, "Download them all"))["exhibit"].nunique() == 9
+    choose(page, "Paper", "Li & Tuzhilin")
+    expect(page.get_by_text("trained on the rest: SVD.")).to_be_visible()
+    settle(page)
+    choose(page, "Paper", "Fu & Niu")
+    expect(view(page, "exhibit")).to_contain_text("EASE shuffle")
 
     tab(page, "Hand-off")
     assert (

@@ -75,7 +75,14 @@ def test_hull_with_duplicate_and_collinear_items(seed):
     assert CLOSURES["hull"].distance(history, queries) == pytest.approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize("name", CLOSURES)
+def test_the_tight_sphere_has_half_the_diameter_as_radius():
+    triangle = np.array([[-3.0, 0], [3, 0], [0, 4]])
+    queries = np.array([[0.0, 0], [0, 4], [6, 8]])
+    assert CLOSURES["tight-sphere"].distance(triangle, queries) == pytest.approx([-3, 1, 7])
+    assert CLOSURES["sphere"].distance(triangle, queries) == pytest.approx([-4, 0, 6])
+
+
+@pytest.mark.parametrize("name", ["hull", "cube", "sphere"])
 def test_a_history_lies_within_its_own_closure(name):
     history = unit(np.random.default_rng(0), 80, 128)
     assert CLOSURES[name].distance(history, history).max() <= 1e-12

@@ -12,6 +12,11 @@ from ...evaluation.metrics import METRICS
 from ..assessment import difference
 from ..significance import Difference, holm_corrected
 
+STAR = (
+    "* differs from the row named in the last column: paired test across users, "
+    "p < 0.05 after Holm's correction over the table."
+)
+
 
 @dataclass(frozen=True)
 class Exhibit:
@@ -21,15 +26,22 @@ class Exhibit:
     kind: Literal["table", "distributions", "dial"] = "table"
     x_title: str = ""
     y_title: str = ""
+    row_title: str = "Model"
+    takeaway: str = ""
+    """For one that tests nothing."""
 
 
 @dataclass(frozen=True)
 class Series:
-    """A row of a table, or a line of a figure."""
+    """A row of a table, or the line or bars of a figure."""
 
     title: str
     proposed: bool = False
     """Whether it is the paper's own method, and no baseline or control."""
+    against: str = ""
+    """The title of the row that it is tested against, which is in the same table."""
+    subplot: str = ""
+    bars: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,13 @@ class Cell:
     value: float
     style: str = ".3f"
     difference: Difference = field(default_factory=Difference)
+    lower_is_better: bool = False
+
+    @property
+    def gain(self) -> int:
+        """1 if it is clearly better than what it is tested against, −1 if worse, else 0."""
+        direction = self.difference.direction
+        return -direction if self.lower_is_better else direction
 
     @property
     def heading(self) -> str:
@@ -59,12 +78,12 @@ def metric_cell(
     metric: str,
     own: JudgedLists,
     baseline: JudgedLists,
-    style: str = "",
 ) -> Cell:
     """A metric of `own`, tested against `baseline` unless it is that itself."""
     tested = Difference() if own is baseline else difference(own, baseline, metric)
-    value = METRICS[metric].value(own)
-    return Cell(exhibit, series, column, value, style or METRICS[metric].style, tested)
+    measure = METRICS[metric]
+    value = measure.value(own)
+    return Cell(exhibit, series, column, value, measure.style, tested, measure.lower_is_better)
 
 
 def by_exhibit(cells: Iterable[Cell]) -> dict[Exhibit, list[Cell]]:
@@ -104,13 +123,17 @@ class Results:
         }
         for name, values in numbers.items():
             columns[name] = pa.array(values, pa.float64(), from_pandas=True)  # NaN becomes null.
+        columns["against"] = [cell.series.against for cell in cells]
         return pa.table(columns | {"conditions": [self.conditions] * len(cells)})
 
     def wide(self, exhibit: Exhibit) -> list[dict[str, str]]:
         """As printed in the paper: a row for each model, and a star on each clear difference."""
         rows: dict[Series, dict[str, str]] = {}
         for cell in self.exhibits[exhibit]:
-            row = rows.setdefault(cell.series, {"Model": cell.series.title})
+            row = rows.setdefault(cell.series, {exhibit.row_title: cell.series.title})
             star = "*" if cell.difference.direction else ""
             row[cell.heading] = cell.shown + star
+        if any(series.against for series in rows):
+            for series, row in rows.items():
+                row["Tested against"] = series.against
         return list(rows.values())

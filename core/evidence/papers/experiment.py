@@ -1,5 +1,6 @@
 """A paper's set-up, and running it on a dataset."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -25,7 +26,7 @@ class Paper:
     protocol: Protocol
     backbones: tuple[str, ...]
     published: Mapping[str, Any]
-    """Its selectors and dials."""
+    """Its rule, selectors and dials, so that no default of Wundt's comes into it."""
     cells: Callable[[Engine, Settings, Sequence[str]], Iterable[Cell]]
     """Makes every exhibit from the backbones that are built."""
     cut: str = ""
@@ -36,11 +37,21 @@ class Paper:
 
 
 class Experiment:
-    """A paper's set-up on this dataset. Its stages live beside the dataset's own."""
+    """A paper's set-up on this dataset. Its stages live beside the dataset's own.
+
+    Each backbone's options are searched for `search_minutes`, on the training rows of this split.
+    """
 
     def __init__(
-        self, engine: Engine, paper: Paper, embedder: str, backbones: Sequence[str] = ()
+        self,
+        engine: Engine,
+        paper: Paper,
+        embedder: str,
+        backbones: Sequence[str] = (),
+        search_minutes: float = 0,
     ) -> None:
+        if not 0 <= search_minutes < math.inf:
+            raise WundtError("The minutes to search must be a finite number, from 0 up.")
         if paper.needs_embedder and not embedder:
             raise Unavailable(
                 f"The experiments of {paper.title} need an embedder: build --embedders hine"
@@ -50,9 +61,11 @@ class Experiment:
         self.paper = paper
         self.embedder = embedder if paper.needs_embedder else ""
         self.backbones = tuple(name for name in backbones or paper.backbones if name in BACKBONES)
-        # Options that a search found have seen rows that this split holds out.
+        self.search_minutes = search_minutes
+        # The dataset's own searches have seen rows that this split holds out, so none is reused.
+        tuning = dict.fromkeys(self.backbones, search_minutes)
         self.engine = engine.replanned(
-            split=paper.split, backbones=self.backbones, pool=POOL, seeds=1, tuning={}
+            split=paper.split, backbones=self.backbones, pool=POOL, seeds=1, tuning=tuning
         )
 
     def stages(self) -> list[StageId]:
@@ -89,7 +102,13 @@ class Experiment:
             raise Unavailable("After the paper's filters, no user has a liked held-out item.")
         measured_on = conditions(self.engine, settings, paper.protocol, paper.cut)
         exhibits = by_exhibit(paper.cells(self.engine, settings, backbones))
-        return Results(exhibits, f"{paper.summary} {measured_on}{departure}", missing)
+        words = f"{paper.summary} {self._search_words()} {measured_on}{departure}"
+        return Results(exhibits, words, missing)
+
+    def _search_words(self) -> str:
+        if not self.search_minutes:
+            return "The backbones are not tuned."
+        return f"Each backbone is tuned by Bayesian search for {self.search_minutes:.3g} min."
 
     def _stages_of(self, backbone: str) -> list[StageId]:
         stages = [CURIOSITY, StageId("scores", backbone)]

@@ -1,72 +1,99 @@
 """The exhibits of a paper's experiments."""
 
-from itertools import cycle
-
 import numpy as np
 
-from ...evidence.compare import STAR
-from ...evidence.papers.exhibits import Cell, Exhibit, Results, Series
+from ...evidence.papers.exhibits import STAR, Cell, Exhibit, Results, Series
 from ...palette import BACKBONE, HISTORY, UNEXPECTED
 from .. import theme
 from ..theme import INK, Trace, View, literal
 from .tables import plain_table
 
-DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 HEIGHT = 440
+SUBPLOT_HEIGHT = 340
 
 
 def exhibit_view(results: Results, exhibit: Exhibit) -> View:
     cells = results.exhibits[exhibit]
-    if exhibit.kind == "table":
-        html = plain_table(results.wide(exhibit))
-        return View(_tally(cells), html=html, note=f"{STAR} {results.conditions}")
     lines: dict[Series, list[Cell]] = {}
     for cell in cells:
         lines.setdefault(cell.series, []).append(cell)
-    draw = _dial_view if exhibit.kind == "dial" else _distributions_view
-    return draw(exhibit, lines, results.conditions)
+    if exhibit.kind == "dial":
+        return _dial_view(exhibit, lines, results.conditions)
+    if exhibit.kind == "distributions":
+        return _distributions_view(exhibit, lines, results.conditions)
+    proposed = [series.title for series in lines if series.proposed]
+    html = plain_table(results.wide(exhibit), highlighted=proposed)
+    if exhibit.takeaway:
+        return View(exhibit.takeaway, html=html, note=results.conditions)
+    return View(_tally(cells), html=html, note=f"{STAR} {results.conditions}")
 
 
 def _tally(cells: list[Cell]) -> str:
     sentences = []
     for subject, proposed in (("The paper's method is", True), ("The rest are", False)):
-        directions = [
-            cell.difference.direction
+        gains = [
+            cell.gain
             for cell in cells
             if cell.series.proposed == proposed and not np.isnan(cell.difference.p)
         ]
-        if directions:
+        if gains:
             sentences.append(
-                f"{subject} clearly higher in {directions.count(1)} of {len(directions)} cells, "
-                f"and lower in {directions.count(-1)}."
+                f"{subject} clearly better in {gains.count(1)} of {len(gains)} cells, "
+                f"and worse in {gains.count(-1)}."
             )
     return " ".join(sentences)
 
 
 def _distributions_view(exhibit: Exhibit, lines: dict[Series, list[Cell]], conditions: str) -> View:
-    traces = []
-    peaks = []
-    dashes = cycle(DASHES)  # Lines of one colour differ by their dashes.
-    for series, cells in lines.items():
-        x = [float(cell.column) for cell in cells]
-        y = [float(cell.value) for cell in cells]
-        line = {"color": BACKBONE, "dash": "solid"}
-        if series.proposed:
-            line = {"color": HISTORY, "dash": next(dashes)}
-        name = literal(series.title, 24)
-        traces.append(
-            {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": line}
-        )
-        peaks.append(x[np.argmax(y)])
+    """Side by side, on one scale."""
+    subplots = list(dict.fromkeys(series.subplot for series in lines))
+    # Plotly calls its axes x, x2, x3 and so on.
+    suffixes = {
+        title: str(number) if number > 1 else "" for number, title in enumerate(subplots, 1)
+    }
+    traces = [
+        _distribution(series, cells) | {"xaxis": f"x{suffixes[series.subplot]}"}
+        for series, cells in lines.items()
+    ]
     figure = theme.figure(
         traces,
-        HEIGHT,
-        xaxis={"title": {"text": exhibit.x_title.capitalize()}},
+        SUBPLOT_HEIGHT,
+        grid={"rows": 1, "columns": len(subplots), "xgap": 0.12},
+        xaxis={"title": {"text": exhibit.x_title.capitalize()}, "showgrid": False},
         yaxis={"title": {"text": exhibit.y_title.capitalize()}},
+        annotations=[_subplot_title(title, suffix) for title, suffix in suffixes.items()],
+        showlegend=False,
+        bargap=0.08,
         uirevision=exhibit.title,
     )
-    takeaway = f"The peaks lie from {min(peaks):.3g} to {max(peaks):.3g} in {exhibit.x_title}."
-    return View(takeaway, figure, note=conditions)
+    layout = figure["layout"]
+    layout |= {f"xaxis{suffix}": layout["xaxis"] for suffix in suffixes.values()}
+    return View(exhibit.takeaway, figure, note=conditions)
+
+
+def _distribution(series: Series, cells: list[Cell]) -> Trace:
+    colour = HISTORY if series.proposed else BACKBONE
+    trace = {
+        "name": literal(series.title, 30),
+        "x": [float(cell.column) for cell in cells],
+        "y": [float(cell.value) for cell in cells],
+        "hovertemplate": "%{y:.3g} at %{x:.2f}<extra></extra>",
+    }
+    if series.bars:
+        return trace | {"type": "bar", "marker": {"color": theme.faded(colour, 0.6)}}
+    return trace | {"type": "scatter", "mode": "lines", "line": {"color": colour, "width": 2.5}}
+
+
+def _subplot_title(title: str, suffix: str) -> dict[str, object]:
+    return {
+        "text": literal(title, 32),
+        "xref": f"x{suffix} domain",
+        "x": 0.5,
+        "yref": "paper",
+        "y": 1,
+        "yanchor": "bottom",
+        "showarrow": False,
+    }
 
 
 def _dial_view(exhibit: Exhibit, lines: dict[Series, list[Cell]], conditions: str) -> View:

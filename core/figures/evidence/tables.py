@@ -1,6 +1,6 @@
 """The evidence as HTML tables."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from html import escape
 from itertools import groupby
 
@@ -41,13 +41,14 @@ def group_row(html: str, width: int) -> str:
     return f'<tr class="w-group"><th colspan="{width}">{html}</th></tr>'
 
 
-def plain_table(rows: Sequence[Mapping[str, str]]) -> str:
+def plain_table(rows: Sequence[Mapping[str, str]], highlighted: Collection[str] = ()) -> str:
     """From text. The first column names the row."""
     first, *rest = rows[0]
     body = []
     for row in rows:
         cells = "".join(f"<td>{escape(row[name])}</td>" for name in rest)
-        body.append(f"<tr><th>{escape(row[first])}</th>{cells}</tr>")
+        style = "w-chosen" if row[first] in highlighted else ""
+        body.append(f'<tr class="{style}"><th>{escape(row[first])}</th>{cells}</tr>')
     return table("".join(f"<th>{escape(name)}</th>" for name in rows[0]), body)
 
 
