@@ -12,6 +12,7 @@ from .. import arrays
 from ..arrays import Array
 from ..data.dataset import Shape
 from ..data.histories import Histories
+from ..data.visits import opens_visit
 from .base import Search
 from .iterative import Dropout, EpochOptions, Iterative
 
@@ -128,8 +129,5 @@ def latest(histories: Histories, length: int) -> Iterator[Batch]:
 
 def _shuffle_ties(histories: Histories, rng: np.random.Generator) -> Array:
     """The items, with each user's rows of equal time reordered: their order means nothing."""
-    assert histories.times is not None
-    new_time = np.diff(histories.times, prepend=0) != 0
-    new_user = arrays.places(histories.indptr) == 0
-    tie_group = np.cumsum(new_time | new_user)
+    tie_group = np.cumsum(opens_visit(histories))
     return histories.items[np.argsort(tie_group + rng.random(len(tie_group)))]

@@ -8,6 +8,7 @@ from .. import arrays
 from ..arrays import Array
 from ..data.dataset import Training
 from ..data.histories import Histories
+from ..data.visits import are_enough, last_visits
 from ..scores.select import best_unseen
 from ..scores.table import BLOCK_CELLS
 from .base import Backbone, RatingBackbone
@@ -33,20 +34,24 @@ class Validation:
 
     @classmethod
     def of(cls, data: Training, of_ratings: bool, seed: int) -> "Validation":
-        """Hide the last tenth (without times, a random tenth) of a sample of the histories."""
+        """Hide about the last tenth, in whole visits, of a sample of the histories.
+
+        Without times, or where too few histories have two visits, hide a random tenth.
+        """
         histories = data.histories
         rng = np.random.default_rng(seed)
-        eligible = np.flatnonzero(histories.lengths >= SHORTEST_HISTORY)
-        sample_size = RATED_USERS if of_ratings else RANKED_USERS
-        sampled = rng.permutation(eligible)[:sample_size]
-
-        n_kept = histories.lengths.copy()
-        n_kept[sampled] -= np.maximum(1, (HIDDEN_SHARE * n_kept[sampled]).astype(np.int64))
-        is_hidden = arrays.places(histories.indptr) >= n_kept[histories.owners]
-        if histories.times is None:
+        wanted = np.maximum(1, histories.share_of_each(HIDDEN_SHARE))
+        wanted[histories.lengths < SHORTEST_HISTORY] = 0
+        is_hidden = last_visits(histories, wanted)
+        eligible = np.unique(histories.owners[is_hidden])
+        if not are_enough(len(eligible), np.count_nonzero(wanted)):
             # Sorting by the user's number plus a random fraction shuffles within each history.
             shuffled = np.argsort(histories.owners + rng.random(len(is_hidden)))
-            is_hidden[shuffled] = is_hidden.copy()
+            is_hidden[shuffled] = histories.last(wanted)
+            eligible = np.flatnonzero(wanted)
+
+        sample_size = RATED_USERS if of_ratings else RANKED_USERS
+        is_hidden &= np.isin(histories.owners, rng.permutation(eligible)[:sample_size])
 
         rest = replace(data, histories=histories.where(~is_hidden), reviews=None)
         return cls(rest, histories.where(is_hidden), of_ratings)

@@ -10,6 +10,7 @@ from scipy import sparse
 from .. import arrays
 from ..arrays import Array
 from ..data.histories import Histories
+from ..data.visits import opens_visit
 from ..errors import Unavailable
 from .surprise import Surprise
 
@@ -84,8 +85,8 @@ def _earlier(histories: Histories) -> Array:
         )
     places = arrays.places(histories.indptr)
     # Rows with one time all take the place of the first of them.
-    opens_visit = (places == 0) | (np.diff(histories.times, prepend=0) != 0)
-    visit_start = np.maximum.accumulate(np.where(opens_visit, np.arange(len(places)), 0))
+    starts = np.where(opens_visit(histories), np.arange(len(places)), 0)
+    visit_start = np.maximum.accumulate(starts)
     return places[visit_start]
 
 

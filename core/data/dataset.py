@@ -88,9 +88,9 @@ class Facts(BaseModel, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Users are ordered by id. Items come in three blocks, each ordered by id: those with a
-    training row (below `n_trained`), those only held out (below `n_catalogue`), and those only
-    listed in the items table.
+    """Users are ordered by id. Items come in three blocks: those with a training row (below
+    `n_trained`), those only held out (below `n_catalogue`), and those only listed in the items
+    table. The first two are shuffled, as are the rows of a visit, so a tie may go by position.
 
     `users` and `items` have the columns of `Tables`, less `labels`; `title` is always filled.
     """

@@ -58,9 +58,16 @@ class Histories:
         """The same people, without any rows."""
         return self.where(np.zeros(len(self.items), bool))
 
-    def last(self, share: float) -> Array:
-        """A mask of each person's last ⌊share·n⌋ rows."""
-        counts = np.floor(share * self.lengths + 1e-9).astype(np.int64)
+    def reordered(self, order: Array) -> "Histories":
+        """`order` moves rows only within each person's own."""
+        return self._select(self.indptr, order)
+
+    def share_of_each(self, share: float) -> Array:
+        """⌊share·n⌋ for each person's n rows."""
+        return np.floor(share * self.lengths + 1e-9).astype(np.int64)
+
+    def last(self, counts: Array) -> Array:
+        """A mask of each person's last `counts[person]` rows."""
         first_places = np.repeat(self.lengths - counts, self.lengths)
         return arrays.places(self.indptr) >= first_places
 

@@ -15,6 +15,7 @@ from .histories import Histories
 from .inference import Labelled, infer_labels
 from .labels import label_matrix
 from .ordering import stable_order
+from .shuffling import item_order, visits_shuffled
 from .split import Split, hold_out, random_keys
 from .tables import Tables
 
@@ -45,6 +46,9 @@ def prepare(tables: Tables, split: Split) -> Dataset:
     ratings = _column(source, "rating")
     times = _column(source, "timestamp")
     in_test_file = _column(source, "held_out")
+    kind = split.resolved_kind(times is not None, in_test_file is not None)
+    if split.version > 1 and kind in ("last", "date"):
+        in_test_file = None  # Time alone decides, whichever file a row came from.
 
     pairs = _merge_repeats(users, items, times, in_test_file)
     if n_merged := len(source) - len(pairs):
@@ -59,17 +63,27 @@ def prepare(tables: Tables, split: Split) -> Dataset:
         ratings=_take(ratings, pairs.latest),
         times=_take(times, pairs.earliest),
     )
-    held_out, description = hold_out(histories, split, _take(in_test_file, pairs.earliest))
-    if held_out.all():
-        raise WundtError(f"Nothing is left to train on with this split ({description}).")
-    train = histories.where(~held_out)
-    test = histories.where(held_out)
+    held_out = hold_out(histories, split, _take(in_test_file, pairs.earliest))
+    if held_out.mask.all():
+        raise WundtError(f"Nothing is left to train on with this split ({held_out.words}).")
+    if n_merged and split.version > 1 and held_out.horizons is not None:
+        horizons = np.zeros(len(user_ids), np.int64)
+        horizons[lengths > 0] = held_out.horizons
+        pairs = _as_they_stood(pairs, users, items, times, is_later=times > horizons[users])
+        histories = replace(histories, ratings=_take(ratings, pairs.latest))
+
+    # Each side is shuffled by itself, so that no held-out row has a say in the training rows.
+    train = histories.where(~held_out.mask)
+    train_order = visits_shuffled(train, split.seed + 1)
+    train = train.reordered(train_order)
+    test = histories.where(held_out.mask)
+    test = test.reordered(visits_shuffled(test, split.seed + 1))
 
     # Items with a training row are numbered first, so that a backbone scores one unbroken run.
-    is_trained = np.bincount(train.items, minlength=len(item_ids)) > 0
-    is_tested = np.bincount(test.items, minlength=len(item_ids)) > 0
-    only_tested = is_tested & ~is_trained
-    catalogue = np.concatenate([np.flatnonzero(is_trained), np.flatnonzero(only_tested)])
+    # Every later tie goes by this number, so it must owe nothing to the id.
+    trained = item_order(train)
+    tested = item_order(test)
+    catalogue = np.concatenate([trained, tested[~np.isin(tested, trained)]])
     new_index = np.zeros(len(item_ids), np.int32)
     new_index[catalogue] = np.arange(len(catalogue))
     train = replace(train, items=new_index[train.items])
@@ -80,7 +94,8 @@ def prepare(tables: Tables, split: Split) -> Dataset:
     labelled = infer_labels(given, item_table, train, len(catalogue))
     reviews = None
     if "text" in source.column_names:
-        reviews = source["text"].cast(pa.large_string()).take(pairs.latest[~held_out])
+        source_rows = pairs.latest[~held_out.mask][train_order]
+        reviews = source["text"].cast(pa.large_string()).take(source_rows)
 
     return Dataset(
         users=_align(tables.users, "user", user_ids.filter(lengths > 0)),
@@ -90,15 +105,15 @@ def prepare(tables: Tables, split: Split) -> Dataset:
         test=test,
         reviews=reviews,
         facts=Facts(
-            n_trained=int(is_trained.sum()),
+            n_trained=len(trained),
             n_catalogue=len(catalogue),
             label_names=labelled.names,
             inferred_labels=labelled.inferred,
             behaviour_labels=labelled.from_behaviour,
             rating_range=_range(ratings),
             time_range=_range(times),
-            split=description,
-            notes=(*notes, *labelled.notes),
+            split=held_out.words,
+            notes=(*notes, *held_out.notes, *labelled.notes),
         ),
     )
 
@@ -157,6 +172,16 @@ def _merge_repeats(
     return _Pairs(users[earliest], items[earliest], earliest, latest=order[ends])
 
 
+def _as_they_stood(
+    pairs: _Pairs, users: Array, items: Array, times: Array | None, is_later: Array
+) -> _Pairs:
+    """Each training pair ends at its last row before the split, so that no later rating leaks."""
+    merged = _merge_repeats(users, items, times, in_test_file=is_later)
+    latest = np.zeros(len(users), np.int64)
+    latest[merged.earliest] = merged.latest
+    return replace(pairs, latest=latest[pairs.earliest])
+
+
 def _merge_note(n_merged: int, columns: list[str]) -> str:
     note = f"Merged {n_merged:,} repeats of a user and item"
     kept = []
@@ -170,9 +195,8 @@ def _merge_note(n_merged: int, columns: list[str]) -> str:
 
 
 def _history_order(pairs: _Pairs, times: Array | None, seed: int) -> Array:
-    """The pairs' order by user, then time."""
+    """The pairs' order by user, then time. Version 1 of the split depends on its ties."""
     if times is None:
-        # A seeded random order makes the end of a history a fair sample of it.
         return stable_order(pairs.users, random_keys(len(pairs), seed + 1))
     times = times[pairs.earliest]
     seconds = times // 10**6

@@ -1,15 +1,19 @@
 """Which interactions are held out."""
 
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
 
+from .. import arrays
 from ..arrays import Array
 from ..errors import WundtError
 from .histories import Histories
 from .ordering import stable_order
+from .shuffling import row_keys
+from .visits import are_enough, last_visits, opens_visit
 
 SplitKind = Literal["auto", "last", "date", "random", "file", "none"]
 
@@ -37,6 +41,17 @@ class Split(BaseModel, frozen=True, extra="forbid"):
             fields["version"] = self.version
         return fields
 
+    def resolved_kind(self, has_times: bool, has_test_file: bool) -> SplitKind:
+        if self.kind != "auto":
+            return self.kind
+        if has_test_file:
+            return "file"
+        if self.cutoff:
+            return "date"
+        if has_times:
+            return "last"
+        return "random"
+
 
 def microseconds(moment: datetime) -> int:
     """µs since 1970; a moment without a zone is UTC."""
@@ -46,43 +61,90 @@ def microseconds(moment: datetime) -> int:
 
 
 def random_keys(n: int, seed: int) -> Array:
-    """Random sort keys, of few bits so that they sort quickly."""
+    """Version 1's sort keys. They go by position, and so by the items' ids."""
     return np.random.default_rng(seed).integers(1 << 20, size=n, dtype=np.int32)
 
 
-def hold_out(rows: Histories, split: Split, in_test_file: Array | None) -> tuple[Array, str]:
-    """A mask of the held-out rows, and the split in words."""
-    kind = _resolved_kind(split, rows.times is not None, in_test_file is not None)
+@dataclass(frozen=True)
+class HeldOut:
+    mask: Array
+    words: str
+    horizons: Array | None = None
+    """In a split by time, each user's last moment whose rows may be trained on."""
+    notes: tuple[str, ...] = ()
+
+
+def hold_out(rows: Histories, split: Split, in_test_file: Array | None) -> HeldOut:
+    kind = split.resolved_kind(rows.times is not None, in_test_file is not None)
     if kind == "none":
-        return np.zeros(len(rows.items), bool), "nothing held out"
+        return HeldOut(np.zeros(len(rows.items), bool), "nothing held out")
     if kind == "file":
         if in_test_file is None:
             raise WundtError("The split 'file' needs a test file (--test).")
-        return in_test_file, "supplied test file held out"
+        return HeldOut(in_test_file, "supplied test file held out")
     if kind == "random":
-        shuffled = stable_order(rows.owners, random_keys(len(rows.items), split.seed))
-        mask = np.zeros(len(rows.items), bool)
-        mask[shuffled] = rows.last(split.share)
-        return mask, f"a random {split.share:.0%} of each history held out (seed {split.seed})"
+        return _at_random(rows, split)
     if rows.times is None:
         raise WundtError(
             f"The split '{kind}' needs timestamps, and this data has none. Use the split 'random'."
         )
+    if kind == "last" and split.version == 1:
+        return _last_rows(rows, split)
     if kind == "last":
-        return rows.last(split.share), f"last {split.share:.0%} of each history held out"
+        return _last_visits(rows, rows.times, split)
     if split.cutoff is None:
         raise WundtError("The split 'date' needs a cut-off date (--cutoff).")
-    is_later = rows.times > microseconds(split.cutoff)
-    return is_later, f"rows after {split.cutoff:%Y-%m-%d %H:%M} held out"
+    cutoff = microseconds(split.cutoff)
+    words = f"rows after {split.cutoff:%Y-%m-%d %H:%M} held out"
+    return HeldOut(rows.times > cutoff, words, horizons=np.full(len(rows), cutoff))
 
 
-def _resolved_kind(split: Split, has_times: bool, has_test_file: bool) -> SplitKind:
-    if split.kind != "auto":
-        return split.kind
-    if has_test_file:
-        return "file"
-    if split.cutoff:
-        return "date"
-    if has_times:
-        return "last"
-    return "random"
+def _at_random(rows: Histories, split: Split) -> HeldOut:
+    if split.version == 1:
+        keys = random_keys(len(rows.items), split.seed)
+    else:
+        keys = row_keys(rows, split.seed)
+    mask = np.zeros(len(rows.items), bool)
+    mask[stable_order(rows.owners, keys)] = rows.last(rows.share_of_each(split.share))
+    return HeldOut(mask, f"a random {split.share:.0%} of each history held out (seed {split.seed})")
+
+
+def _last_rows(rows: Histories, split: Split) -> HeldOut:
+    """Version 1's `last`, in which ties in time go by item id."""
+    mask = rows.last(rows.share_of_each(split.share))
+    words = f"last {split.share:.0%} of each history held out"
+    n_cut = np.count_nonzero(mask[1:] & ~mask[:-1] & ~opens_visit(rows)[1:])
+    if not n_cut:
+        return HeldOut(mask, words)
+    note = (
+        "This dataset keeps the held-out rows of an earlier release, in which rows with one time "
+        "go by item id. `build --split last` keeps each visit on one side; imported scores must "
+        "then be trained again."
+    )
+    words += f", which cuts through a visit for {n_cut:,} of {len(rows):,} users"
+    return HeldOut(mask, words, notes=(note,))
+
+
+def _last_visits(rows: Histories, times: Array, split: Split) -> HeldOut:
+    wanted = rows.share_of_each(split.share)
+    mask = last_visits(rows, wanted)
+    taken = arrays.row_sums(rows.indptr, mask)
+    n_wanted = np.count_nonzero(wanted)
+    n_judged = np.count_nonzero(taken)
+    if not are_enough(n_judged, n_wanted):
+        at_random = _at_random(rows, split)
+        why = f"only {n_judged:,} of {len(rows):,} histories can be cut between two visits"
+        return replace(at_random, words=f"{at_random.words}, because {why}")
+
+    words = f"last {split.share:.0%} of each history held out"
+    if (taken != wanted).any():
+        words += ", to the nearest whole visit"
+    notes = []
+    if n_judged < n_wanted:
+        notes.append(
+            f"Nothing is held out for {n_wanted - n_judged:,} of {len(rows):,} users, because "
+            "their last visit (their last rows with one time) is most of their history."
+        )
+    horizons = np.full(len(rows), np.iinfo(np.int64).max)
+    np.minimum.at(horizons, rows.owners[mask], times[mask] - 1)
+    return HeldOut(mask, words, horizons, tuple(notes))

@@ -42,17 +42,19 @@ HAND = tables(
 
 def test_repeats_merge_and_the_last_fifth_is_held_out():
     data = prepare(HAND, Split())
-    # "10" and "9" have the same time, and "10" comes first as text.
-    assert items_of(data, data.train) == {"t": ["b"], "u": ["a", "b", "c", "10"]}
-    assert items_of(data, data.test) == {"t": [], "u": ["9"]}
-    assert (data.train.times[1], data.train.ratings[1]) == (10, 5.0)
-    assert data.items["title"].to_pylist() == ["10", "Ay", "b", "c", "9", "Zed"]
-    assert (data.facts.n_trained, data.facts.n_catalogue, data.liked_from) == (4, 5, 4.0)
+    # "10" and "9" have the same time, so they stay together.
+    assert items_of(data, data.train) == {"t": ["b"], "u": ["a", "b", "c"]}
+    assert sorted(items_of(data, data.test)["u"]) == ["10", "9"]
+    # "a" was rated 5 only after the held-out visit.
+    assert (data.train.times[1], data.train.ratings[1]) == (10, 3.0)
+    titles = data.items["title"].to_pylist()
+    assert (set(titles[:3]), set(titles[3:5]), titles[5]) == ({"Ay", "b", "c"}, {"9", "10"}, "Zed")
+    assert (data.facts.n_trained, data.facts.n_catalogue, data.liked_from) == (3, 5, 4.0)
 
 
 def test_other_splits():
     dated = prepare(HAND, Split(cutoff=datetime(1970, 1, 1, microsecond=30)))
-    assert items_of(dated, dated.test) == {"t": ["b"], "u": ["10", "9"]}
+    assert dated.test.times.tolist() == [70, 50, 50]
     assert not len(prepare(HAND, Split(kind="none")).test.items)
     rows = [("u", "a", 1.0, 9, False), ("u", "a", 5.0, 1, True), ("u", "b", 2.0, 2, True)]
     supplied = prepare(tables(rows, ("user", "item", "rating", "timestamp", "held_out")), Split())
@@ -76,7 +78,7 @@ def test_minimums_apply_until_all_hold():
         tables(pairs, ("user", "item")), Split(kind="none", min_history=2, min_item_users=2)
     )
     assert data.users["user"].to_pylist() == ["u", "v"]
-    assert data.items["item"].to_pylist() == ["x", "y"]
+    assert sorted(data.items["item"].to_pylist()) == ["x", "y"]
 
 
 @pytest.mark.parametrize(
@@ -100,26 +102,30 @@ def test_against_a_naive_version(seed):
         (str(u), str(i), float(n), int(t), f"text {n}")
         for n, (u, i, t) in enumerate(rng.integers(-3, 12, (300, 3)))
     ]
-    merged = {}
-    for user, item, rating, time, text in sorted(rows, key=lambda row: row[3]):
-        merged[user, item] = (merged.get((user, item), [time])[0], rating, text)
     expected = []
-    for user in sorted({user for user, _ in merged}):
-        history = sorted(
-            (time, item, rating, text)
-            for (u, item), (time, rating, text) in merged.items()
-            if u == user
-        )
-        expected += history[: len(history) - len(history) // 5]
+    for user in sorted({row[0] for row in rows}):
+        own = sorted((row for row in rows if row[0] == user), key=lambda row: row[3])
+        first_seen = {item: time for _, item, _, time, _ in reversed(own)}
+        times = list(first_seen.values())
+        sizes = {cut: sum(time >= cut for time in times) for cut in times}
+        allowed = [cut for cut, size in sizes.items() if size <= len(times) / 2]
+        cut = min(allowed, key=lambda cut: (abs(sizes[cut] - len(times) // 5), -cut), default=99)
+        as_it_stood = {
+            item: (user, first_seen[item], item, rating, text)
+            for _, item, rating, time, text in own
+            if time < cut
+        }
+        expected += as_it_stood.values()
     data = prepare(tables(rows, ("user", "item", "rating", "timestamp", "text")), Split())
     found = zip(
+        data.user_ids(data.train.owners),
         data.train.times,
         data.item_ids(data.train.items),
         data.train.ratings,
         data.reviews.to_pylist(),
         strict=True,
     )
-    assert list(found) == expected
+    assert sorted(found) == sorted(expected)
 
 
 @pytest.mark.parametrize("spread", [1, 5, 2**40, 2**62])
