@@ -37,9 +37,11 @@ def test_the_main_label_is_the_rarest_common_one_and_never_a_year():
     labels = [["Drama", "War", "1990s"], ["Drama", "1994"], ["Drama", "War"], ["1990s"], ["Drama"]]
     items = pa.table({"item": list("abcde"), "labels": labels})
     rows = pa.table({"user": ["u"] * 5, "item": list("abcde")})
-    found = main_labels(prepare(Tables(rows, items), Split(kind="none")))
+    dataset = prepare(Tables(rows, items), Split(kind="none"))
+    found = main_labels(dataset)
+    parts = found.parts[[dataset.item_index(item) for item in "abcde"]]
     names = [*found.names, None]
-    assert [names[part] for part in found.parts] == ["War", "Drama", "War", None, "Drama"]
+    assert [names[part] for part in parts] == ["War", "Drama", "War", None, "Drama"]
 
 
 def test_labels_inferred_from_behaviour_are_no_main_labels():

@@ -30,7 +30,8 @@ def dataset():
 
 def scored(dataset, *rows):
     arrays, notes = match_scores(table("user item score", rows), dataset)
-    return ImportedScores(arrays).score(np.arange(2), dataset.train), " ".join(notes)
+    matrix = ImportedScores(arrays).score(np.arange(2), dataset.train)
+    return matrix[:, [dataset.item_index(item) for item in "abc"]], " ".join(notes)
 
 
 def test_a_hand_worked_table(dataset):
@@ -74,6 +75,7 @@ def test_vectors_get_unit_length_and_gaps_the_average_direction(dataset):
         "item vector", [("b", [0.0, 5.0]), ("a", [2.0, 0.0]), ("c", [0.0, 0.0]), ("z", [1.0, 1.0])]
     )
     vectors, notes = match_vectors(given, dataset)
+    vectors = vectors[[dataset.item_index(item) for item in "abcd"]]
     np.testing.assert_allclose(vectors, [[1, 0], [0, 1], [0.5**0.5] * 2, [0.5**0.5] * 2], atol=1e-6)
     assert "such as 'z'" in notes[0] and notes[1].endswith(": 2.")
     with pytest.raises(WundtError, match="None of these vectors"):
