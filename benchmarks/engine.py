@@ -5,13 +5,12 @@ python -m benchmarks.engine [NAME]
 
 import sys
 import time
-from collections.abc import Callable
-from typing import Any
 
 import daqp
 import numpy as np
 from scipy import stats
 
+from benchmarks.timing import median_ms
 from core.closures import distances
 from core.curiosity.model import CurveFitter
 from core.engine import Engine
@@ -20,16 +19,6 @@ from core.figures.curve import CurvePicture
 from core.figures.effects import effects_view
 from core.figures.lists import ListPicture
 from core.settings import Settings
-
-
-def median_ms(work: Callable[[int], Any], repeats: int) -> float:
-    """`work` gets the repeat's number, to avoid every cache. The first call is not counted."""
-    times = []
-    for repeat in range(repeats + 1):
-        start = time.perf_counter()
-        work(repeat)
-        times.append(time.perf_counter() - start)
-    return 1000 * float(np.median(times[1:]))
 
 
 def curves(engine: Engine, settings: Settings) -> None:

@@ -28,6 +28,7 @@ from .pipeline.processes import in_helper_process
 from .pipeline.stages import CURIOSITY, VERSIONS, StageId
 from .ranking.candidates import Candidates
 from .ranking.catalogue import Catalogue
+from .ranking.forecast.inputs import forecast_inputs
 from .ranking.lists import Lists
 from .ranking.rules import RULES
 from .scores.table import ScoreTable
@@ -267,7 +268,8 @@ def _forecast(built: Built, source: CandidateSource) -> Forecast:
 
     def learn() -> dict[str, Array]:
         candidates = panel._gather(source, "full")
-        return vars(learn_forecast(candidates, _truth(candidates, panel, source.run, "full")))
+        truth = _truth(candidates, panel, source.run, "full")
+        return vars(learn_forecast(candidates, truth, forecast_inputs(candidates)))
 
     embedders = [source.embedder, built.default_embedder()] if source.embedder else []
     key = digest(

@@ -13,7 +13,6 @@ from .arrays import Array
 from .evaluation.judging import Truth
 from .ranking.candidates import Candidates
 from .ranking.forecast import backbone_weights
-from .ranking.forecast.inputs import forecast_inputs
 
 FOLDS = 5
 SHRINKAGE = 30.0
@@ -38,20 +37,18 @@ def folds_of(n_people: int) -> Array:
     return np.random.default_rng(0).permutation(n_people) % FOLDS
 
 
-def learn_forecast(candidates: Candidates, truth: Truth, used: Array | None = None) -> Forecast:
-    """`used` is a mask of the inputs that may get a weight; by default all."""
+def learn_forecast(candidates: Candidates, truth: Truth, inputs: Array) -> Forecast:
+    """`inputs` are the candidates' `forecast_inputs`. One that is all zero gets no weight."""
     hits = arrays.row_sums(candidates.indptr, truth.liked)
     # A pool without a liked item says nothing of the order, and newcomers are not re-ranked.
     teaching = (hits > 0) & ~candidates.newcomers
     # Someone who likes hundreds of items should not count hundreds of times.
     importance = 1 / np.sqrt(np.maximum(truth.n_liked, 1))
-    inputs = forecast_inputs(candidates).T.astype(np.float32)
-    if used is not None:
-        inputs *= used
+    X = np.ascontiguousarray(inputs.T, np.float32)
 
     def learn_from(people: Array) -> Array:
         indptr, positions = arrays.take_rows(candidates.indptr, np.flatnonzero(people))
-        return fit_weights(inputs[positions], indptr, truth.liked[positions], importance[people])
+        return fit_weights(X[positions], indptr, truth.liked[positions], importance[people])
 
     folds = folds_of(len(hits))
     fold_weights = [learn_from(teaching & (folds != fold)) for fold in range(FOLDS)]

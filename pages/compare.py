@@ -10,7 +10,9 @@ from core.figures.evidence import STYLESHEET
 from .compare_tabs import (
     backbones,
     checks,
+    credit,
     handoff,
+    items,
     methods,
     papers,
     people,
@@ -34,6 +36,8 @@ TABS = {
     "tradeoff": Tab("Trade-off", "What does more surprise cost?", tradeoff.show),
     "tune": Tab("Tune for me", "What is the best setting that we can afford?", tune.show),
     "people": Tab("Who gains", "Who gains, and who loses?", people.show),
+    "items": Tab("Items", "Which items are shown more, and which less?", items.show),
+    "credit": Tab("Credit", "What earns the gain?", credit.show),
     "checks": Tab("Model check", "Does the theory hold on this data?", checks.show),
     "papers": Tab("Papers", "What do the papers' experiments give here?", papers.show),
     "training": Tab("Training", "What has been trained?", training.show),

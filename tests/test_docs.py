@@ -52,6 +52,7 @@ PRINTED = {
 }
 """By command, a pattern that its output must hold."""
 LISTED = {
+    "diagnose": ("most_stuck", {"user", "liked", "shown"}),
     "user": ("candidates", {"item", "rank", "utility"}),
     "check": ("checks", {"question", "answer"}),
     "journey": ("steps", {"step", "item", "in_zone"}),
@@ -73,7 +74,7 @@ def check_export(words):
     _, _, what, file, *_ = words
     if what == "settings":
         settings = json.loads(Path(file).read_text("utf-8"))
-        assert settings["rule"] == flag_value(words, "--rule", "blend")
+        assert settings["rule"] == flag_value(words, "--rule", "broaden")
         return
     table = pd.read_csv(file) if file.endswith(".csv") else pd.read_parquet(file)
     assert len(table) > 100 and list(table)[: len(EXPORTED[what])] == EXPORTED[what]
@@ -90,6 +91,11 @@ def check_command(words, output):
         assert set(asked) <= set(engine.built_backbones())
     elif command == "export":
         check_export(words)
+    elif command == "exposure":
+        table = pd.read_csv(words[2])
+        assert table["lists_before"].sum() == table["lists_after"].sum() > 100
+    elif command == "credit":
+        assert {"recent", "curve"} <= set(json.loads(output)["inputs"])
     elif command == "report":
         page = Path(words[2]).read_text("utf-8")
         assert "What it gains and costs" in page and "Accuracy (NDCG)" in page

@@ -7,6 +7,7 @@ import typer
 from ..errors import WundtError, describe
 from ..pipeline.processes import leave_a_core
 from . import (
+    breadth,
     build,
     datasets,
     evidence,
@@ -32,6 +33,9 @@ COMMANDS = (
     datasets.rename,
     datasets.delete,
     user.user,
+    breadth.diagnose,
+    breadth.credit,
+    breadth.exposure,
     evidence.compare,
     evidence.check,
     evidence.paper,
