@@ -5,7 +5,7 @@ Without arguments that is `functools.cached_property`. With arguments it is `mem
 
 import weakref
 from collections.abc import Callable, Hashable
-from functools import lru_cache, wraps
+from functools import cached_property, lru_cache, wraps
 from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -38,3 +38,11 @@ def memoized(size: int | Callable[[Any], int]) -> Callable[[F], F]:
         return cast(F, look_up)
 
     return decorate
+
+
+def forget(owner: object) -> None:
+    """Drop every result that lives on `owner`."""
+    vars(owner).pop("_memoized", None)
+    for name in list(vars(owner)):
+        if isinstance(getattr(type(owner), name, None), cached_property):
+            vars(owner).pop(name, None)

@@ -1,13 +1,16 @@
 """The one door to a dataset. Pages, figures, evidence, commands and the API ask here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, cast
+from weakref import WeakSet
 
 import numpy as np
 
 from .arrays import Array
-from .caching import memoized
+from .caching import forget, memoized
 from .closures import CLOSURES
 from .cohort import Cohort, panel_of
 from .curiosity.familiarity import FamiliarityMode
@@ -22,7 +25,7 @@ from .pipeline.built import Built
 from .pipeline.built import Status as Status
 from .pipeline.manifest import Manifest
 from .pipeline.plans import open_store
-from .pipeline.processes import in_helper_process
+from .pipeline.processes import end_helper_process, in_helper_process
 from .pipeline.recipes import planned_options
 from .pipeline.runner import Watcher as Watcher
 from .pipeline.stages import CURIOSITY, Kind, StageId
@@ -51,12 +54,17 @@ class Engine:
 
     Asking for the result of a stage that is not built raises `NotBuilt`; `is_built` says so first.
     A `serving` engine keeps torch out of its process, and waits for no preferred backbone.
+    A `read_only` one starts no worker, and stores nothing that it computes.
     """
 
     def __init__(
-        self, store: Store, manifest: Manifest | None = None, serving: bool = False
+        self,
+        store: Store,
+        manifest: Manifest | None = None,
+        serving: bool = False,
+        read_only: bool = False,
     ) -> None:
-        self._adopt(Built(store, manifest or store.manifest()), serving)
+        self._adopt(Built(store, manifest or store.manifest(), read_only), serving)
 
     def _adopt(self, built: Built, serving: bool) -> None:
         self._built = built
@@ -67,6 +75,7 @@ class Engine:
         self.stages = built.stages
         self.runs = built.runs
         self.embedders = built.embedders
+        _open_engines.add(self)
 
     def __getstate__(self) -> Built:
         """Another process gets the address of the files, and nothing that was computed."""
@@ -298,7 +307,7 @@ class Engine:
     def replanned(self, **changes: Any) -> "Engine":
         """With these fields of the plan changed. Imported scores belong to the stored split."""
         manifest = self.manifest.planning(**changes).model_copy(update={"scores": {}})
-        return Engine(self.store, manifest, self.serving)
+        return Engine(self.store, manifest, self.serving, self._built.read_only)
 
     def refitted(self, backbone: str) -> "Engine":
         """With nothing held out. Options that a search found are kept, not searched for again."""
@@ -314,6 +323,25 @@ class Engine:
             options={**plan.options, run.backbone: planned_options(self._built, run.backbone)},
             tuning={},
         )
+
+
+_open_engines: WeakSet[Engine] = WeakSet()
+
+
+@contextmanager
+def released(store: Store) -> Iterator[None]:
+    """With this process's workers on the dataset ended, and its files closed.
+
+    Windows refuses to move a folder in which a file is open.
+    """
+    with background.halted(store):
+        end_helper_process()
+        for engine in list(_open_engines):
+            if engine.store == store:
+                forget(engine)
+                engine._built.release()
+        gc.collect()  # A mapped file closes with the last array that looks into it.
+        yield
 
 
 def _preferred_first(preferred: Sequence[str], names: Iterable[str]) -> list[str]:

@@ -19,6 +19,10 @@ class Unavailable(WundtError):
     """A feature that cannot work on this dataset, with the reason."""
 
 
+class Damaged(WundtError):
+    """Something that the analyst stored can no longer be read."""
+
+
 class NotBuilt(WundtError):
     """A stage that is needed has not been built yet."""
 

@@ -141,10 +141,11 @@ def _duel(state: PageState, left: Scenario, right: Scenario) -> None:
 
 
 def _delete_button(shelf: Scenarios, scenario: Scenario, side: str) -> None:
-    with st.popover("Delete", key=f"delete_{side}"):
-        st.button(
-            "Yes, delete it", key=f"sure_{side}", on_click=shelf.delete, args=(scenario.name,)
-        )
+    # The keys name the scenario, so that a second click cannot fall on the one that moves up.
+    key = f"{side}_{scenario.saved.timestamp()}_{scenario.name}"
+    with st.popover("Delete", key=f"delete_{key}"):
+        text.say(f"Delete “{scenario.name}”?")
+        st.button("Yes, delete it", key=f"sure_{key}", on_click=shelf.delete, args=(scenario.name,))
 
 
 def _scenario(

@@ -31,6 +31,7 @@ COMMANDS = (
     own_models.import_vectors,
     datasets.datasets,
     datasets.rename,
+    datasets.undo,
     datasets.delete,
     user.user,
     breadth.diagnose,

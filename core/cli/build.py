@@ -1,26 +1,24 @@
 """`build`: import data, and train what is asked for."""
 
+import shlex
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
-import pyarrow as pa
-import pyarrow.compute as pc
 import typer
 
 from .. import own_models
 from ..backbones import BACKBONES
 from ..data import sample
-from ..data.reading import Sources, read
+from ..data.reading import ReadOptions, Sources, read
 from ..data.split import SplitKind
-from ..data.tables import Tables
 from ..embeddings import EMBEDDERS
 from ..engine import Engine
 from ..errors import WundtError
 from ..models import Model
-from ..pipeline import imports, plans
-from ..pipeline.manifest import Manifest, digest
+from ..pipeline import imports, plans, replacement, source_files
+from ..pipeline.manifest import Manifest
 from ..pipeline.runs import missing_models
 from ..pipeline.stages import StageId
 from ..pipeline.store import Store
@@ -39,6 +37,9 @@ def build(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace the dataset's data, whatever it is.")
     ] = False,
+    keep_tables: Annotated[
+        bool, typer.Option(help="When replacing, keep the items and users that are not given.")
+    ] = True,
     backbones: Annotated[
         str | None, typer.Option(help=f"Of {', '.join(BACKBONES)}; or all.")
     ] = None,
@@ -94,7 +95,9 @@ def build(
 
     if file:
         store = Store.named(imports.name_after(file.resolve().name) if name is None else name)
-        manifest = _import(store, file, inputs, request, named=name is not None, replace=replace)
+        sources = Sources(interactions=file, **inputs.paths)
+        named = name is not None
+        manifest = _import(store, sources, inputs.options, request, named, replace, keep_tables)
     elif inputs.used or replace:
         stray = inputs.used[0] if inputs.used else "--replace"
         raise WundtError(f"{stray} goes with an interactions FILE.")
@@ -116,51 +119,44 @@ def _model_names(text: str | None, registry: Mapping[str, type[Model]]) -> tuple
 
 
 def _import(
-    store: Store, file: Path, inputs: Inputs, request: plans.Request, named: bool, replace: bool
+    store: Store,
+    sources: Sources,
+    options: ReadOptions,
+    request: plans.Request,
+    named: bool,
+    replace: bool,
+    keep_tables: bool,
 ) -> Manifest:
     """Without --replace, a dataset takes only a newer version of its data.
 
-    That is a file from the same path or, if the dataset is `named`, any file with related rows.
+    That loses no column and under half of the pairs. Unless the dataset is `named`, it also comes
+    from the same path.
     """
-    sources = Sources(interactions=file, **inputs.paths)
-    names = [path.resolve().name for _, path in sources if path]
-    origin = digest(str(file.resolve()))
+    paths = {kind: path for kind, path in sources if path}
+    names = [path.resolve().name for path in paths.values()]
+    origin = source_files.place(sources.interactions)
+    places = source_files.places(path for kind, path in paths.items() if kind != "media")
     if not store.exists:
-        return imports.import_data(store, read(sources, inputs.options), request, names, origin)
+        tables = read(sources, options)
+        return imports.import_data(store, tables, request, names, origin, places=places)
 
-    before = store.manifest()
-    other_data = WundtError(
-        f"'{store.name}' holds other data. Choose another --name, or add --replace."
-    )
-    in_doubt = before.origin != origin and not replace
-    if in_doubt and not named:
-        raise other_data
-    if len(names) < len(before.sources) and not replace:
-        raise WundtError(
-            f"'{store.name}' was read from {', '.join(before.sources)}, and fewer files are given "
-            "now. Give them all, or add --replace. To add models, leave out FILE and give --name."
-        )
-    tables = read(sources, inputs.options)
-    if in_doubt and not _related(store.table(before.tables["interactions"]), tables):
-        raise other_data
+    before = store.intact_manifest()
+    advice = "Choose another --name, or add --replace."
+    if before and before.origin != origin and not named and not replace:
+        raise WundtError(f"'{store.name}' holds other data. {advice}")
+    change = replacement.compare(store, read(sources, options), keep_tables)
+    if change.losses and not replace:
+        raise WundtError(f"'{store.name}' holds other data. {' '.join(change.losses)} {advice}")
 
-    after = imports.import_data(store, tables, request, names, origin, replace=True)
-    if after.tables != before.tables:
+    if before and change.kept:
+        places = tuple(dict.fromkeys(before.places + places))
+    after = imports.import_data(store, change.tables, request, names, origin, True, places)
+    if before and after.tables != before.tables:
         note(f"Replaced the data of '{store.name}'. Its plan, scenarios and own models stay.")
+        note(f"To get the earlier data back: wundt undo {shlex.quote(store.name)}")
         if not request.split and after.plan.split != before.plan.split:
             note("The earlier split does not suit these files, so the default is used.")
     return after
-
-
-def _related(old: pa.Table, tables: Tables) -> bool:
-    """Whether they have a user and an item in common."""
-
-    def overlap(column: str) -> bool:
-        old_ids = pc.unique(old[column]).cast(pa.string())
-        new_ids = pc.unique(tables.interactions[column]).cast(pa.string())
-        return pc.any(pc.is_in(old_ids, new_ids)).as_py()
-
-    return overlap("user") and overlap("item")
 
 
 def _is_asked(stage: StageId, engine: Engine, request: plans.Request) -> bool:

@@ -1,4 +1,4 @@
-"""`datasets`, `rename` and `delete`: looking after the cache."""
+"""`datasets`, `rename`, `undo` and `delete`: looking after the cache."""
 
 import sys
 from typing import Annotated, Any
@@ -32,6 +32,13 @@ def rename(name: Name, new_name: Annotated[str, typer.Argument(help="Its new nam
     note(f"Renamed '{name}' to '{Store.named(name).rename(new_name).name}'.")
 
 
+def undo(name: Name) -> None:
+    """Undo the last replacement of a dataset's data. A second undo brings the newer data back."""
+    sources = Store.named(name).undo_replacement().sources
+    read_from = f", read from {', '.join(sources)}" if sources else ""
+    note(f"'{name}' has its previous data again{read_from}.")
+
+
 def delete(
     name: Name,
     backbone: Annotated[
@@ -56,7 +63,8 @@ def delete(
             manifest = plans.without(manifest, "embedder", embedder)
         return manifest
 
-    remove_models(store.manifest())  # Refuses an unknown name before anything is asked.
+    if models or not store.exists:
+        remove_models(store.manifest())  # Refuses an unknown name before anything is asked.
     if models:
         listed = " and ".join(f"the {kind} '{model}'" for kind, model in models.items())
         what = f"{listed} of '{name}'"

@@ -16,6 +16,7 @@ from rich.table import Table
 
 from ..engine import Watcher
 from ..errors import WundtError
+from ..pipeline.source_files import refuse_to_overwrite
 from ..pipeline.stages import Stage, StageId
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
@@ -44,6 +45,7 @@ def check_destination(out: Path, what: str, *endings: str) -> None:
         raise WundtError(f"Cannot write {out}: there is no folder {out.parent}.")
     if out.is_dir():
         raise WundtError(f"Cannot write {out}: it is a folder.")
+    refuse_to_overwrite(out)
 
 
 def print_json(document: Any) -> None:

@@ -5,10 +5,11 @@ import io
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as csv
@@ -24,7 +25,8 @@ _NEGATIVE_NUMBER = r"^-\d+(\.\d+)?$"
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft path, which takes the place of `path` once it is whole and on the disk."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    _remove_abandoned_drafts(path.parent)
+    draft = path.with_name(f".wundt-{os.getpid()}-{uuid.uuid4().hex}.part")
     try:
         yield draft
         with draft.open("rb+") as file:
@@ -32,6 +34,14 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Those of processes that were killed while they wrote."""
+    for draft in folder.glob(".wundt-*-*.part"):
+        with suppress(OSError, ValueError):
+            if not psutil.pid_exists(int(draft.name.split("-")[1])):
+                draft.unlink()
 
 
 def write_table(table: pa.Table, path: Path | str) -> None:

@@ -2,10 +2,11 @@
 
 import shutil
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ def write(folder: Path, artifact: Artifact) -> None:
     draft.mkdir()
     try:
         for name, array in artifact.arrays.items():
-            np.save(draft / f"{name}.npy", array, allow_pickle=False)
+            _save(draft / f"{name}.npy", array)
         for name, table in artifact.tables.items():
             with pa.ipc.new_file(str(draft / f"{name}.arrow"), table.schema) as writer:
                 writer.write_table(table.combine_chunks())
@@ -46,6 +47,13 @@ def write(folder: Path, artifact: Artifact) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def _save(path: Path, array: Array) -> None:
+    with path.open("wb") as file:
+        # Given a real file, NumPy writes through C's buffer, and misses a failure to flush it.
+        writer: Any = SimpleNamespace(write=file.write)
+        np.save(writer, array, allow_pickle=False)
+
+
 def exists(folder: Path) -> bool:
     return (folder / "checksums.json").exists()
 
@@ -56,15 +64,18 @@ def read(folder: Path) -> Artifact | None:
         return None
     try:
         checksums = orjson.loads((folder / "checksums.json").read_bytes())
-        whole = {name: _checksum(folder / name) for name in checksums} == checksums
-    except (FileNotFoundError, ValueError, TypeError):
-        whole = False
-    if not whole:
-        (folder / "checksums.json").unlink(missing_ok=True)
-        return None
+        if {name: _checksum(folder / name) for name in checksums} == checksums:
+            return _mapped(folder, checksums)
+    except (FileNotFoundError, EOFError, ValueError, TypeError):
+        pass
+    (folder / "checksums.json").unlink(missing_ok=True)
+    return None
+
+
+def _mapped(folder: Path, files: Iterable[str]) -> Artifact:
     arrays = {}
     tables = {}
-    for name in checksums:
+    for name in files:
         path = folder / name
         if path.suffix == ".npy":
             # Copy-on-write, or Numba would compile every kernel again for read-only arrays.

@@ -4,8 +4,8 @@ import os
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
@@ -51,6 +51,8 @@ def keep_building(built: Built, wanted: Sequence[StageId] | None = None) -> str 
             return None
         if _cancellation(built.store).exists():
             return "The build was cancelled."
+        if built.read_only:
+            return _left_to_the_operator(built)
         _workers[task] = _spawn(built, wanted or ())
         return None
 
@@ -61,6 +63,14 @@ def halt(store: Store) -> None:
         for task in _tasks_of(store, _workers):
             with _workers.pop(task) as worker:
                 worker.kill()
+
+
+@contextmanager
+def halted(store: Store) -> Iterator[None]:
+    """`halt`, and let no tab start another worker meanwhile."""
+    with _lock:
+        halt(store)
+        yield
 
 
 def cancel(store: Store) -> None:
@@ -78,6 +88,12 @@ def resume(built: Built) -> None:
         _deaths.clear()
         for task in _tasks_of(built.store, _faults):
             del _faults[task]
+
+
+def _left_to_the_operator(built: Built) -> str | None:
+    if any(built.status(stage).state == "running" for stage in built.stages):
+        return None
+    return "The build is unfinished, and a read-only server starts none for a visitor."
 
 
 def _tasks_of(store: Store, tasks: Iterable[Task]) -> list[Task]:

@@ -14,19 +14,21 @@ from filelock import FileLock
 
 from ..arrays import Array
 from ..backbones.base import Backbone
-from ..caching import memoized
+from ..caching import forget, memoized
 from ..curiosity.population import Population
 from ..data.dataset import Dataset
 from ..data.panel import panel_users
 from ..errors import NotBuilt, Unavailable, WundtError
 from ..ranking.catalogue import Catalogue
 from ..ranking.partition import Partition
-from . import artifacts, dataset_artifact, item_tables
+from . import artifacts, cleanup, dataset_artifact, item_tables
 from .artifacts import Artifact
-from .manifest import FIRST_EMBEDDERS, Manifest, digest
+from .manifest import FIRST_EMBEDDERS, Manifest
 from .runs import embedders, runs
 from .stages import CURIOSITY, DATASET, Stage, StageId, graph
 from .store import Store
+
+UNSTORED_BYTES = 256 * 2**20
 
 Arrays = Mapping[str, Array]
 
@@ -49,21 +51,38 @@ class Status:
 
 
 class Built:
-    """Stage folders are named by their keys, so manifests of one dataset share what they can."""
+    """Stage folders are named by their keys, so manifests of one dataset share what they can.
 
-    def __init__(self, store: Store, manifest: Manifest) -> None:
+    With `read_only`, derived arrays are kept in memory and not on the disk.
+    """
+
+    def __init__(self, store: Store, manifest: Manifest, read_only: bool = False) -> None:
         self.store = store
+        self.read_only = read_only
         self.manifest = manifest
         self.runs = runs(manifest)
         self.embedders = embedders(manifest)
         self.stages = graph(manifest)
-        self.folder = store.folder / "built" / digest(manifest.tables)
+        self.folder = cleanup.stages_folder(store.folder, manifest)
         self._loaded: dict[StageId, Artifact] = {}
+        self._unstored: dict[Path, Arrays] = {}
+        self._lease: cleanup.Lease | None = None
         self._loading = RLock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets the address, and maps the same files."""
         return _reopen, (self.store.folder, self.manifest.model_dump_json())
+
+    def take_lease(self) -> None:
+        """While this object lives, its stages outlast any change of the stored plan."""
+        self._lease = self._lease or cleanup.Lease(self.folder, self.stages.values())
+
+    def release(self) -> None:
+        """Let go of every open file. What is asked for again is opened again."""
+        with self._loading:
+            self._loaded.clear()
+            self._lease = None
+            forget(self)
 
     def stage(self, stage: StageId) -> Stage:
         if stage in self.stages:
@@ -79,7 +98,7 @@ class Built:
 
     def path(self, stage: StageId, suffix: str = "") -> Path:
         """The stage's folder or, with a suffix, a file beside it."""
-        return self.folder / f"{stage.kind}-{self.stage(stage).key}{suffix}"
+        return self.folder / f"{self.stage(stage).folder_name}{suffix}"
 
     def has(self, stage: StageId) -> bool:
         if stage in self._loaded:
@@ -120,13 +139,29 @@ class Built:
         `key` is a digest of whatever else they depend on. A cache that cannot be written only
         costs time.
         """
-        folder = self.path(parent) / f"derived-{key}"
+        folder = self.path(parent) / f"{cleanup.derived_prefix()}{key}"
         if stored := artifacts.read(folder):
             return stored.arrays
+        if self.read_only:
+            return self._in_memory(folder, compute)
         values = compute()
+        if not artifacts.exists(folder.parent):  # Taking the lock would bring back its folder.
+            return values
         with suppress(OSError), FileLock(folder.with_suffix(".lock")):
             if not artifacts.exists(folder):
                 artifacts.write(folder, Artifact(values))
+        return values
+
+    def _in_memory(self, folder: Path, compute: Callable[[], Arrays]) -> Arrays:
+        """The most recently used arrays stay, up to `UNSTORED_BYTES`."""
+        with self._loading:
+            values = self._unstored.pop(folder, None)
+        if values is None:
+            values = compute()
+        with self._loading:
+            self._unstored[folder] = values
+            while sum(map(_bytes, self._unstored.values())) > UNSTORED_BYTES:
+                self._unstored.pop(next(iter(self._unstored)))
         return values
 
     @cached_property
@@ -178,6 +213,10 @@ class Built:
 @lru_cache(2)  # A worker process gets the same address with each of many shards.
 def _reopen(folder: Path, manifest: str) -> Built:
     return Built(Store(folder), Manifest.model_validate_json(manifest))
+
+
+def _bytes(arrays: Arrays) -> int:
+    return sum(array.nbytes for array in arrays.values())
 
 
 def _read_marker(path: Path) -> Any:

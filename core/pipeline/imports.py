@@ -34,8 +34,13 @@ def import_data(
     sources: Sequence[str],
     origin: str = "",
     replace: bool = False,
+    places: Sequence[str] = (),
 ) -> Manifest:
-    """Create the dataset or, with `replace`, give it these tables."""
+    """Create the dataset or, with `replace`, give it these tables.
+
+    `sources`, `origin` and `places` are as in `Manifest`.
+    """
+    before = store.intact_manifest()
 
     def change(manifest: Manifest) -> Manifest:
         if store.exists and not replace:
@@ -43,11 +48,12 @@ def import_data(
                 f"There is already a dataset called '{store.name}'. Choose another name."
             )
         carried = manifest.planning(split=carried_split(manifest.plan.split, tables))
-        planned = request.apply(carried, new=not store.exists)
-        return planned.model_copy(update={"sources": tuple(sources), "origin": origin})
+        planned = request.apply(carried, new=before is None)
+        read_from = {"sources": tuple(sources), "origin": origin, "places": tuple(places)}
+        return planned.model_copy(update=read_from)
 
     # A rehearsal, which raises whatever is wrong before anything is stored.
-    split = change(store.manifest() if store.exists else BLANK).plan.split
+    split = change(before or BLANK).plan.split
     dataset = split_data(tables.without_notes(), split)
 
     had_folder = store.folder.exists()

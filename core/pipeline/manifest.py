@@ -1,6 +1,7 @@
 """A dataset's table of contents: what the analyst gave, and what is to be built from it."""
 
 import hashlib
+import math
 from datetime import datetime
 from typing import Any, Literal
 
@@ -8,6 +9,7 @@ import orjson
 from pydantic import BaseModel, Field
 
 from ..data.split import Split
+from ..errors import WundtError
 from ..scores.table import POOL
 
 FORMAT = 2
@@ -43,6 +45,17 @@ class OwnModel(BaseModel, frozen=True):
     """With `trained_on="train"`, `Manifest.training` at the time of the import."""
 
 
+class Previous(BaseModel, frozen=True):
+    """What the last replacement of a dataset's data took away. The fields are `Manifest`'s."""
+
+    tables: dict[str, str]
+    sources: tuple[str, ...]
+    origin: str
+    places: tuple[str, ...]
+    notes: tuple[str, ...]
+    split: Split
+
+
 class Manifest(BaseModel, frozen=True):
     """`tables` and `OwnModel.file` name files in `given/` by a digest of content."""
 
@@ -52,6 +65,9 @@ class Manifest(BaseModel, frozen=True):
     """The names of the files that were read."""
     origin: str = ""
     """A digest of where those files were, or the sample's name."""
+    places: tuple[str, ...] = ()
+    """A digest of the path of each file that was read, where that is known."""
+    previous: Previous | None = None
     notes: tuple[str, ...] = ()
     plan: Plan = Plan()
     scores: dict[str, OwnModel] = {}
@@ -60,6 +76,14 @@ class Manifest(BaseModel, frozen=True):
     def planning(self, **changes: Any) -> "Manifest":
         """A copy with these fields of the plan changed."""
         return self.model_copy(update={"plan": self.plan.model_copy(update=changes)})
+
+    @property
+    def own_files(self) -> set[str]:
+        """Those of the imported scores and vectors."""
+        return {own.file for own in (*self.scores.values(), *self.vectors.values())}
+
+    def as_previous(self) -> Previous:
+        return Previous(**dict(self), split=self.plan.split)
 
     @property
     def training(self) -> str:
@@ -80,6 +104,17 @@ def migrated(fields: dict[str, Any]) -> Manifest:
     if manifest.format == 1:
         manifest = manifest.planning(split=manifest.plan.split.model_copy(update={"version": 1}))
     return manifest.model_copy(update={"format": FORMAT})
+
+
+def check_storable(value: Any, name: str = "") -> None:
+    """Refuse a number, anywhere in `value`, that JSON would not give back."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            check_storable(inner, f"{name}.{key}".lstrip("."))
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise WundtError(f"{value} will not do for {name}: it must be a finite number.")
+    elif isinstance(value, int) and not -(2**63) <= value < 2**64:
+        raise WundtError(f"{value} will not do for {name}: it is too large.")
 
 
 def digest(*parts: Any) -> str:

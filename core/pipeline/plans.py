@@ -12,7 +12,7 @@ from ..embeddings import EMBEDDERS
 from ..embeddings.map import seconds as map_seconds
 from ..errors import WundtError, validated
 from ..models import Model
-from .manifest import Manifest, Plan
+from .manifest import Manifest, Plan, check_storable
 from .runs import ModelKind, runs
 from .stages import Stage, StageId, graph
 from .store import Store
@@ -56,7 +56,9 @@ class Request:
             tuning=plan.tuning | self._searches(manifest),
         )
         plan = validated(Plan, plan.model_dump() | changes)
-        return with_options(manifest.model_copy(update={"plan": plan}), self.assignments)
+        manifest = with_options(manifest.model_copy(update={"plan": plan}), self.assignments)
+        check_storable(manifest.plan.model_dump())
+        return manifest
 
     def _changed_split(self, split: Split) -> Split:
         values = split.model_dump()

@@ -11,6 +11,8 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
+_helpers: set[Any] = set()
+"""The executors that `in_helper_process` has used."""
 
 
 def follow_parent(pid: int) -> None:
@@ -56,4 +58,11 @@ def in_helper_process(work: Callable[..., T], *arguments: Any) -> T:
     executor = get_reusable_executor(
         1, timeout=600, initializer=follow_parent, initargs=(os.getpid(),)
     )
+    _helpers.add(executor)
     return executor.submit(work, *arguments).result()
+
+
+def end_helper_process() -> None:
+    """Once it has done its present work. The next work starts a new one."""
+    while _helpers:
+        _helpers.pop().shutdown()

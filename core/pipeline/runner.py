@@ -1,7 +1,6 @@
 """Running stages. Each is locked while it runs, so that builds share work and none repeats it."""
 
 import os
-import shutil
 import time
 import traceback
 from collections.abc import Callable, Iterable
@@ -13,9 +12,9 @@ from filelock import FileLock
 
 from ..errors import NotBuilt, Unavailable, WundtError, describe
 from ..models import Progress
-from . import artifacts
+from . import artifacts, cleanup
 from .built import Built
-from .manifest import FIRST_BACKBONES, FIRST_EMBEDDERS
+from .manifest import FIRST_BACKBONES, FIRST_EMBEDDERS, Manifest
 from .recipes import Job
 from .stages import DATASET, Stage, StageId
 
@@ -66,11 +65,15 @@ def run_stage(
         return
     for need in built.stages[stage].needs:
         run_stage(built, need, watch, scheduler)
-    _make_folder(built)
     if watch:
         watch(built.stages[stage], 0, "")
-    with FileLock(built.path(stage, ".lock")):
-        damaged = _run_locked(built, stage, watch, scheduler)
+    _move_in(built)
+    try:
+        cleanup.anchor(built.folder, built.stages[stage], built.manifest, _stored_manifest(built))
+        with FileLock(built.path(stage, ".lock")):
+            damaged = _run_locked(built, stage, watch, scheduler)
+    finally:
+        _stored_manifest(built)  # If the dataset has gone, that is the cause of any other error.
     if damaged:
         run_stage(built, damaged, watch, scheduler)
         run_stage(built, stage, watch, scheduler)
@@ -118,6 +121,8 @@ def run_all(
 ) -> None:
     """Build these stages, also those that failed before or turn out to be damaged."""
     stages = {DATASET, *wanted}
+    with suppress(OSError):  # A cache that cannot be written still gives what is built.
+        _move_in(built)
     for stage in stages:
         if built.status(stage).state == "failed":
             forget_failures(built)
@@ -139,18 +144,27 @@ def forget_failures(built: Built) -> None:
             built.path(stage, ".stopped").unlink(missing_ok=True)
 
 
-def _make_folder(built: Built) -> None:
-    """Also clears what was built from tables that have since been replaced.
+def _move_in(built: Built) -> None:
+    """Make the stages' folder, take a lease on them, and clear away what nothing uses.
 
     No parent folder is made, so a dataset that was deleted during the build stays deleted.
     """
-    if built.store.manifest().tables != built.manifest.tables:
-        raise WundtError(f"The data of '{built.store.name}' was replaced during this build.")
+    _stored_manifest(built)
     built.folder.parent.mkdir(exist_ok=True)
     built.folder.mkdir(exist_ok=True)
-    for other in built.folder.parent.iterdir():
-        if other != built.folder:
-            shutil.rmtree(other, ignore_errors=True)
+    built.take_lease()
+    built.store.tidy()
+
+
+def _stored_manifest(built: Built) -> Manifest:
+    """Ends a build whose data is no longer the dataset's."""
+    name = built.store.name
+    if not built.store.exists:
+        raise WundtError(f"The dataset '{name}' was renamed or deleted during this build.")
+    stored = built.store.manifest()
+    if stored.tables != built.manifest.tables:
+        raise WundtError(f"The data of '{name}' was replaced during this build.")
+    return stored
 
 
 def _reporter(built: Built, stage: Stage, watch: Watcher | None) -> Progress:

@@ -50,6 +50,10 @@ class Stage:
     model: type[Model] | None = None
     """The registered model that this stage trains, if any."""
 
+    @property
+    def folder_name(self) -> str:
+        return f"{self.id.kind}-{self.key}"
+
 
 def graph(manifest: Manifest) -> dict[StageId, Stage]:
     """Every stage, each after those that it needs."""

@@ -9,6 +9,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,8 +21,9 @@ from filelock import FileLock
 
 from ..data.tables import Tables
 from ..data.writing import replacing
-from ..errors import WundtError
-from .manifest import FORMAT, Manifest, migrated
+from ..errors import Damaged, WundtError
+from . import cleanup
+from .manifest import FORMAT, Manifest, check_storable, migrated
 
 PACKAGE = __name__.partition(".")[0]
 """`core` in a checkout, `wundt` when installed."""
@@ -90,30 +92,64 @@ class Store:
                 f"There is no dataset called '{self.name}'. Datasets: {known}."
             ) from None
         except (ValueError, KeyError, TypeError) as error:
-            raise WundtError(
+            raise Damaged(
                 f"given/dataset.json of the dataset '{self.name}' is damaged. Restore it from a "
-                "backup, or import the data under another name. The imported files beside it are "
-                "untouched."
+                "backup, replace the dataset's data, or delete the dataset. The imported files "
+                "beside it are untouched."
             ) from error
+
+    def intact_manifest(self) -> Manifest | None:
+        """None if there is none, or it is damaged. One of a newer format is still refused."""
+        if self.exists:
+            with suppress(Damaged):
+                return self.manifest()
+        return None
 
     def update(self, change: Callable[[Manifest], Manifest]) -> Manifest:
         """Replace the manifest with `change` of it. `change` may `keep` files."""
-        self._require_readable()
+        self.manifest()  # Taking the lock would make the folder of a dataset that is absent.
         with self._lock():
             return self._commit(change(self.manifest()))
+
+    def tidy(self) -> None:
+        """Remove what nothing uses any more. Every change of the manifest does so too."""
+        self.manifest()
+        with suppress(OSError), self._lock():
+            self._sweep(self.manifest())
 
     def import_tables(
         self, tables: Tables, change: Callable[[Manifest], Manifest] = lambda manifest: manifest
     ) -> Manifest:
-        """Create the dataset, or replace its tables. Its plan, own models and scenarios stay."""
-        if self.exists:
-            self._require_readable()
+        """Create the dataset, or replace its tables. Its plan, own models and scenarios stay.
+
+        The tables that are replaced are kept until the next replacement.
+        """
+        self.intact_manifest()
         self.given.mkdir(parents=True, exist_ok=True)
         with self._lock():
-            files = {name: self.keep(getattr(tables, name)) for name in TABLES}
-            before = self.manifest() if self.exists else Manifest(tables=files)
-            after = before.model_copy(update={"tables": files, "notes": tables.notes})
+            before = self.intact_manifest()
+            if self.exists and not before:
+                self._set_aside()
+            files = {name: self._file_of(tables, name, before) for name in TABLES}
+            after = before or Manifest(tables=files)
+            if after.tables != files:
+                after = after.model_copy(update={"previous": after.as_previous()})
+            after = after.model_copy(update={"tables": files, "notes": tables.notes})
             return self._commit(change(after))
+
+    def undo_replacement(self) -> Manifest:
+        """Swap the data, with its split, for the previous. Doing it again swaps them back."""
+
+        def swap(manifest: Manifest) -> Manifest:
+            if manifest.previous is None:
+                raise WundtError(f"The data of '{self.name}' has never been replaced.")
+            fields = dict(manifest.previous)
+            restored = manifest.planning(split=fields.pop("split"))
+            restored = restored.model_copy(update={**fields, "previous": manifest.as_previous()})
+            self.tables(restored)  # Refuses files that have been damaged since.
+            return restored
+
+        return self.update(swap)
 
     def keep(self, table: pa.Table) -> str:
         """Write a table into `given/`, and return its file's name."""
@@ -125,7 +161,7 @@ class Store:
     def table(self, file: str) -> pa.Table:
         path = self.given / Path(file).name
         if not path.exists() or _content_name(path) != file:
-            raise WundtError(
+            raise Damaged(
                 f"The imported file given/{file} of '{self.name}' is missing or damaged. "
                 "Import it again."
             )
@@ -136,7 +172,7 @@ class Store:
         return Tables(interactions, items, users, manifest.notes)
 
     def rename(self, name: str) -> "Store":
-        self._require_readable()
+        self._require_ours()
         renamed = Store(self.folder.with_name(check_name(name)))
         if renamed.folder.exists():
             raise WundtError(f"There is already a dataset called '{name}'.")
@@ -144,31 +180,56 @@ class Store:
         return renamed
 
     def delete(self) -> None:
-        self._require_readable()
+        self._require_ours()
         # Renamed first, so that nothing can open a half-deleted dataset.
-        doomed = self.folder.rename(self.folder.with_name(f".deleted-{uuid.uuid4().hex}"))
-        shutil.rmtree(doomed, ignore_errors=True)
+        self.folder.rename(self.folder.with_name(f".deleted-{uuid.uuid4().hex}"))
+        self._finish_deletions()
 
-    def _require_readable(self) -> None:
-        """A dataset that is absent, damaged or of a newer format is left untouched."""
-        self.manifest()
+    def _finish_deletions(self) -> None:
+        """Also those of other datasets, which a killed process left half done."""
+        for doomed in self.folder.parent.glob(".deleted-*"):
+            shutil.rmtree(doomed, ignore_errors=True)
+
+    def _require_ours(self) -> None:
+        """A dataset that is absent or of a newer format is left untouched."""
+        with suppress(Damaged):
+            self.manifest()
+
+    def _file_of(self, tables: Tables, name: str, before: Manifest | None) -> str:
+        """An unchanged table keeps its file. Read and written again, its bytes would differ."""
+        table = getattr(tables, name)
+        with suppress(Damaged):
+            if before and self.table(before.tables[name]).equals(table):
+                return before.tables[name]
+        return self.keep(table)
+
+    def _set_aside(self) -> None:
+        """Copy a damaged manifest and the files that it may name, such as own scores."""
+        aside = self.given / f"damaged-{uuid.uuid4().hex[:8]}"
+        aside.mkdir()
+        for path in [self.given / "dataset.json", *self.given.glob("*.parquet")]:
+            shutil.copy(path, aside)
 
     def _lock(self) -> FileLock:
         return FileLock(self.given / ".lock")
 
     def _commit(self, manifest: Manifest) -> Manifest:
         """Store the manifest, then remove the files that it does not name."""
+        check_storable(manifest.plan.model_dump())
         with replacing(self.given / "dataset.json") as draft:
             draft.write_bytes(manifest.model_dump_json(indent=1).encode())
-        used = {
-            *manifest.tables.values(),
-            *(own.file for own in manifest.vectors.values()),
-            *(own.file for own in manifest.scores.values()),
-        }
+        used = {*manifest.tables.values(), *manifest.own_files}
+        if manifest.previous:
+            used.update(manifest.previous.tables.values())
         for path in [*self.given.glob("*.parquet"), *self.given.glob(".*.part")]:
             if path.name not in used:
                 path.unlink()
+        self._sweep(manifest)
         return manifest
+
+    def _sweep(self, manifest: Manifest) -> None:
+        cleanup.sweep(self.folder, manifest)
+        self._finish_deletions()
 
 
 def _content_name(path: Path) -> str:

@@ -26,6 +26,8 @@ def work(store: Store, fixed: Manifest | None, wanted: list[StageId]) -> None:
         pending = (stage for stage in wanted or schedule(built) if built.status(stage).pending)
         stage = next(pending, None)
         if stage is None:
+            del built  # Its lease may be all that keeps a model which has been removed since.
+            store.tidy()
             return
         run_stage(built, stage)
 

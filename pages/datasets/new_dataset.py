@@ -23,7 +23,7 @@ from core.data.split import Split
 from core.data.tables import Tables
 from core.engine import Engine
 from core.errors import WundtError
-from core.pipeline import background, imports, plans
+from core.pipeline import background, imports, plans, replacement
 from core.pipeline.store import Store, dataset_names
 
 from ..ui import text
@@ -150,17 +150,21 @@ def _build_form(
     )
     try:
         store = Store.named(name.strip())
-        before = store.manifest() if store.exists else None
+        before = store.intact_manifest()
     except WundtError as error:
         text.notice(str(error), "error")
         return
+
+    replacing = False
+    if store.exists:
+        tables, replacing = _ask_to_replace(store, files, contents)
 
     start = imports.carried_split(before.plan.split, tables) if before else Split()
     has_test_rows = "held_out" in tables.interactions.column_names
     split = split_choice.choose(split_columns, start, has_test_rows, contents.period)
     dataset = files.remember(
         "split",
-        (contents.options.model_dump_json(), split),
+        (contents.options.model_dump_json(), split, store.name, tables.notes),
         lambda: imports.split_data(tables, split),
     )
     with notes:  # Merging, the minimums and inferred labels add to them.
@@ -168,7 +172,6 @@ def _build_form(
 
     shape = dataset.training.shape
     request = replace(model_choice.choose(shape, before), split=split.model_dump())
-    replacing = before is not None and _agrees_to_replace(store, files)
 
     def build() -> None:
         sources = [uploads.safe_name(each.name) for each in files.files.values()]
@@ -181,7 +184,7 @@ def _build_form(
         state.open_dataset(store.name)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        blocked = before is not None and not replacing
+        blocked = store.exists and not replacing
         actions.button("Build", "build", build, type="primary", disabled=blocked, width=120)
         planned = request.apply(before or plans.BLANK, new=before is None)
         duration = model_choice.duration(plans.estimate(planned, shape))
@@ -194,13 +197,32 @@ def _build_form(
     actions.outcome("build")
 
 
-def _agrees_to_replace(store: Store, files: Uploads) -> bool:
-    text.notice(
+def _ask_to_replace(store: Store, files: Uploads, contents: Contents) -> tuple[Tables, bool]:
+    """The tables that the dataset would then have, and whether the analyst agrees."""
+    stored = (store.given / "dataset.json").stat().st_mtime_ns
+    key = f"{store.name}_{files.key}"
+
+    def compared(keep_tables: bool) -> replacement.Replacement:
+        return files.remember(
+            f"replacement_{keep_tables}",
+            (contents.options.model_dump_json(), store.name, stored),
+            lambda: replacement.compare(store, contents.tables, keep_tables),
+        )
+
+    warning = st.container()
+    change = compared(keep_tables=True)
+    agrees = st.checkbox("Replace its data with these files", key=f"replace_{key}")
+    if change.kept:
+        label = f"Keep its table of {' and of '.join(change.kept)}, which these files lack"
+        change = compared(keep_tables=st.checkbox(label, True, key=f"keep_{key}"))
+    lines = [
         f"There is already a dataset called “{store.name}”. Choose another name, or replace its "
-        "data. Its models are then trained again; its scenarios and own scores stay.",
-        "warning",
-    )
-    return st.checkbox("Replace its data with these files", key=f"replace_{store.name}_{files.key}")
+        "data. Its models are then trained again, and its scenarios and own scores stay.",
+        *change.losses,
+    ]
+    with warning:
+        text.notice("\n".join(lines), "warning")
+    return change.tables, agrees
 
 
 def _free_name(file: str) -> str:

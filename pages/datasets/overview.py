@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from core.data import sample
-from core.engine import Engine
-from core.errors import WundtError
+from core.engine import Engine, released
+from core.errors import Damaged, WundtError
 from core.pipeline import background
+from core.pipeline.manifest import digest
 from core.pipeline.stages import CURIOSITY, DATASET
 from core.pipeline.store import Store
 
@@ -27,6 +28,8 @@ def show(state: PageState) -> None:
         text.say(
             "Choose another dataset in the sidebar, or add your own data in the next tab.", "small"
         )
+        if isinstance(error, Damaged) and writable():
+            _delete_button(state, Store.named(state.dataset))
         return
     _top_row(state)
     _build_state(engine)
@@ -56,6 +59,7 @@ def _top_row(state: PageState) -> None:
             navigation.link(state, "curiosity", "See a user's curve")
         st.space("stretch")
         if writable():
+            _undo_button(state, state.engine)
             _rename_button(state, state.engine.store)
             _delete_button(state, state.engine.store)
 
@@ -97,10 +101,32 @@ def _facts(engine: Engine) -> None:
         text.notice(fault, "warning")
 
 
+def _undo_button(state: PageState, engine: Engine) -> None:
+    store = engine.store
+    previous = engine.manifest.previous
+    if previous is None:
+        return
+
+    def undo() -> None:
+        with released(store):
+            store.undo_replacement()
+        state.open_dataset(store.name)
+
+    # The key holds the data, so that a second click cannot undo the first.
+    key = f"undo_{digest(previous.tables)}"
+    with st.popover("Undo the replacement", icon=":material/undo:", key=f"ask_{key}"):
+        read_from = f", read from {', '.join(previous.sources)}" if previous.sources else ""
+        text.say(f"Go back to the previous data{read_from}?")
+        text.say("The models are trained again. The present data is kept in its turn.", "small")
+        actions.button("Yes, go back", key, undo, type="primary")
+        actions.outcome(key)
+
+
 def _rename_button(state: PageState, store: Store) -> None:
     def rename() -> None:
-        background.halt(store)
-        state.open_dataset(store.rename(name.strip()).name)
+        with released(store):
+            renamed = store.rename(name.strip())
+        state.open_dataset(renamed.name)
 
     with st.popover("Rename", icon=":material/edit:", key=f"ask_rename_{store.name}"):
         name = st.text_input("New name", store.name, max_chars=64, key=f"new_name_{store.name}")
@@ -110,8 +136,8 @@ def _rename_button(state: PageState, store: Store) -> None:
 
 def _delete_button(state: PageState, store: Store) -> None:
     def delete() -> None:
-        background.halt(store)
-        store.delete()
+        with released(store):
+            store.delete()
         state.open_dataset(default_dataset())
 
     # The key holds the name, so that a second click cannot fall on whichever dataset opens next.

@@ -134,9 +134,33 @@ def test_a_damaged_dataset_still_lets_one_add_data(page, site, site_cache):
     expect(page.get_by_text("Choose your files")).to_be_visible()
 
 
+def test_data_is_replaced_and_comes_back(page, site, site_cache, tmp_path):
+    store = Store(shutil.copytree(site_cache / "planted", site_cache / "replaced"))
+    before = store.manifest()
+    ratings, _ = write_files(tmp_path)
+    page.goto(f"{site}/data?tab=add")
+    upload(page, "interactions", "march.csv", ratings.read_text())
+    name = page.get_by_role("textbox", name="Name", exact=True)
+    name.fill("replaced")
+    name.press("Enter")
+    expect(page.get_by_text("The new rows hold")).to_be_visible()
+    page.get_by_text("Replace its data with these files").click()
+    expect(page.get_by_role("button", name="Build", exact=True)).to_be_enabled()
+    press(page, "Build")
+    page.get_by_role("button", name="Undo the replacement").click()
+    assert store.manifest().sources == ("march.csv",)
+    assert store.manifest().tables["items"] == before.tables["items"]
+    press(page, "Yes, go back")
+    expect(page.get_by_role("button", name="Yes, go back")).to_have_count(0)
+    assert store.manifest().tables == before.tables
+    page.get_by_role("button", name="Delete").click()
+    press(page, "Yes, delete it")
+    expect(page.locator(".w-heading")).to_contain_text("planted")
+
+
 def test_a_shared_server_offers_nothing_that_writes(page, store, cache):
     engine = Engine(store)
-    engine.panel.candidates(engine.settings())  # Any server stores distances on their first use.
+    engine.panel.lists(engine.settings())  # What the server itself stores when it starts.
     before = contents(cache)
     with serving(
         cache, "--server.allowedHosts=127.0.0.1", "--server.allowedHosts=wundt.example"
@@ -153,6 +177,12 @@ def test_a_shared_server_offers_nothing_that_writes(page, store, cache):
             settle(page)
             buttons = page.get_by_role("tabpanel", name=tab).get_by_role("button").all_inner_texts()
             assert [label for label in buttons if "Download" not in label] == []
+        page.goto(f"{address}/rerank?closure=cube&backbone=svd")
+        expect(view(page, "effects")).to_contain_text("all 90 users")
+        page.goto(f"{address}/?dataset=sample")
+        expect(page.get_by_role("alert")).to_contain_text("no dataset called 'sample'")
+        upload = page.request.put(f"{address}/_stcore/upload_file/a/b", data="x")
+        assert upload.text() == "This server is read-only."
     assert contents(cache) == before
 
 

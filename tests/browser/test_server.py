@@ -70,6 +70,32 @@ def test_other_sites_cannot_frame_the_app(page, site):
     assert "frame-ancestors 'self'" in page.request.get(site).headers["content-security-policy"]
 
 
+@pytest.mark.skipif(not psutil.LINUX, reason="reads the server's mapped files")
+def test_no_file_stays_open_when_a_dataset_is_renamed(page, site, site_cache):
+    store = Store(shutil.copytree(site_cache / "planted", site_cache / "visited"))
+    port = f"--server.port={site.rsplit(':', 1)[1]}"
+    (server,) = (each for each in psutil.Process().children() if port in each.cmdline())
+
+    def open_files(name):
+        paths = [each.path for each in (*server.memory_maps(), *server.open_files())]
+        return [path for path in paths if path.startswith(f"{site_cache / name}/")]
+
+    other_tab = page.context.new_page()
+    other_tab.goto(f"{site}/share?dataset=visited")
+    settle(other_tab)
+    page.goto(f"{site}/rerank?dataset=visited")
+    settle(page)
+    page.get_by_role("link", name="Data").click()
+    page.get_by_role("button", name="Rename").click()
+    assert any("/embedder-" in path for path in open_files("visited"))
+    page.get_by_role("textbox", name="New name").fill("visited once")
+    page.get_by_role("button", name="Save the name").click()
+    expect(page.locator(".w-heading")).to_contain_text("visited once")
+    assert not store.exists
+    # Open files move with their folder. The Data page opens some anew, but never the vectors.
+    assert [path for path in open_files("visited once") if "/embedder-" in path] == []
+
+
 def test_a_dataset_rebuilt_and_deleted_under_an_open_tab(page, site, site_cache):
     store = Store(shutil.copytree(site_cache / "planted", site_cache / "shifting"))
     page.goto(f"{site}/rerank?dataset=shifting&user=u1")

@@ -26,7 +26,7 @@ def test_scenarios_are_saved_compared_reopened_and_deleted(page, site, site_cach
     expect(view(page, "duel")).to_contain_text("Right against left")
 
     page.get_by_role("button", name="Delete").last.click()
-    page.get_by_role("button", name="Yes, delete it").click()
+    page.get_by_role("button", name="Yes, delete it").dblclick(delay=150)
     expect(view(page, "right_top")).to_have_count(0)
     assert [each.name for each in shelf.read()[0]] == ["Cautious"]
     page.get_by_role("button", name="Reopen").click()

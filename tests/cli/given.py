@@ -26,7 +26,7 @@ def contents(folder):
     return {
         path: path.read_bytes()
         for path in folder.rglob("*")
-        if path.is_file() and path.suffix != ".lock"
+        if path.is_file() and path.suffix not in (".lock", ".lease")
     }
 
 

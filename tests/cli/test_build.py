@@ -126,14 +126,12 @@ def test_a_renamed_source_file_retrains_nothing(wundt, files, cache):
     assert "march.csv" in notes and "ratings.csv" not in notes
 
 
-def test_unrelated_or_fewer_files_need_replace(wundt, shop, files, tmp_path):
+def test_unrelated_files_need_replace(wundt, shop, files, tmp_path):
     before = shop.manifest()
     other = tmp_path / "other.csv"
     other.write_text(files[0].read_text().replace('"u', '"visitor').replace("visitorser", "user"))
     with pytest.raises(SystemExit, match="holds other data"):
         wundt("build", other, "--items", files[1], "--name", "shop", *QUICK)
-    with pytest.raises(SystemExit, match=r"read from ratings.csv, items.csv"):
-        wundt("build", files[0], "--name", "shop", *QUICK)
     with pytest.raises(WundtError, match="already a dataset"):
         imports.import_data(shop, planted(), plans.Request(), [])
     assert shop.manifest() == before

@@ -182,7 +182,7 @@ def test_a_full_disk_loses_nothing(store, monkeypatch):
     before = given_files(store)
     built = Built(store, store.manifest().planning(pool=20))
     with monkeypatch.context() as patch:
-        patch.setattr(artifacts.np, "save", full)
+        patch.setattr(artifacts, "_save", full)
         patch.setattr("pyarrow.parquet.write_table", lambda table, path: full(path))
         ran(built, [StageId("scores", "ease")])
         with pytest.raises(OSError, match="No space"):
