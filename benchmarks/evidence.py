@@ -11,7 +11,6 @@ import subprocess
 import tempfile
 import time
 import timeit
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -21,8 +20,9 @@ import numpy as np
 from core.engine import Engine
 from core.evaluation.judging import JudgedLists, Truth
 from core.evaluation.metrics import METRICS, measure
-from core.evidence.assessment import BUDGET, differences
+from core.evidence.assessment import differences
 from core.evidence.compare import compare
+from core.evidence.goals import GOALS, Aim
 from core.evidence.sweep import trade_offs
 from core.evidence.tuning import tune
 from core.ranking.picking import top_positions
@@ -57,7 +57,7 @@ def speed(name: str, rectools: str | None) -> None:
         f"Sweep, {len(tried)} settings, every metric:",
         timed(name, lambda e: trade_offs(e, settings)),
     )
-    print("Tune:", timed(name, lambda e: tune(e, settings, "discoveries")))
+    print("Tune:", timed(name, lambda e: tune(e, settings)))
     if rectools:
         beside_rectools(engine, rectools)
 
@@ -113,38 +113,17 @@ def null(name: str, trials: int = 2000) -> None:
         print(f"{metric:15} rejected {rejected:.1%}; the interval misses zero {missed:.1%}")
 
 
-def aims(name: str, halvings: int) -> None:
+def aims(name: str, dealings: int) -> None:
     engine = Engine.open(name)
-    for goal in ("discoveries", "unexpectedness"):
-        for rule in (None, "blend"):
-            found = [
-                tune(engine, engine.settings(), goal, BUDGET, rule, seed)
-                for seed in range(halvings)
-            ]
-            first = found[0]
-            print(f"\n{goal}, {rule or 'any rule'}. First halving:", first.settings.words())
-            print(
-                f"  {first.assessment.differences[goal].words()}. "
-                f"{first.assessment.verdict.words()}"
-            )
-            gains, costs = np.array(
-                [[t.assessment.differences[m].relative for t in found] for m in (goal, "ndcg")]
-            )
-            print(
-                f"  Mean of {halvings}: {gains.mean():+.1%} at NDCG {costs.mean():+.1%}", end="; "
-            )
-            print(
-                f"loss within budget in {(costs >= -BUDGET).sum()}; "
-                f"{dict(Counter(t.settings.rule for t in found))}"
-            )
-            print(f"  Verdicts: {dict(Counter(t.assessment.verdict.answer for t in found))}")
-            for rival in ("placebo", "dpp", "mmr"):
-                leads = [t.rivals[rival].lead for t in found if rival in t.rivals]
-                clear, lead = (
-                    sum(each.direction > 0 for each in leads),
-                    np.mean([each.relative for each in leads]),
+    for goal in GOALS:
+        print(f"\n{goal}")
+        for seed in range(dealings):
+            for proposal in tune(engine, engine.settings(), Aim(goal), seed=seed).proposals:
+                verdict = proposal.verdict
+                print(
+                    f"  seed {seed}: {proposal.settings.words()}. {verdict.headline} "
+                    f"Gain {verdict.gain.words()}; NDCG {verdict.accuracy.cost.words()}."
                 )
-                print(f"  Against {rival}: {lead:+.1%}, clearly ahead in {clear} of {len(leads)}")
 
 
 def main() -> None:
@@ -154,14 +133,14 @@ def main() -> None:
     parser.add_argument("what", choices=("speed", "null", "aims"))
     parser.add_argument("name", nargs="?", default="sample")
     parser.add_argument("--rectools", help="A Python interpreter that has RecTools.")
-    parser.add_argument("--halvings", type=int, default=20)
+    parser.add_argument("--dealings", type=int, default=3, help="Ways to deal the folds.")
     asked = parser.parse_args()
     if asked.what == "speed":
         speed(asked.name, asked.rectools)
     elif asked.what == "null":
         null(asked.name)
     else:
-        aims(asked.name, asked.halvings)
+        aims(asked.name, asked.dealings)
 
 
 if __name__ == "__main__":

@@ -17,10 +17,11 @@ from pydantic import AwareDatetime, BaseModel
 from .data.writing import replacing
 from .engine import Engine
 from .errors import NotBuilt, WundtError
+from .evidence.goals import DEFAULT_AIM, Aim
 from .pipeline.store import Store
 from .settings import SELECTORS, Choices
 
-FORMAT = 1
+FORMAT = 2
 LONGEST_NAME = 100
 
 
@@ -32,6 +33,13 @@ class Scenario(BaseModel, frozen=True):
     """The analyst's id."""
     dials: dict[str, Any]
     """Selectors and dials, as in an address. A model may since have gone, so `resolve` checks."""
+    # Format 1 names neither. Its verdicts were on long-tail hits, at a budget of 2%.
+    goal: str = "long-tail"
+    budget: float = 0.02
+
+    @property
+    def aim(self) -> Aim:
+        return Aim(self.goal, self.budget)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -63,13 +71,18 @@ class Scenarios:
         oldest_first = sorted(by_path.values(), key=lambda scenario: scenario.saved)
         return oldest_first[::-1], faults
 
-    def save(self, name: str, user_id: str, choices: Choices) -> Scenario:
+    def save(self, name: str, user_id: str, choices: Choices, aim: Aim = DEFAULT_AIM) -> Scenario:
         """Refuses a name that is taken."""
         name = " ".join(unicodedata.normalize("NFC", name).split())
         if not 0 < len(name) <= LONGEST_NAME:
             raise WundtError(f"A scenario needs a name of 1 to {LONGEST_NAME} characters.")
         scenario = Scenario(
-            name=name, saved=datetime.now(UTC), user=user_id, dials=_spelled_out(choices)
+            name=name,
+            saved=datetime.now(UTC),
+            user=user_id,
+            dials=_spelled_out(choices),
+            goal=aim.goal_name,
+            budget=aim.budget,
         )
         digest = hashlib.sha256(name.encode()).hexdigest()[:16]
         path = self.folder / f"{digest}.json"

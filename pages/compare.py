@@ -9,6 +9,7 @@ from core.figures.evidence import STYLESHEET
 
 from .compare_tabs import (
     backbones,
+    challenger,
     checks,
     credit,
     handoff,
@@ -35,6 +36,7 @@ TABS = {
     "backbones": Tab("Backbones", "Which recommender should it start from?", backbones.show),
     "tradeoff": Tab("Trade-off", "What does more surprise cost?", tradeoff.show),
     "tune": Tab("Tune for me", "What is the best setting that we can afford?", tune.show),
+    "challenger": Tab("Challenger", "Are your own lists worth a test?", challenger.show),
     "people": Tab("Who gains", "Who gains, and who loses?", people.show),
     "items": Tab("Items", "Which items are shown more, and which less?", items.show),
     "credit": Tab("Credit", "What earns the gain?", credit.show),

@@ -29,7 +29,8 @@ def show(state: PageState) -> None:
     with listing:
         views.show(drawings["moves"](settings), "moves")
     with everyone:
-        views.show(effects_view(engine, settings), "effects")
+        controls.goal(state)
+        views.show(effects_view(engine, settings, state.aim), "effects")
         navigation.link(state, "compare", "See the full evidence")
         st.download_button(
             "Download this list",

@@ -7,17 +7,16 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.engine import Engine
 from core.errors import WundtError
-from core.evidence.assessment import BUDGET
+from core.evidence.verdict import verdict
 from core.figures.curve import CurvePicture
 from core.figures.effects import effects_view
+from core.figures.evidence.verdict import verdict_view
 from core.figures.lists import ListPicture
 from core.report.document import report_html
-from core.report.verdict import advise
-from core.report.views import duel_view, setting_facts, verdict_view
+from core.report.views import duel_view, setting_facts
 from core.scenarios import LONGEST_NAME, Scenario, Scenarios
 from core.settings import Settings
 
-from .compare_tabs.tune import PERCENTAGES
 from .ui import controls, navigation, shell, text, views
 from .ui.server import writable
 from .ui.state import PageState
@@ -44,18 +43,22 @@ def _describe(engine: Engine, user_id: str, settings: Settings) -> None:
 def _report(state: PageState) -> None:
     engine = state.engine
     settings = state.requested
-    verdict, options = st.columns([3.3, 1.1], gap="medium")
+    aim = state.aim
+    answer, options = st.columns([3, 1.3], gap="medium")
     with options:
-        budget = _budget(state)
-    with verdict:
-        views.show(verdict_view(advise(engine, settings, budget)), "verdict")
+        controls.goal(state)
+        controls.budget(state)
+    with answer:
+        with st.spinner("Judging this setting"):
+            found = verdict(engine, settings, aim)
+        views.show(verdict_view(found), "verdict")
     with options:
         user_ids = st.checkbox(
             "Include user ids", help="Otherwise the three example users are called A, B and C."
         )
         st.download_button(
             "Download the report",
-            lambda: report_html(engine, settings, budget, user_ids),
+            lambda: report_html(engine, settings, aim, user_ids),
             "wundt-report.html",
             "text/html",
             type="primary",
@@ -63,16 +66,6 @@ def _report(state: PageState) -> None:
             on_click="ignore",
             icon=":material/download:",
         )
-
-
-def _budget(state: PageState) -> float:
-    """Its select box. Returns the share of NDCG that may be lost."""
-    percent = state.params.get("budget", "")
-    if percent not in PERCENTAGES:
-        percent = f"{100 * BUDGET:g}"
-    label = "Accuracy that may be lost"
-    controls.pick(state, "budget", label, PERCENTAGES, percent, format_func="{}%".format)
-    return float(percent) / 100
 
 
 def _scenarios(state: PageState) -> None:
@@ -112,7 +105,7 @@ def _save_form(state: PageState, shelf: Scenarios) -> None:
         submitted = st.form_submit_button("Save")
     if submitted:
         try:
-            saved = shelf.save(name, state.user_id, state.choices)
+            saved = shelf.save(name, state.user_id, state.choices, state.aim)
         except WundtError as error:
             text.notice(str(error), "error")
         else:
@@ -134,7 +127,7 @@ def _duel(state: PageState, left: Scenario, right: Scenario) -> None:
     try:
         _, left_choices = left.resolve(engine)
         _, right_choices = right.resolve(engine)
-        duel = duel_view(engine, left_choices.settings, right_choices.settings)
+        duel = duel_view(engine, left_choices.settings, right_choices.settings, state.aim.goal)
     except WundtError:
         return  # The scenario's own side says what is wrong with it.
     views.show(duel, "duel")
@@ -154,11 +147,13 @@ def _scenario(
     engine = state.engine
     user, choices = scenario.resolve(engine)
     settings = choices.settings
+    aim = scenario.aim
     if reopen_place.button("Reopen", key=f"open_{side}"):
         # Not `navigation.go`, which would carry along dials that the scenario never turned.
         address = {"dataset": state.dataset, "user": scenario.user, **scenario.parameters}
-        st.switch_page(navigation.page("rerank"), query_params=address)
+        st.switch_page(navigation.page("rerank"), query_params=address | aim.parameters())
     _describe(engine, scenario.user, settings)
+    text.say(f"Goal: {aim.goal.title} · Budget {aim.percent}%", "small")
 
     person = engine.user(user)
     if not engine.curiosity.surprise.fault:
@@ -168,4 +163,4 @@ def _scenario(
     with listing:
         views.show(ListPicture(person, settings).brief(settings), f"{side}_top")
     with everyone:
-        views.show(effects_view(engine, settings), f"{side}_effects")
+        views.show(effects_view(engine, settings, aim), f"{side}_effects")

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
+from core.evidence.verdict import verdict
 from core.figures.bubble import bubble_view
 from core.figures.curve import CurvePicture
+from core.figures.evidence.verdict import stakes_view, verdict_view
 from core.figures.lists import ListPicture
 from core.figures.map import map_view
-from core.report.verdict import advise
-from core.report.views import stakes_view, verdict_view
 
 from .ui import navigation, shell, text, views
 from .ui.state import PageState
@@ -95,9 +95,9 @@ def _map(state: PageState, user: int) -> None:
 
 
 def _evidence(state: PageState, user: int) -> None:
-    advice = advise(state.engine, state.settings)
-    views.show(verdict_view(advice), "verdict")
-    views.show(stakes_view(advice), "stakes")
+    found = verdict(state.engine, state.requested, state.aim)
+    views.show(verdict_view(found), "verdict")
+    views.show(stakes_view(found), "stakes")
     navigation.link(state, "compare", "Let Wundt look for a better setting", tab="tune")
 
 
@@ -140,7 +140,7 @@ STOPS = [
     Stop(
         "The evidence",
         "One user proves nothing. So Wundt hides some of everyone's choices, and checks whether "
-        "the new lists find more of the lesser-known ones that people liked, and what that costs "
+        "the new lists find more of the unusual ones that people liked, and what that costs "
         "in accuracy. As in a drug trial, the new lists have to beat a placebo. This is the "
         "answer for the present setting.",
         _evidence,

@@ -19,6 +19,7 @@ from . import (
     server,
     tune,
     user,
+    verdict,
 )
 from .dials import with_dial_flags
 from .output import plain
@@ -41,6 +42,7 @@ COMMANDS = (
     evidence.check,
     evidence.paper,
     tune.tune,
+    verdict.verdict,
     export.export,
     journey.journey,
     report.report,

@@ -6,18 +6,18 @@ from typing import Annotated
 import typer
 
 from ..data.writing import replacing
-from ..evidence.assessment import BUDGET
+from ..evidence.goals import BUDGET, DEFAULT_GOAL, Aim
 from ..pipeline.stages import StageId
+from .aims import Budget, GoalName
 from .dials import Dials, Name, opened
 from .output import check_destination, note, watching
-
-Budget = Annotated[float, typer.Option(help="The percentage of NDCG that may be lost.")]
 
 
 def report(
     name: Name,
     out: Annotated[Path, typer.Argument(help="An .html file.")],
     dials: Dials,
+    goal: GoalName = DEFAULT_GOAL,
     budget: Budget = 100 * BUDGET,
     user_ids: Annotated[
         bool, typer.Option("--user-ids", help="Name the three example users by their ids.")
@@ -28,12 +28,13 @@ def report(
     from ..report.document import report_html
 
     check_destination(out, "a report", ".html", ".htm")
+    aim = Aim.read(goal, budget)
     engine, choices = opened(name, dials)
     map_stage = StageId("map", choices.settings.embedder)
     if map_stage in engine.stages:
         with watching() as watch:
             engine.ensure_built([map_stage], watch)
-    page = report_html(engine, choices.settings, budget / 100, user_ids)
+    page = report_html(engine, choices.settings, aim, user_ids)
     with replacing(out) as draft:
         draft.write_text(page, encoding="utf-8")
     note(f"Wrote the report to {out}.")

@@ -8,47 +8,50 @@ from ..errors import WundtError
 from ..evaluation.metrics import METRICS
 from ..evaluation.protocols import parse_protocol
 from ..evidence import tuning
-from ..evidence.assessment import BUDGET
 from ..evidence.conditions import conditions
-from ..ranking.dials import LIST_LENGTH
+from ..evidence.goals import BUDGET, DEFAULT_GOAL, Aim
+from ..ranking.dials import DECAY, LIST_LENGTH
 from ..ranking.rules import RULES
 from ..settings import dial_keys
+from .aims import Budget, GoalName, print_verdict
 from .dials import Dials, Name, opened
 from .evidence import ProtocolName
 from .output import Json, print_json, print_table, say
 
-Goal = Annotated[str, typer.Option("--maximise", "--maximize", help=f"Of {', '.join(METRICS)}.")]
-Budget = Annotated[float, typer.Option(help="The percentage of NDCG that may be lost.")]
-Seed = Annotated[int, typer.Option(min=0, help="Decides which half of the users is tuned on.")]
+Seed = Annotated[int, typer.Option(min=0, help="Deals the folds. Pages and reports use 0.")]
 
 
 def tune(
     name: Name,
     dials: Dials,
-    goal: Goal = "discoveries",
+    goal: GoalName = DEFAULT_GOAL,
     budget: Budget = 100 * BUDGET,
     seed: Seed = 0,
     protocol: ProtocolName = "full",
     as_json: Json = False,
 ) -> None:
-    """Find the setting that improves a metric most within a budget.
+    """Find the settings that serve a goal best within a budget.
 
-    Without --rule, every rule is tried.
+    Without --rule, every rule and baseline competes.
     """
     protocol = parse_protocol(protocol)
+    aim = Aim.read(goal, budget)
     _refuse_swept_dials(dials)
     engine, choices = opened(name, dials)
-    metric = goal.lower().replace("-", "_")
     rule = dials.get("rule")
-    tuned = tuning.tune(engine, choices.settings, metric, budget / 100, rule, seed, protocol)
+    tuned = tuning.tune(engine, choices.settings, aim, rule=rule, protocol=protocol, seed=seed)
     measured_on = conditions(engine, choices.settings, protocol)
     if as_json:
         print_json({**tuned.document(), "protocol": protocol, "conditions": measured_on})
         return
-    say(tuned.words())
-    if tuned.settings.rule != "base":
-        _print_details(tuned)
-    say(f"{measured_on} {tuned.tried} settings were tried on {tuned.tuned_on:,} of them.")
+    say(f"{tuned.words()}\n")
+    if tuned.best is not tuned.backbone:
+        print_verdict(tuned.best.verdict)
+        say("")
+    if tuned.proposals:
+        rows = [_row(proposal, engine.default_decay) for proposal in tuned.proposals]
+        print_table(rows, rows[0])
+    say(f"\n{tuned.tried:,} settings were tried. {measured_on}")
 
 
 def _refuse_swept_dials(given: Dials) -> None:
@@ -57,18 +60,26 @@ def _refuse_swept_dials(given: Dials) -> None:
     if swept:
         raise WundtError(
             f"`tune` chooses {' and '.join(swept)} itself. "
-            "Use `compare` to judge a setting of your own."
+            "Use `verdict` to judge a setting of your own."
         )
 
 
-def _print_details(tuned: tuning.Tuned) -> None:
-    say(f"{tuned.assessment.verdict.words()}\n{tuned.placebo_words()}\n")
-    rows = [
-        {"metric": name, "backbone": found.baseline, "chosen": found.value, "change": found.words()}
-        for name, found in tuned.assessment.differences.items()
+def _row(proposal: tuning.Proposal, default_decay: float) -> dict[str, str]:
+    settings = proposal.settings
+    verdict = proposal.verdict
+    flags = [f"--rule {settings.rule}"]
+    for dial in RULES[settings.rule].dials:
+        if dial != DECAY or settings.decay != default_decay:
+            flags.append(f"--{dial.flag} {settings.dials[dial.name]}".removesuffix(".0"))
+    side_effects = [
+        f"{METRICS[name].phrase} {change.relative:+.0%}"
+        for name, change in verdict.guards.items()
+        if change.direction
     ]
-    print_table(rows, rows[0])
-    for name, rival in tuned.rivals.items():
-        if name != tuning.PLACEBO:
-            title = RULES[name].title
-            say(f"Against {title} tuned alike ({rival.settings.words()}): {rival.lead.words()}.")
+    return {
+        "setting": " ".join(flags),
+        "verdict": verdict.answer.value,
+        METRICS[verdict.goal.metric].phrase: verdict.gain.words(),
+        "accuracy": verdict.accuracy.cost.words(),
+        "clear side effects": ", ".join(side_effects) or "none",
+    }

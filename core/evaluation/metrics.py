@@ -46,6 +46,11 @@ class Metric:
     needs: tuple[Need, ...] = ()
     lower_is_better: bool = False
 
+    @property
+    def phrase(self) -> str:
+        """The title within a sentence."""
+        return self.title if self.title.isupper() else self.title.lower()
+
     def lack(self, candidates: Candidates) -> str | None:
         """Why this cannot be measured on these candidates, or None when it can."""
         lack = needs.first_lack(self.needs, candidates)

@@ -54,7 +54,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class NonInferiority:
     """Whether a loss stays within `budget`, a share of the baseline."""
 
     answer: Literal["within budget", "over budget", "cannot tell"]
@@ -62,20 +62,6 @@ class Verdict:
     cost: Difference
     users_needed: int | None = None
     """Only for 'cannot tell'."""
-
-    def words(self) -> str:
-        if math.isnan(self.cost.low):
-            return "Cannot tell: too few users have a liked held-out item."
-        text = (
-            f"{self.answer.capitalize()}: NDCG changes by {self.cost.words()}; "
-            f"the limit is −{100 * self.budget:g}%."
-        )
-        if self.users_needed:
-            text += (
-                f" Telling would take about {self.users_needed:,} users with a liked item, "
-                f"not {self.cost.users:,}."
-            )
-        return text
 
 
 def paired(values: Array, baseline: Array) -> Difference:
@@ -141,23 +127,15 @@ def _fieller(change: float, base: float, covariance: Array, t: float) -> tuple[f
     return float((b - reach) / a), float((b + reach) / a)
 
 
-def non_inferiority(values: Array, baseline: Array, budget: float) -> Verdict:
+def non_inferiority(values: Array, baseline: Array, budget: float) -> NonInferiority:
     """Is mean(values) ≥ (1 − budget)·mean(baseline)? Only the whole 95% interval can say."""
     cost = paired(values, baseline)
     margin = paired(values, (1 - budget) * baseline)
     if margin.low >= 0 and cost.baseline > 0:
-        return Verdict("within budget", budget, cost)
+        return NonInferiority("within budget", budget, cost)
     if margin.high < 0:
-        return Verdict("over budget", budget, cost)
-    return Verdict("cannot tell", budget, cost, margin.users_needed)
-
-
-def standard_error(values: Array) -> float:
-    """Of the mean; infinite with fewer than two values."""
-    known = values[~np.isnan(values)]
-    if len(known) < 2:
-        return math.inf
-    return float(known.std(ddof=1)) / math.sqrt(len(known))
+        return NonInferiority("over budget", budget, cost)
+    return NonInferiority("cannot tell", budget, cost, margin.users_needed)
 
 
 def holm(p: Array) -> Array:

@@ -6,21 +6,27 @@ from itertools import product
 
 import numpy as np
 
+from .. import arrays
 from ..arrays import Array
 from ..cohort import Cohort
 from ..engine import Engine
-from ..evaluation.metrics import METRICS
+from ..evaluation.judging import JudgedLists
+from ..evaluation.metrics import METRICS, Exposure, Metric
 from ..evaluation.protocols import Protocol
 from ..ranking.candidates import Candidates
 from ..ranking.dials import DECAY, DialValues
 from ..ranking.rule import Rule
 from ..ranking.rules import RULES
 from ..settings import Settings
-from .significance import NEGLIGIBLE, standard_error
+from .goals import Goal
+from .significance import NEGLIGIBLE
 from .threads import side_by_side
 
 DECAY_FACTORS = (1, 0.25, 4)
 """λ is tried at the stops nearest to these multiples of its default."""
+MARGIN = 2.8
+"""The standard errors by which a chosen setting clears the budget. The verdict asks for 1.96, and a
+setting with 0.84 more passes that four times in five."""
 DIALS_BESIDE_DECAY = 2
 """λ is varied together with a rule's first two other dials, only where any later ones are zero."""
 
@@ -32,8 +38,8 @@ class Sweep:
     settings: list[Settings]
     values: dict[str, Array]
     """By metric, one value per setting."""
-    errors: Array
-    """For each setting, the standard error of its change in NDCG."""
+    errors: dict[str, Array]
+    """By metric, the standard error of each setting's change; NaN for no mean over users."""
     protocol: Protocol = "full"
 
     def front(self, first: str, second: str, among: Array | None = None) -> Array:
@@ -52,17 +58,24 @@ class Sweep:
         best_earlier = np.maximum.accumulate([-np.inf, *y[points]])[:-1]
         return points[y[points] > best_earlier]
 
-    def best(self, goal: str, budget: float, among: Array) -> int:
-        """The best `goal` for at most this share of NDCG; failing all, the backbone.
+    def best(self, goal: Goal, budget: float) -> int:
+        """The best for the goal, for at most this share of NDCG; failing all, the backbone.
 
-        Of equals it is the most accurate. The budget must hold with one standard error to spare,
-        since of hundreds of settings some only look cheap.
+        Of equals it is the most accurate. The budget must hold with a margin, since of hundreds of
+        settings some only look cheap. No guard may fall by more than a standard error.
         """
         ndcg = self.values["ndcg"]
-        affordable = ndcg - self.errors >= (1 - budget) * ndcg[0]
-        improves = better_sign(goal) * (self.values[goal] - self.values[goal][0]) > NEGLIGIBLE
-        front = self.front(goal, "ndcg", among & affordable & improves)
+        qualifies = ndcg - MARGIN * self.errors["ndcg"] >= (1 - budget) * ndcg[0]
+        qualifies &= self.gains(goal.metric) > NEGLIGIBLE
+        for guard in goal.guards:
+            # Written so that a guard that cannot be measured, being NaN, bars nothing.
+            qualifies &= ~(self.gains(guard) < -self.errors[guard] - NEGLIGIBLE)
+        front = self.front(goal.metric, "ndcg", qualifies)
         return int(front[0]) if len(front) else 0
+
+    def gains(self, metric: str) -> Array:
+        """How much each setting improves on the backbone."""
+        return better_sign(metric) * (self.values[metric] - self.values[metric][0])
 
     def of(self, *rules: str) -> Array:
         """A mask of the first backbone's settings under these rules."""
@@ -148,17 +161,61 @@ def sweep(
     names: Iterable[str] = METRICS,
 ) -> Sweep:
     """`tried` starts with the backbone's own order, at the λ that all are measured at."""
+    everyone = np.ones((1, len(cohort.users)), bool)
+    return sweep_groups(cohort, tried, everyone, protocol, names)[0]
+
+
+def sweep_groups(
+    cohort: Cohort,
+    tried: Sequence[Settings],
+    groups: Array,
+    protocol: Protocol = "full",
+    names: Iterable[str] = METRICS,
+) -> list[Sweep]:
+    """A sweep for each row of `groups`, a (groups, users) mask. Each setting is ranked once."""
     names = list(dict.fromkeys(["ndcg", *names]))
-    ndcg = METRICS["ndcg"]
-    baseline = ndcg.values(cohort.judge(tried[0], protocol))
+    backbone = cohort.judge(tried[0], protocol)
+    members = groups.astype(float)
 
-    def error_and_values(settings: Settings) -> list[float]:
+    def measure(settings: Settings) -> list[tuple[Array, Array]]:
         judged = cohort.judge(settings, protocol, decay=tried[0].decay)
-        error = standard_error(ndcg.values(judged) - baseline)
-        return [error, *(METRICS[name].value(judged) for name in names)]
+        return [_values_and_errors(METRICS[name], judged, backbone, members) for name in names]
 
-    errors, *values = np.array(side_by_side(error_and_values, tried)).T
-    return Sweep(list(tried), dict(zip(names, values, strict=True)), errors, protocol)
+    # From (settings, metrics, value or error, groups) to the reverse.
+    measured = np.array(side_by_side(measure, tried)).T
+    return [
+        Sweep(
+            settings=list(tried),
+            values=dict(zip(names, values, strict=True)),
+            errors=dict(zip(names, errors, strict=True)),
+            protocol=protocol,
+        )
+        for values, errors in measured
+    ]
+
+
+def _values_and_errors(
+    metric: Metric, judged: JudgedLists, backbone: JudgedLists, members: Array
+) -> tuple[Array, Array]:
+    """For each group, the metric and the standard error of its change from the backbone."""
+    if metric.overall:
+        return metric.overall(_exposure(judged, members)), np.full(len(members), np.nan)
+    values = metric.values(judged)
+    changes = values - metric.values(backbone)
+    terms = np.array([values, changes, changes**2])
+    known = ~np.isnan(terms)
+    counts = known @ members.T
+    value, change, square = arrays.ratio(np.where(known, terms, 0) @ members.T, counts)
+    variance_of_mean = arrays.ratio(np.maximum(square - change**2, 0), counts[1] - 1)
+    return value, np.sqrt(variance_of_mean)
+
+
+def _exposure(judged: JudgedLists, members: Array) -> Exposure:
+    lists = judged.lists
+    people = np.nonzero(lists.filled)[0]
+    items = lists.items[lists.filled]
+    counts = [np.bincount(items, group[people], len(judged.dataset.items)) for group in members]
+    return Exposure(np.array(counts), members @ (lists.lengths > 0), judged.k, judged.dataset)
 
 
 def trade_offs(

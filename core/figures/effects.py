@@ -1,5 +1,6 @@
 """What a setting does for all users, in brief."""
 
+from collections.abc import Mapping
 from html import escape
 
 import numpy as np
@@ -8,46 +9,72 @@ from ..engine import Engine
 from ..evaluation.judging import JudgedLists
 from ..evaluation.metrics import METRICS, Metric
 from ..evidence.assessment import differences
+from ..evidence.goals import DEFAULT_AIM, Aim
 from ..evidence.significance import Difference
+from ..evidence.sweep import better_sign
 from ..pipeline.stages import StageId
 from ..ranking.candidates import MIN_HISTORY
 from ..settings import Settings
 from .evidence.marks import size
 from .theme import View, count
 
-SHOWN = {
-    "ndcg": "Accuracy (NDCG)",
-    "discoveries": "Discoveries",
-    "stretch_share": "In the stretch band",
-    "unexpectedness": "Unexpectedness",
-}
+STEERED = ("stretch_share", "unexpectedness")
+"""These show that θ and α acted. They are no benefit in themselves."""
 _DIRECTIONS = {1: "▲ a clear rise", -1: "▼ a clear fall", 0: "could be chance"}
+_ARROWS = {1: "▲", -1: "▼", 0: ""}
 
 
-def effects_view(engine: Engine, settings: Settings) -> View:
-    """Four metrics against the backbone. A change is called one only if it is significant."""
+def effects_view(engine: Engine, settings: Settings, aim: Aim = DEFAULT_AIM) -> View:
+    """The goal's metric, accuracy and the rest of breadth, against the backbone.
+
+    A change is called one only if it is significant.
+    """
     own = engine.panel.judge(settings)
     base = engine.panel.judge(settings.but(rule="base"))
+    goal = aim.goal.on(own.candidates)
+    titles = {goal.metric: METRICS[goal.metric].title, "ndcg": "Accuracy (NDCG)"}
+    changes = differences(own, base, [*titles, *goal.guards, *STEERED])
+    measured = {name: change for name, change in changes.items() if change.users}
     tiles = "".join(
-        _tile(SHOWN[name], METRICS[name], change)
-        for name, change in differences(own, base, SHOWN).items()
-        if change.users
+        _tile(title, METRICS[name], measured.pop(name))
+        for name, title in titles.items()
+        if name in measured
     )
-    html = f'<p class="w-label">For all users</p><div class="w-effects w-on-release">{tiles}</div>'
+    html = (
+        '<p class="w-label">For all users</p>'
+        f'<div class="w-effects w-on-release">{tiles}<div>{change_rows(measured)}</div></div>'
+    )
     return View(html=html, note=_note(engine, settings, own))
 
 
+def change_rows(changes: Mapping[str, Difference]) -> str:
+    """HTML with a short line for each metric. Only a clear change has an arrow."""
+    rows = []
+    for name, change in changes.items():
+        metric = METRICS[name]
+        style = {1: "w-better", 0: "", -1: "w-worse"}[change.direction * better_sign(name)]
+        rows.append(
+            f'<div title="{_hover(metric, change)}"><dt>{metric.title}</dt>'
+            f'<dd class="{style}">{_ARROWS[change.direction]} {size(change)}</dd></div>'
+        )
+    return f'<dl class="w-changes">{"".join(rows)}</dl>'
+
+
 def _tile(title: str, metric: Metric, change: Difference) -> str:
-    verdict = f"{size(change)}, {_DIRECTIONS[change.direction]}"
+    summary = f"{size(change)}, {_DIRECTIONS[change.direction]}"
     if change.low == change.high == 0:
-        verdict = "No change"
+        summary = "No change"
     return (
-        f'<div title="{escape(metric.summary)} Change: {change.words()}.">'
+        f'<div title="{_hover(metric, change)}">'
         f'<p class="w-small">{title}</p>'
         f"<b>{change.value:{metric.style}}</b>"
         f'<span class="w-value">was {change.baseline:{metric.style}}</span>'
-        f'<p class="w-small">{verdict}</p></div>'
+        f'<p class="w-small">{summary}</p></div>'
     )
+
+
+def _hover(metric: Metric, change: Difference) -> str:
+    return f"{escape(metric.summary)} Change: {change.words()}."
 
 
 def _note(engine: Engine, settings: Settings, judged: JudgedLists) -> str:

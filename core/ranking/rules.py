@@ -26,7 +26,7 @@ RULES = {
         signals=(UNEXPECTEDNESS, STRETCH, GRADUAL_RARITY, BREADTH),
         picker=variety.VARIED,
         defaults={"alpha": 0.05, "theta": 0.1},
-        swept={"alpha": (0, 0.05, 0.25), "theta": (0, 0.1, 0.5), "gamma": (0, 0.5, 1, 1.5)},
+        swept={"alpha": (0.05, 0.25), "theta": (0.1, 0.5), "gamma": (0, 0.5, 1, 1.5)},
     ),
     "blend": Rule(
         "Blend",
@@ -40,6 +40,7 @@ RULES = {
         "The blend, plus γ for less popular items, picks the list; the backbone puts it in order.",
         signals=(UNEXPECTEDNESS, STRETCH, RARITY),
         picker=picking.SHORTLIST,
+        swept={"alpha": (0, 0.25, 0.5, 1), "theta": (0, 0.5, 1)},
     ),
     "fu-niu": Rule(
         "Fu & Niu",
@@ -93,6 +94,7 @@ RULES = {
         "Gives the list the same mix of labels as the history.",
         base=bases.TRADED_SCORE,
         picker=calibration.CALIBRATED,
+        swept={"tradeoff": (0.1, 0.3, 0.5, 0.7, 0.9, 1)},
         needs=(needs.main_labels,),
     ),
     "reserved-slot": Rule(

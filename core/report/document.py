@@ -13,18 +13,19 @@ from ..data import sample
 from ..engine import Engine
 from ..errors import WundtError
 from ..evaluation.metrics import METRICS
-from ..evidence.assessment import BUDGET
 from ..evidence.conditions import caveat, conditions
+from ..evidence.goals import DEFAULT_AIM, Aim
+from ..evidence.verdict import verdict
 from ..figures import evidence
 from ..figures.curve import CurvePicture
+from ..figures.evidence.verdict import changes_view, stakes_view, verdict_view
 from ..figures.lists import ListPicture
 from ..figures.map import map_view
 from ..figures.theme import FONT, STYLESHEET, View
 from ..pipeline.stages import StageId
 from ..ranking.rules import RULES
 from ..settings import Settings
-from .verdict import SHOWN, advise
-from .views import changes_view, setting_facts, stakes_view, verdict_view
+from .views import setting_facts
 
 EXAMPLE_WORDS = {
     "typical": "a typical user",
@@ -40,11 +41,11 @@ class Portrait:
 
 
 def report_html(
-    engine: Engine, settings: Settings, budget: float = BUDGET, user_ids: bool = False
+    engine: Engine, settings: Settings, aim: Aim = DEFAULT_AIM, user_ids: bool = False
 ) -> str:
     """Without `user_ids`, no id is read at all: users are called A, B and C."""
     dataset = engine.dataset
-    advice = advise(engine, settings, budget)
+    found = verdict(engine, settings, aim)
     examples = _contrasting_users(engine, settings)
     users = list(examples)
     names = dataset.user_ids(users) if user_ids else ["A", "B", "C"]
@@ -57,16 +58,15 @@ def report_html(
         dataset=engine.name,
         today=f"{today.day} {today:%B %Y}",
         size=f"{len(dataset.users):,} users and {dataset.facts.n_catalogue:,} items",
-        verdict=verdict_view(advice),
-        per_group=advice.per_group,
+        verdict=verdict_view(found),
         caveat=caveat(engine, settings, settings.backbone),
         facts=setting_facts(engine, settings),
         rule=RULES[settings.rule].summary,
-        evidence=[stakes_view(advice), changes_view(advice)],
+        evidence=[stakes_view(found), changes_view(found)],
         portraits=portraits,
         map=_map(engine, settings, users[0]),
         mapped=f"user {names[0]}",
-        metrics=[METRICS[name] for name in SHOWN],
+        metrics=[METRICS[name] for name, change in found.differences.items() if change.users],
         conditions=conditions(engine, settings),
         credit=_credit(engine),
         style=f"body{{font-family:{FONT}}}{STYLESHEET}{evidence.STYLESHEET}",

@@ -49,18 +49,20 @@ def dials(state: PageState) -> None:
 
 
 def protocol_row(state: PageState, free: int) -> tuple[Protocol, Sequence[DeltaGenerator]]:
-    """A row of `free` empty columns, then K and the protocol. Returns the protocol and the former.
-
-    The protocol is this page's own parameter, so links do not carry it to any other.
-    """
+    """A row of `free` empty columns, then K and the protocol. Returns it and the former."""
     places = st.container(key="judging").columns(5, gap="small")
     with places[free]:
         controls.list_length(state)
     with places[free + 1]:
-        protocol = controls.pick(
-            state, "protocol", "Protocol", PROTOCOLS, format_func=str.capitalize, help=PROTOCOL_HELP
-        )
+        protocol = pick_protocol(state)
     return protocol, places[:free]
+
+
+def pick_protocol(state: PageState) -> Protocol:
+    """The protocol is this page's own parameter, so links do not carry it to any other."""
+    return controls.pick(
+        state, "protocol", "Protocol", PROTOCOLS, format_func=str.capitalize, help=PROTOCOL_HELP
+    )
 
 
 def show_caveat(state: PageState, protocol: Protocol) -> None:

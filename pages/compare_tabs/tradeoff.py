@@ -27,14 +27,15 @@ def show(state: PageState) -> None:
         up = shared.pick_metric(state, "accuracy", "Accuracy", "ndcg", ACCURACY)
     with right:
         others = [name for name in METRICS if name != up]
-        across = shared.pick_metric(state, "goal", "Against", "discoveries", others)
+        goal = state.aim.goal.on(engine.panel.candidates(settings))
+        across = shared.pick_metric(state, "against", "Against", goal.metric, others)
     shared.show_caveat(state, protocol)
     plain = untuned(engine, settings)
     with st.spinner("Trying every setting"):
         swept = _sweep(engine, plain, tuple(baseline_backbones(engine, plain)), protocol)
     present = engine.panel.judge(settings, protocol, decay=plain.decay)
     here = (METRICS[across].value(present), METRICS[up].value(present))
-    view = trade_off_view(engine, swept, across, up, here)
+    view = trade_off_view(engine, swept, across, up, here, state.aim.budget)
     views.show(view, "tradeoff", on_click=lambda index: shared.adopt(state, swept.settings[index]))
     text.say(conditions(engine, settings, protocol), "small")
 

@@ -1,79 +1,67 @@
-"""The best setting within a budget of accuracy."""
+"""The best settings for the goal, within a budget of accuracy."""
 
 import streamlit as st
 
-from core.caching import memoized
-from core.evaluation.metrics import METRICS
-from core.evidence.assessment import BUDGET
 from core.evidence.conditions import conditions
-from core.evidence.sweep import untuned
-from core.evidence.tuning import Tuned, tune
-from core.figures.evidence.marks import size
-from core.figures.evidence.tuned import costs_view, gains_view
+from core.evidence.tuning import PROPOSALS, Proposal, Tuned, tune
+from core.figures.evidence.tuned import backbone_view, proposal_view
+from core.figures.evidence.verdict import verdict_view
 
 from ..ui import controls, navigation, text, views
 from ..ui.state import PageState
 from . import shared
 
-PERCENTAGES = ("0.5", "1", "2", "3", "5", "10", "20")
-_remembered_tune = memoized(16)(tune)
-
 
 def show(state: PageState) -> None:
     engine = state.engine
-    protocol, (left, right) = shared.protocol_row(state, free=2)
-    percent = state.params.get("budget", "")
-    if percent not in PERCENTAGES:
-        percent = f"{100 * BUDGET:g}"
-    with left:
-        controls.pick(
-            state,
-            "budget",
-            "Lose at most",
-            PERCENTAGES,
-            percent,
-            format_func="{}% of NDCG".format,
-            help="How much of the backbone's accuracy you can afford to give up.",
-        )
-    with right:
-        goal = shared.pick_metric(state, "goal", "And improve", "discoveries", METRICS)
-    plain = untuned(engine, state.settings)
-    with st.spinner("Trying every setting on half of the users"):
-        tuned = _remembered_tune(engine, plain, goal, float(percent) / 100, protocol=protocol)
+    goal, budget, length, protocol_place = st.container(key="judging").columns([1.8, 1.3, 1, 1])
+    with goal:
+        controls.goal(state)
+    with budget:
+        controls.budget(state)
+    with length:
+        controls.list_length(state)
+    with protocol_place:
+        protocol = shared.pick_protocol(state)
+    with st.spinner("Trying every rule"):
+        # As requested, and not as built so far: the report will judge nothing less.
+        tuned = tune(engine, state.requested, state.aim, protocol=protocol)
     shared.show_caveat(state, protocol)
     text.say(tuned.words(), "takeaway")
-    if tuned.settings.rule != "base":
-        _details(state, tuned, percent)
+    proposals = [*tuned.proposals, tuned.backbone]
+    places = st.columns(PROPOSALS + 1, gap="small")
+    for place, proposal in zip(places, proposals, strict=False):
+        with place, st.container(border=True, gap="xsmall"):
+            _card(state, tuned, proposal)
+
+    in_use = (each for each in tuned.proposals if shared.in_use(state, each.settings))
+    explained = next(in_use, tuned.best)
+    if explained is not tuned.backbone:
+        text.say(explained.settings.words(), "takeaway")
+        views.show(verdict_view(explained.verdict), "verdict")
     text.say(
-        f"{tuned.tried:,} settings were tried on {tuned.tuned_on:,} users; every figure here is "
-        f"for the other {tuned.reported_on:,}. {conditions(engine, plain, protocol)}",
+        f"{tuned.tried:,} settings of {len(tuned.rules)} rules were tried. Changes are from the "
+        f"backbone, with 95% intervals. {conditions(engine, tuned.backbone.settings, protocol)}",
         "small",
     )
 
 
-def _details(state: PageState, tuned: Tuned, percent: str) -> None:
-    assessment = tuned.assessment
-    figures, action = st.columns([3.4, 1], vertical_alignment="center")
-    with figures:
-        names = dict.fromkeys([tuned.goal, "ndcg"])
-        changes = [(size(assessment.differences[name]), METRICS[name].title) for name in names]
-        answer = (assessment.verdict.answer.capitalize(), f"Is the loss within {percent}%?")
-        text.facts([*changes, answer])
-    with action:
-        if shared.in_use(state, tuned.settings):
-            navigation.link(state, "share", "In use. Get its report", budget=percent)
-        else:
-            st.button(
-                "Use this setting",
-                type="primary",
-                width="stretch",
-                on_click=shared.adopt,
-                args=(state, tuned.settings),
-            )
-    st.space("xsmall")
-    gains, costs = st.columns(2, gap="large")
-    with gains:
-        views.show(gains_view(tuned), "gains")
-    with costs:
-        views.show(costs_view(tuned), "costs")
-    st.space("xsmall")
+def _card(state: PageState, tuned: Tuned, proposal: Proposal) -> None:
+    settings = proposal.settings
+    if proposal is tuned.backbone:
+        views.show(backbone_view(proposal), "proposal_base")
+        label = "Keep the backbone"
+    else:
+        views.show(proposal_view(proposal), f"proposal_{settings.rule}")
+        label = "Use this setting"
+    if shared.in_use(state, settings):
+        navigation.link(state, "share", "In use. Get its report")
+        return
+    st.button(
+        label,
+        key=f"use_{settings.rule}",
+        type="primary" if proposal is tuned.best else "secondary",
+        width="stretch",
+        on_click=shared.adopt,
+        args=(state, settings),
+    )

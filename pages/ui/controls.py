@@ -7,12 +7,14 @@ import streamlit as st
 
 from core.closures import CLOSURES
 from core.engine import Engine
+from core.evidence.goals import GOALS, goal_named
 from core.ranking.dials import LIST_LENGTH
 from core.ranking.rules import RULES
 from core.settings import SELECTORS
 
 from .state import PageState
 
+PERCENTAGES = ("0", "0.5", "1", "2", "3", "5", "10", "20")
 FAMILIARITY_TITLES = {"today": "Today", "then": "Then (as published)"}
 
 
@@ -74,6 +76,34 @@ def list_length(state: PageState) -> None:
     stops = state.engine.stops(LIST_LENGTH, state.requested)
     pick(
         state, LIST_LENGTH.name, LIST_LENGTH.title, stops, state.requested.k, help=LIST_LENGTH.help
+    )
+
+
+def goal(state: PageState) -> None:
+    """The select box of the goal. Only a link leads to a goal that is a bare metric."""
+    present = state.aim.goal_name
+    pick(
+        state,
+        "goal",
+        "Goal",
+        list(dict.fromkeys([*GOALS, present])),
+        present,
+        format_func=lambda name: goal_named(name).title,
+        help="What counts as a gain. In any case, no other measure of breadth may clearly fall.",
+    )
+
+
+def budget(state: PageState) -> None:
+    """The select box of the budget."""
+    present = state.aim.percent
+    pick(
+        state,
+        "budget",
+        "Accuracy that may be lost",
+        sorted({*PERCENTAGES, present}, key=float),
+        present,
+        format_func="{}%".format,
+        help="The share of the backbone's NDCG that you can afford to give up.",
     )
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 from core.cohort import Cohort
 from core.engine import Engine
 from core.errors import NotBuilt, WundtError
+from core.evidence.goals import DEFAULT_AIM, Aim
 from core.pipeline.stages import StageId
 from core.settings import SELECTORS, Choices, Settings, dial_keys, read_dials
 
@@ -47,6 +48,19 @@ class PageState:
         return self.engine.as_built(self.requested)
 
     @cached_property
+    def aim(self) -> Aim:
+        """The goal and the budget. One that makes no sense is complained about, and left out."""
+        sound = {}
+        for name, value in _aim_params(self.params).items():
+            try:
+                Aim.read(**{name: value})
+            except WundtError as error:
+                self.complaints.append(f"{error} The link's {name} is ignored.")
+            else:
+                sound[name] = value
+        return Aim.read(**sound)
+
+    @cached_property
     def user(self) -> int:
         """The user's index; a typical user's unless one is chosen."""
         dataset = self.engine.dataset
@@ -68,8 +82,13 @@ class PageState:
         return self.engine.user(self.user)
 
     def link(self, **changes: Any) -> dict[str, str]:
-        """Parameters that carry the dataset, user and choices to another page, with `changes`."""
-        carried = {**_choice_params(self.params), "dataset": self.dataset, "user": self._user_id}
+        """Parameters that carry the dataset, user, choices and aim elsewhere, with `changes`."""
+        carried = {
+            **_choice_params(self.params),
+            **_aim_params(self.params),
+            "dataset": self.dataset,
+            "user": self._user_id,
+        }
         return self._changed(carried, changes)
 
     def set(self, **changes: Any) -> None:
@@ -83,8 +102,8 @@ class PageState:
         st.query_params.from_dict(self._changed(present, changes))
 
     def open_dataset(self, name: str) -> None:
-        """Users and choices belong to a dataset, so they are left behind."""
-        st.query_params.from_dict({"dataset": name})
+        """Users and choices belong to a dataset, so they are left behind. The aim does not."""
+        st.query_params.from_dict({"dataset": name, **_aim_params(st.query_params.to_dict())})
 
     def _read_choices(self, params: Mapping[str, Any]) -> Choices:
         """A parameter that makes no sense is complained about, and left at its default."""
@@ -118,3 +137,7 @@ class PageState:
 def _choice_params(params: Mapping[str, Any]) -> dict[str, Any]:
     names = {*SELECTORS, *dial_keys()}
     return {name: value for name, value in params.items() if name in names}
+
+
+def _aim_params(params: Mapping[str, str]) -> dict[str, str]:
+    return {name: params[name] for name in DEFAULT_AIM.parameters() if name in params}

@@ -8,7 +8,6 @@ import numpy as np
 from ...arrays import Array
 from ...engine import Engine
 from ...evaluation.metrics import METRICS
-from ...evidence.assessment import BUDGET
 from ...evidence.sweep import Sweep, better_sign
 from ...palette import BACKBONE, LOSS
 from ...ranking.rules import RULES
@@ -31,7 +30,7 @@ class _Method:
 
 
 def trade_off_view(
-    engine: Engine, swept: Sweep, across: str, up: str, here: tuple[float, float]
+    engine: Engine, swept: Sweep, across: str, up: str, here: tuple[float, float], budget: float
 ) -> View:
     """`here` is the present setting's (across, up). A point's `customdata` is its sweep index."""
     for name in (up, across):
@@ -87,7 +86,7 @@ def trade_off_view(
         "The best of so many looks better than it is: "
         "“Tune for me” reports on users who took no part in the choice."
     )
-    return View(_best_buy(swept, across, up, methods), figure, note=note)
+    return View(_best_buy(swept, across, up, methods, budget), figure, note=note)
 
 
 def _method(engine: Engine, settings: Settings, plain: Settings) -> _Method:
@@ -137,10 +136,10 @@ def _level(y: float) -> dict[str, Any]:
     }
 
 
-def _best_buy(swept: Sweep, across: str, up: str, methods: list[_Method]) -> str:
+def _best_buy(swept: Sweep, across: str, up: str, methods: list[_Method], budget: float) -> str:
     x = swept.values[across]
     y = swept.values[up]
-    affordable = y >= (1 - BUDGET) * y[0]
+    affordable = y >= (1 - budget) * y[0]
     kinds = np.array([method.kind for method in methods])
     gains = []
     for kind in ("rule", "baseline"):
@@ -151,7 +150,7 @@ def _best_buy(swept: Sweep, across: str, up: str, methods: list[_Method]) -> str
         if better_sign(across) * (x[best] - x[0]) > 0:
             change = signed(x[best] / x[0] - 1, ".0%") if x[0] else signed(x[best], ".3f")
             gains.append(f"{change} with the best {kind}, {methods[best].title}")
-    budget = f"Within {BUDGET:.0%} of the backbone's {METRICS[up].title}"
+    within = f"Within {100 * budget:g}% of the backbone's {METRICS[up].title}"
     if not gains:
-        return f"{budget}, no setting improves {METRICS[across].title}."
-    return f"{budget}, {METRICS[across].title} can change by {', and by '.join(gains)}."
+        return f"{within}, no setting improves {METRICS[across].title}."
+    return f"{within}, {METRICS[across].title} can change by {', and by '.join(gains)}."

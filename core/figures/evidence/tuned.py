@@ -1,47 +1,66 @@
-"""A tuned setting beside its rivals."""
+"""One of the tuner's proposals as a card: its gain, its cost and its side effects."""
+
+from html import escape
+
+import numpy as np
 
 from ...evaluation.metrics import METRICS
-from ...evidence.sweep import better_sign
-from ...evidence.tuning import PLACEBO, Tuned
+from ...evidence.significance import Difference
+from ...evidence.tuning import Proposal
 from ...ranking.rules import RULES
+from ..effects import change_rows
 from ..theme import View
-from .marks import Facet, intervals, listed
-
-HEIGHT = 260
-CHOSEN = "This setting"
-_COSTS = {
-    "within budget": "The loss of accuracy is clearly within the budget.",
-    "over budget": "The loss of accuracy is clearly over the budget.",
-    "cannot tell": "Too few users to tell whether the budget holds.",
-}
+from .marks import signed, size
+from .verdict import ANSWER_COLOURS
 
 
-def gains_view(tuned: Tuned) -> View:
-    """What the chosen setting gains over the backbone and over each rival."""
-    leads = {"the backbone": tuned.assessment.differences[tuned.goal]}
-    leads |= {_phrase(name): rival.lead for name, rival in tuned.rivals.items()}
-    behind = [name for name, lead in leads.items() if lead.direction == better_sign(tuned.goal)]
-    takeaway = f"Clearly ahead of {listed(behind)}." if behind else "Its lead could be chance."
-    rows = {f"Against {name}": lead for name, lead in leads.items()}
-    facet = Facet(f"Change in {METRICS[tuned.goal].title}", rows)
-    figure = intervals([facet], dict.fromkeys(rows, ""), HEIGHT)
-    return View(takeaway, figure, note=tuned.placebo_words())
+def proposal_view(proposal: Proposal) -> View:
+    verdict = proposal.verdict
+    rule = RULES[proposal.settings.rule]
+    dials = proposal.settings.words().removeprefix(rule.title).removeprefix(", ")
+    badge = (
+        f'<span class="w-badge" style="--colour:{ANSWER_COLOURS[verdict.answer]}" '
+        f'title="{escape(" ".join(verdict.reasons))}">{verdict.answer.value}</span>'
+    )
+    figures = {METRICS[verdict.goal.metric].title: verdict.gain, "Accuracy": verdict.accuracy.cost}
+    cells = [_cell(title, size(change), _span(change)) for title, change in figures.items()]
+    body = f'{badge}<div class="w-pair">{"".join(cells)}</div>{change_rows(verdict.guards)}'
+    return _card(rule.title, dials or "It has no dials.", body, rule.summary)
 
 
-def costs_view(tuned: Tuned) -> View:
-    """What the chosen setting and each rival cost in accuracy."""
-    verdict = tuned.assessment.verdict
-    costs = {CHOSEN: verdict.cost}
-    methods = {CHOSEN: tuned.settings.rule}
-    for name, rival in tuned.rivals.items():
-        phrase = _phrase(name)
-        title = phrase[0].upper() + phrase[1:]  # `capitalize` would write "dpp".
-        costs[title] = rival.cost
-        methods[title] = name
-    facet = Facet("Change in NDCG; the dashed line is the budget", costs, -verdict.budget)
-    figure = intervals([facet], methods, HEIGHT, CHOSEN)
-    return View(_COSTS[verdict.answer], figure, note=verdict.words())
+def backbone_view(proposal: Proposal) -> View:
+    """What stays if nothing is changed."""
+    verdict = proposal.verdict
+    metric = METRICS[verdict.goal.metric]
+    cells = [
+        _cell(metric.title, f"{verdict.gain.baseline:{metric.style}}", "as today"),
+        _cell("Accuracy", f"{verdict.accuracy.cost.baseline:.3f}", "as today"),
+    ]
+    rows = "".join(
+        f"<div><dt>{METRICS[name].title}</dt><dd>{change.baseline:{METRICS[name].style}}</dd></div>"
+        for name, change in verdict.guards.items()
+    )
+    body = (
+        '<span class="w-badge" style="--colour:var(--w-backbone)">No gain, and no cost</span>'
+        f'<div class="w-pair">{"".join(cells)}</div><dl class="w-changes">{rows}</dl>'
+    )
+    return _card("Keep the backbone", "Its own order", body, RULES["base"].summary)
 
 
-def _phrase(rival: str) -> str:
-    return "its placebo" if rival == PLACEBO else f"tuned {RULES[rival].title}"
+def _card(title: str, subtitle: str, body: str, hover: str) -> View:
+    return View(
+        html=f'<div class="w-proposal"><b title="{escape(hover)}">{escape(title)}</b>'
+        f'<p class="w-small">{escape(subtitle)}</p>{body}</div>'
+    )
+
+
+def _cell(title: str, figure: str, below: str) -> str:
+    return f'<div><p class="w-small">{title}</p><b>{figure}</b><p class="w-small">{below}</p></div>'
+
+
+def _span(change: Difference) -> str:
+    """The 95% interval, where it can be given in percent."""
+    if np.isnan(change.relative_low):
+        return f"from {change.baseline:.3f} to {change.value:.3f}"
+    style = ".1%" if abs(change.relative_high) < 1 else ".0%"
+    return f"{signed(change.relative_low, style)} to {signed(change.relative_high, style)}"
