@@ -57,6 +57,10 @@ def build(
     split_seed: Annotated[int | None, typer.Option(help="The seed of the random split.")] = None,
     min_history: Annotated[int | None, typer.Option(help="Drop users with fewer items.")] = None,
     min_item_users: Annotated[int | None, typer.Option(help="Drop items with fewer users.")] = None,
+    only_label: Annotated[
+        list[str] | None,
+        typer.Option(help="Keep only items with this label. Repeat it for more; '' keeps all."),
+    ] = None,
     pool: Annotated[int | None, typer.Option(help="Candidates per user: 100.")] = None,
     seeds: Annotated[
         int | None, typer.Option(help="Train each backbone with this many seeds.")
@@ -82,6 +86,7 @@ def build(
             seed=split_seed,
             min_history=min_history,
             min_item_users=min_item_users,
+            only_labels=only_label and [label for label in only_label if label],
         ),
         pool=pool,
         seeds=seeds,

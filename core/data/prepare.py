@@ -13,6 +13,7 @@ from ..errors import WundtError
 from .dataset import Dataset, Facts
 from .histories import Histories
 from .inference import Labelled, infer_labels
+from .label_filter import only_labelled
 from .labels import label_matrix
 from .ordering import stable_order
 from .shuffling import item_order, visits_shuffled
@@ -37,6 +38,7 @@ class _Pairs:
 
 
 def prepare(tables: Tables, split: Split) -> Dataset:
+    tables = only_labelled(tables, split.only_labels)
     source = tables.interactions
     notes = list(tables.notes)
     if not len(source):

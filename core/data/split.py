@@ -30,6 +30,9 @@ class Split(BaseModel, frozen=True, extra="forbid"):
     seed: int = Field(0, ge=0)
     min_history: int = Field(1, ge=1, description="Drop users with fewer distinct items.")
     min_item_users: int = Field(1, ge=1, description="Drop items with fewer distinct users.")
+    only_labels: tuple[str, ...] = Field(
+        (), description="Keep only items with one of these labels."
+    )
     version: Literal[1, 2] = 2
     """1 is how datasets of stored format 1 were split. Their imported scores depend on it."""
 

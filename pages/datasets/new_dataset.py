@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.data import sample
+from core.data.labels import label_matrix
 from core.data.reading import (
     AmbiguousDates,
     Kind,
@@ -63,6 +65,11 @@ class Contents:
         first = datetime.fromisoformat(self.summary["first_time"])
         last = datetime.fromisoformat(self.summary["last_time"])
         return first.date(), last.date()
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        _, names = label_matrix(self.tables.items)
+        return names
 
 
 def show(state: PageState) -> None:
@@ -143,7 +150,7 @@ def _build_form(
     state: PageState, files: Uploads, contents: Contents, notes: DeltaGenerator
 ) -> None:
     tables = contents.tables
-    name_column, *split_columns = st.columns([1.3, 1.5, 1, 1, 1])
+    name_column, *split_columns = st.columns([1.1, 1.6, 0.9, 1.3, 1, 1.1])
     file = files.files["interactions"]
     name = name_column.text_input(
         "Name", _free_name(file.name), max_chars=64, key=f"name_{file.file_id}"
@@ -161,7 +168,9 @@ def _build_form(
 
     start = imports.carried_split(before.plan.split, tables) if before else Split()
     has_test_rows = "held_out" in tables.interactions.column_names
-    split = split_choice.choose(split_columns, start, has_test_rows, contents.period)
+    split = split_choice.choose(
+        split_columns, start, has_test_rows, contents.period, contents.labels
+    )
     dataset = files.remember(
         "split",
         (contents.options.model_dump_json(), split, store.name, tables.notes),

@@ -25,10 +25,14 @@ MINIMUMS = {"min_history": "Minimum history", "min_item_users": "Minimum audienc
 
 
 def choose(
-    columns: Sequence[DeltaGenerator], start: Split, has_test_rows: bool, period: Period | None
+    columns: Sequence[DeltaGenerator],
+    start: Split,
+    has_test_rows: bool,
+    period: Period | None,
+    labels: Sequence[str],
 ) -> Split:
-    """Four widgets, one to a column, that show `start` at first."""
-    kind_column, size_column, *minimum_columns = columns
+    """Five widgets, one to a column, that show `start` at first."""
+    kind_column, size_column, labels_column, *minimum_columns = columns
     offered = _offered_kinds(has_test_rows, period)
     first: str = "date" if start.cutoff else start.kind
     if first not in offered:
@@ -48,6 +52,13 @@ def choose(
         values["cutoff"] = _cutoff(size_column, start, period)
     else:
         values["share"] = _share(size_column, start, unused=kind in ("file", "none"))
+    values["only_labels"] = labels_column.multiselect(
+        "Only labels",
+        list(dict.fromkeys([*start.only_labels, *labels])),
+        default=start.only_labels,
+        placeholder="All items",
+        help=Split.model_fields["only_labels"].description,
+    )
     for column, (field, label) in zip(minimum_columns, MINIMUMS.items(), strict=True):
         hint = Split.model_fields[field].description
         values[field] = column.number_input(label, min_value=1, value=values[field], help=hint)

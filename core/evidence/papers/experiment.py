@@ -64,8 +64,10 @@ class Experiment:
         self.search_minutes = search_minutes
         # The dataset's own searches have seen rows that this split holds out, so none is reused.
         tuning = dict.fromkeys(self.backbones, search_minutes)
+        only_labels = engine.manifest.plan.split.only_labels
+        split = paper.split.model_copy(update={"only_labels": only_labels})
         self.engine = engine.replanned(
-            split=paper.split, backbones=self.backbones, pool=POOL, seeds=1, tuning=tuning
+            split=split, backbones=self.backbones, pool=POOL, seeds=1, tuning=tuning
         )
 
     def stages(self) -> list[StageId]:
