@@ -150,7 +150,8 @@ def _build_form(
     state: PageState, files: Uploads, contents: Contents, notes: DeltaGenerator
 ) -> None:
     tables = contents.tables
-    name_column, *split_columns = st.columns([1.1, 1.6, 0.9, 1.3, 1, 1.1])
+    name_column, labels_column = st.columns([1, 2])
+    split_columns = [labels_column, *st.columns([1.5, 1, 1, 1])]
     file = files.files["interactions"]
     name = name_column.text_input(
         "Name", _free_name(file.name), max_chars=64, key=f"name_{file.file_id}"

@@ -32,7 +32,7 @@ def choose(
     labels: Sequence[str],
 ) -> Split:
     """Five widgets, one to a column, that show `start` at first."""
-    kind_column, size_column, labels_column, *minimum_columns = columns
+    labels_column, kind_column, size_column, *minimum_columns = columns
     offered = _offered_kinds(has_test_rows, period)
     first: str = "date" if start.cutoff else start.kind
     if first not in offered:

@@ -10,6 +10,7 @@ from .tables import plain_table
 
 HEIGHT = 440
 SUBPLOT_HEIGHT = 340
+NAMED_COLUMNS = 3
 
 
 def exhibit_view(results: Results, exhibit: Exhibit) -> View:
@@ -31,17 +32,27 @@ def exhibit_view(results: Results, exhibit: Exhibit) -> View:
 def _tally(cells: list[Cell]) -> str:
     sentences = []
     for subject, proposed in (("The paper's method is", True), ("The rest are", False)):
-        gains = [
-            cell.gain
+        tested = [
+            cell
             for cell in cells
             if cell.series.proposed == proposed and not np.isnan(cell.difference.p)
         ]
-        if gains:
+        better = [cell for cell in tested if cell.gain > 0]
+        worse = [cell for cell in tested if cell.gain < 0]
+        if tested:
             sentences.append(
-                f"{subject} clearly better in {gains.count(1)} of {len(gains)} cells, "
-                f"and worse in {gains.count(-1)}."
+                f"{subject} clearly better in {len(better)} of {len(tested)} cells"
+                f"{_where(better)}, and worse in {len(worse)}{_where(worse)}."
             )
     return " ".join(sentences)
+
+
+def _where(cells: list[Cell]) -> str:
+    """Their columns in brackets, if these are few enough to name."""
+    headings = list(dict.fromkeys(cell.heading for cell in cells))
+    if not 1 <= len(headings) <= NAMED_COLUMNS:
+        return ""
+    return f" ({', '.join(headings)})"
 
 
 def _distributions_view(exhibit: Exhibit, lines: dict[Series, list[Cell]], conditions: str) -> View:
