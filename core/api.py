@@ -1,5 +1,6 @@
 """The Python API for notebooks."""
 
+import warnings
 from typing import Any, Literal
 
 import pandas as pd
@@ -30,11 +31,17 @@ class Workbench:
     def users(self) -> list[str]:
         return self._engine.dataset.users["user"].to_pylist()
 
-    def recommend(self, user: str, **dials: Any) -> pd.DataFrame:
-        """The user's top K, with the columns of `export lists`."""
+    def recommend(self, user: str, *, as_judged: bool = False, **dials: Any) -> pd.DataFrame:
+        """The user's rows of `export lists`. The first call trains the models on all rows.
+
+        `as_judged` gives the list that `compare` scores, which can hold items that the user has.
+        """
         engine = self._engine
-        person = engine.user(engine.dataset.user_index(str(user)))
-        lists = person.lists(self._built_settings(dials))
+        engine.dataset.user_index(str(user))  # A mistyped id should not wait for training.
+        settings = self._built_settings(dials)
+        if not as_judged:
+            engine = engine.built_for_use(settings)
+        lists = engine.user(engine.dataset.user_index(str(user))).lists(settings)
         return list_table(engine.dataset, lists).to_pandas()
 
     def compare(self, *, protocol: str | None = "full", **dials: Any) -> pd.DataFrame:
@@ -64,4 +71,7 @@ class Workbench:
 
     def _built_settings(self, dials: dict[str, Any]) -> Settings:
         refuse_protocol(dials)
-        return self._engine.built_choices(dials).settings
+        choices = self._engine.built_choices(dials)
+        for sentence in self._engine.ignored_dials(choices):
+            warnings.warn(sentence, stacklevel=3)
+        return choices.settings

@@ -99,6 +99,10 @@ class Cohort:
         """The backbone's pools. Without an embedder they have no distances."""
         return self._candidates_under(settings, "full")
 
+    def has_list(self, run: str) -> Array:
+        """A mask of the people to whom this backbone offers anything."""
+        return np.diff(self.score_table(run).indptr) > 0
+
     def lists(self, settings: Settings, length: int | None = None) -> Lists:
         """Everyone's first `length` items; by default K."""
         return RULES[settings.rule].rank(self.candidates(settings), settings.dials, length)
@@ -124,8 +128,9 @@ class Cohort:
         With `decay`, they are measured against the zones at that λ rather than at their own.
         """
         candidates = self._candidates_under(settings, protocol)
-        lists = RULES[settings.rule].rank(candidates, settings.dials, placebo=placebo)
-        truth = self.truth(settings, protocol)
+        rule = RULES[settings.rule]
+        lists = rule.rank(candidates, settings.dials, placebo=placebo)
+        truth = _truth(candidates, self, CandidateSource.of(settings), protocol, rule.reads_vectors)
         return JudgedLists(lists, truth, settings.decay if decay is None else decay)
 
     def judged_candidates(self, settings: Settings, protocol: Protocol) -> Candidates:
@@ -133,8 +138,9 @@ class Cohort:
         return self._candidates_under(settings, protocol)
 
     def truth(self, settings: Settings, protocol: Protocol = "full") -> Truth:
-        """Which of the protocol's candidates people went on to like."""
-        return _truth(self._candidates_under(settings, protocol), self, settings.backbone, protocol)
+        """Which of the protocol's candidates people went on to like, fair to any rule."""
+        candidates = self._candidates_under(settings, protocol)
+        return _truth(candidates, self, CandidateSource.of(settings), protocol, True)
 
     def protocol_refusal(self, run: str, protocol: Protocol) -> str | None:
         """Why this backbone cannot be judged under this protocol, or None when it can."""
@@ -148,19 +154,27 @@ class Cohort:
             )
         return None
 
-    def unseen_rows(self, run: str) -> Array | None:
-        """A mask of the held-out rows that this backbone cannot have seen; None if unknown."""
-        rows = self.held_out
-        own = self._built.runs[run].imported
-        if own and own.until and rows.times is not None:
-            return rows.times > microseconds(own.until)
-        if own and own.training != self._built.manifest.training:
-            return None
-        return np.ones(len(rows.items), bool)
+    def unseen_rows(self, run: str, embedder: str = "") -> Array | None:
+        """A mask of the held-out rows that this backbone cannot have seen; None if unknown.
 
-    def sought_rows(self, run: str, protocol: Protocol) -> Array:
+        With an embedder, it leaves out the rows that its vectors are known to have seen.
+        """
+        built = self._built
+        scores = built.runs[run].imported
+        if scores and not built.manifest.can_judge(scores):
+            return None
+        vectors = [built.manifest.vectors.get(name) for name in built.embedders_behind(embedder)]
+        rows = self.held_out
+        unseen = np.ones(len(rows.items), bool)
+        for own in (scores, *vectors):
+            if own and own.until:
+                # Data that has lost its times since the import has no row that is surely later.
+                unseen &= rows.times is not None and rows.times > microseconds(own.until)
+        return unseen
+
+    def sought_rows(self, run: str, protocol: Protocol, embedder: str = "") -> Array:
         """A mask of the held-out rows that this backbone's lists are to find."""
-        unseen = self.unseen_rows(run)
+        unseen = self.unseen_rows(run, embedder)
         if unseen is None:
             return np.zeros(len(self.held_out.items), bool)
         liked = self.dataset.liked(self.held_out) & unseen
@@ -203,7 +217,7 @@ class Cohort:
     @memoized(_room)
     def _gather(self, source: CandidateSource, protocol: Protocol) -> Candidates:
         run, embedder, closure, mode = source
-        pools = self._pools(run, protocol)
+        pools = self._pools(run, embedder, protocol)
         built = self._built
         model = built.runs[run].model
         return Candidates(
@@ -221,13 +235,13 @@ class Cohort:
             scores_are_ratings=model.predicts_ratings and (model.folds_in or not self.imagined),
         )
 
-    def _pools(self, run: str, protocol: Protocol) -> Pools:
+    def _pools(self, run: str, embedder: str, protocol: Protocol) -> Pools:
         table = self.score_table(run)
         if protocol == "full":
             return protocols.top_of(table, self.pool_size)
         if refusal := self.protocol_refusal(run, protocol):
             raise Unavailable(refusal)
-        sought = self.sought_rows(run, protocol)
+        sought = self.sought_rows(run, protocol, embedder)
         return protocols.with_held_out(protocol, table, self.held_out, sought, self.pool_size)
 
     def _distances(self, run: str, embedder: str, closure: str, pools: Pools) -> Array:
@@ -252,8 +266,15 @@ def panel_of(built: Built) -> Cohort:
     return Cohort(built, built.panel)
 
 
+def shared_weights(built: Built, source: CandidateSource) -> Array:
+    """(inputs,): the forecast that was learned from the whole panel of the stored split."""
+    return _forecast(built.teacher or built, source).weights
+
+
 def _forecast_weights(built: Built, source: CandidateSource, users: Array) -> Array:
     """(users, inputs). Panel users get weights that were learned without them."""
+    if built.teacher:  # These lists are for use, not for judging, so all get the same.
+        return np.tile(shared_weights(built, source), (len(users), 1))
     forecast = _forecast(built, source)
     weights = np.tile(forecast.weights, (len(users), 1))
     in_panel = np.isin(users, built.panel)
@@ -268,22 +289,33 @@ def _forecast(built: Built, source: CandidateSource) -> Forecast:
 
     def learn() -> dict[str, Array]:
         candidates = panel._gather(source, "full")
-        truth = _truth(candidates, panel, source.run, "full")
+        truth = _truth(candidates, panel, source, "full", True)
         return vars(learn_forecast(candidates, truth, forecast_inputs(candidates)))
 
-    embedders = [source.embedder, built.default_embedder()] if source.embedder else []
+    embedders = built.embedders_behind(source.embedder)
+    sought = panel.sought_rows(source.run, "full", source.embedder)
     key = digest(
         "forecast",
         [VERSIONS["forecast"], VERSIONS["distances"], built.stage(CURIOSITY).key],
         [built.stage(StageId("embedder", name)).key for name in embedders],
-        [source.closure, source.familiarity],
-        hashlib.sha256(panel.sought_rows(source.run, "full").tobytes()).hexdigest(),
+        [source.closure, source.familiarity, built.suspect_vectors(source.embedder)],
+        hashlib.sha256(sought.tobytes()).hexdigest(),
     )
     return Forecast(**built.derived(StageId("scores", source.run), key, learn))
 
 
-@memoized(1)
-def _truth(candidates: Candidates, cohort: Cohort, run: str, protocol: Protocol) -> Truth:
-    sought = cohort.held_out.where(cohort.sought_rows(run, protocol))
-    known = cohort.unseen_rows(run) is not None and len(cohort.dataset.test.items) > 0
-    return Truth.of(cohort.dataset, candidates, sought, known)
+@memoized(2)
+def _truth(
+    candidates: Candidates,
+    cohort: Cohort,
+    source: CandidateSource,
+    protocol: Protocol,
+    reads_vectors: bool,
+) -> Truth:
+    """For lists that the vectors have had a say in, or for those that they have not."""
+    fair_vectors = cohort._built.suspect_vectors(source.embedder) is None
+    known = cohort.unseen_rows(source.run) is not None and len(cohort.dataset.test.items) > 0
+    if reads_vectors and not fair_vectors:
+        known = False
+    sought = cohort.sought_rows(source.run, protocol, source.embedder) & known
+    return Truth.of(cohort.dataset, candidates, cohort.held_out.where(sought), known, fair_vectors)

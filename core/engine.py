@@ -1,7 +1,7 @@
 """The one door to a dataset. Pages, figures, evidence, commands and the API ask here."""
 
 import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, cast
@@ -12,14 +12,15 @@ import numpy as np
 from .arrays import Array
 from .caching import forget, memoized
 from .closures import CLOSURES
-from .cohort import Cohort, panel_of
+from .cohort import CandidateSource, Cohort, panel_of, shared_weights
 from .curiosity.familiarity import FamiliarityMode
 from .curiosity.model import Curiosity
 from .curiosity.population import familiarity_modes
 from .data.dataset import Dataset
 from .data.histories import Histories
-from .errors import Unavailable, WundtError
+from .errors import WundtError
 from .examples import example_users
+from .forecasts import teaching_people
 from .pipeline import background, runner, score_tables
 from .pipeline.built import Built
 from .pipeline.built import Status as Status
@@ -28,12 +29,12 @@ from .pipeline.plans import open_store
 from .pipeline.processes import end_helper_process, in_helper_process
 from .pipeline.recipes import planned_options
 from .pipeline.runner import Watcher as Watcher
-from .pipeline.stages import CURIOSITY, Kind, StageId
+from .pipeline.stages import CURIOSITY, StageId
 from .pipeline.store import Store
 from .ranking.catalogue import Catalogue
-from .ranking.dials import DECAY, Dial
+from .ranking.dials import DECAY, LIST_LENGTH, Dial
 from .ranking.partition import Partition
-from .ranking.rules import DEFAULT_RULE, RULES
+from .ranking.rules import DEFAULT_RULE, RULES, all_dials
 from .settings import SELECTORS, Choices, Settings, dials_of, read_dials
 
 PREFERRED_BACKBONES = ("ease", "apr", "svd")
@@ -63,8 +64,9 @@ class Engine:
         manifest: Manifest | None = None,
         serving: bool = False,
         read_only: bool = False,
+        teacher: Built | None = None,
     ) -> None:
-        self._adopt(Built(store, manifest or store.manifest(), read_only), serving)
+        self._adopt(Built(store, manifest or store.manifest(), read_only, teacher), serving)
 
     def _adopt(self, built: Built, serving: bool) -> None:
         self._built = built
@@ -143,6 +145,15 @@ class Engine:
             return f"all {everyone:,} users"
         return f"a random {len(self.panel.users):,} of {everyone:,} users"
 
+    def listed_words(self, settings: Settings) -> str:
+        """`panel_words`, less the users to whom this backbone offers nothing."""
+        if not self.is_built(StageId("scores", settings.backbone)):
+            return self.panel_words
+        has_list = self.panel.has_list(settings.backbone)
+        if has_list.all():
+            return self.panel_words
+        return f"the {has_list.sum():,} with a list among {self.panel_words}"
+
     def cohort(self, users: Array) -> Cohort:
         return Cohort(self._built, users, serving=self.serving)
 
@@ -157,7 +168,39 @@ class Engine:
 
     def examples(self, settings: Settings) -> dict[str, int]:
         """The indices of the most `curious`, a `typical` and the most `conservative` user."""
-        return example_users(self.panel, settings.familiarity, settings.decay)
+        scored = self.is_built(StageId("scores", settings.backbone))
+        run = settings.backbone if scored else None
+        return example_users(self.panel, settings.familiarity, settings.decay, run)
+
+    # The forecast.
+
+    def forecast_weights(self, settings: Settings) -> Array:
+        """(inputs,): the one forecast behind every list for use, learned from the whole panel."""
+        return shared_weights(self._built, CandidateSource.of(settings))
+
+    def forecast_words(self, settings: Settings) -> str | None:
+        """Which forecast this setting has, in a sentence. None if its rule uses none."""
+        if not RULES[settings.rule].uses_forecast:
+            return None
+        built = self._built.teacher or self._built
+        panel = panel_of(built)
+        teaching = teaching_people(panel.candidates(settings), panel.truth(settings))
+        if n_teaching := np.count_nonzero(teaching):
+            users = "1 user" if n_teaching == 1 else f"{n_teaching:,} users"
+            return f"The forecast is learned from the held-out likes of {users}."
+        if not len(built.dataset.test.items):
+            cause = "no row is held out to learn from"
+        elif panel.unseen_rows(settings.backbone) is None:
+            cause = f"{settings.backbone} may have seen the held-out rows"
+        elif vectors := built.suspect_vectors(settings.embedder):
+            cause = f"the vectors {vectors} may have seen the held-out rows"
+        else:
+            cause = "no re-ranked user's pool holds a liked held-out item"
+        return f"There is no forecast, because {cause}. The backbone's order stands in for it."
+
+    def suspect_vectors(self, settings: Settings) -> str | None:
+        """The name of imported vectors behind this setting that may have seen held-out rows."""
+        return self._built.suspect_vectors(settings.embedder)
 
     # Settings.
 
@@ -210,6 +253,37 @@ class Engine:
             return settings
         return settings.but(embedder="")
 
+    def ignored_dials(self, choices: Choices) -> list[str]:
+        """A sentence for each dial that was turned, but cannot change these lists."""
+        settings = choices.settings
+        # What a signal lacks is the same for everyone, and the panel's users are scored already.
+        candidates = self.user(int(self.panel.users[0])).candidates(settings)
+        sentences = []
+        for name, value in choices.turned.items():
+            dial = all_dials()[name]
+            if dial == LIST_LENGTH:
+                continue
+            if idle := RULES[settings.rule].idle(dial, candidates):
+                sentences.append(f"{dial.flag} {value:g} changes no list. {idle}")
+        return sentences
+
+    def failed_defaults(self, settings: Settings, given: Collection[str]) -> list[str]:
+        """A sentence for each model whose failure a serving engine works around.
+
+        `given` names the selectors that the analyst has set.
+        """
+        failures = []
+        scored = StageId("scores", self._possible_backbones()[0])
+        if "backbone" not in given and scored.subject != settings.backbone:
+            failures.append((scored, f"{self.runs[settings.backbone].title} is shown instead."))
+        for stage in self._embedder_stages(settings):
+            failures.append((stage, "Lists are made without an embedder."))
+        return [
+            f"{self.status(stage).note} {consequence}"
+            for stage, consequence in failures
+            if self.status(stage).state == "failed"
+        ]
+
     def _check_option(self, selector: str, value: Any) -> None:
         options = self.options(selector)
         if value in options or (selector, value) == ("embedder", ""):
@@ -222,14 +296,18 @@ class Engine:
         raise WundtError(f"'{self.name}' has no {selector} called {value!r}. It has: {offered}.")
 
     def _default_backbone(self) -> str:
-        ranked = _preferred_first(PREFERRED_BACKBONES, self.runs)
-        if self.serving:
-            ranked.sort(key=lambda name: not self.is_built(StageId("scores", name)))
-        # If none is possible, choosing one anyway lets its stage say why.
-        return next(iter(self._possible("scores", ranked) or ranked), "")
+        ranked = self._possible_backbones()
+        if self.serving and self.runs:
+            statuses = {name: self.status(StageId("scores", name)) for name in ranked}
+            ranked.sort(key=lambda name: (statuses[name].state != "done", statuses[name].stopped))
+        return ranked[0]
 
-    def _possible(self, kind: Kind, names: Sequence[str]) -> list[str]:
-        return [name for name in names if not self.status(StageId(kind, name)).stopped]
+    def _possible_backbones(self) -> list[str]:
+        """In order of preference. One that has failed keeps its place, and is tried again."""
+        ranked = _preferred_first(PREFERRED_BACKBONES, self.runs)
+        possible = [name for name in ranked if not self._built.declined(StageId("scores", name))]
+        # If none is possible, choosing one anyway lets its stage say why.
+        return possible or ranked or [""]
 
     # The build.
 
@@ -249,11 +327,8 @@ class Engine:
         return [CURIOSITY, StageId("scores", settings.backbone), *self._embedder_stages(settings)]
 
     def _embedder_stages(self, settings: Settings) -> list[StageId]:
-        """The chosen embedder, and the default one, whose regions are the yardstick of breadth."""
-        if not settings.embedder:
-            return []
-        names = dict.fromkeys([settings.embedder, self._built.default_embedder()])
-        return [StageId("embedder", name) for name in names if name]
+        names = self._built.embedders_behind(settings.embedder)
+        return [StageId("embedder", name) for name in names]
 
     def built_backbones(self, variants: bool = False) -> list[str]:
         """The runs that have scores; with `variants`, also other seeds and trade-offs."""
@@ -276,13 +351,17 @@ class Engine:
     def built_choices(
         self, given: Mapping[str, Any], watch: Watcher | None = None, scheduler: str | None = None
     ) -> Choices:
-        """`choices`, after building the planned stages that they need."""
+        """`choices`, after building the planned stages that they need.
+
+        A stage that failed before is tried again, and if it fails now, so does this.
+        """
         before = None
         # A default model may turn out to decline the data, and then the next one is the default.
         while (choices := self.choices(given)) != before:
             before = choices
             trained = StageId("backbone", choices.settings.backbone)
             self.ensure_built([trained, *self.stages_for(choices.settings)], watch, scheduler)
+        self.require(*self.stages_for(choices.settings))
         return choices
 
     def ensure_scored(self, watch: Watcher | None = None) -> None:
@@ -309,19 +388,38 @@ class Engine:
         manifest = self.manifest.planning(**changes).model_copy(update={"scores": {}})
         return Engine(self.store, manifest, self.serving, self._built.read_only)
 
-    def refitted(self, backbone: str) -> "Engine":
-        """With nothing held out. Options that a search found are kept, not searched for again."""
-        run = self.runs[backbone]
-        if run.imported:
-            raise Unavailable(
-                f"{backbone} is imported, so it cannot be trained again here. "
-                "Export its lists without a refit."
-            )
+    def for_use(self, settings: Settings) -> "Engine":
+        """The engine whose lists are fit to hand out: it trains on all rows, and holds none out.
+
+        So no pool has an item that its user has. Imported scores stay as they are, less those
+        items. The forecast, and any options that a search found, come from this engine's split.
+        """
+        if not len(self.dataset.test.items):
+            return self
+        return self._on_all_rows(settings.backbone)
+
+    def built_for_use(
+        self, settings: Settings, watch: Watcher | None = None, scheduler: str | None = None
+    ) -> "Engine":
+        """`for_use`, after building what it needs for these settings."""
+        engine = self.for_use(settings)
+        stages = engine.stages_for(settings)
+        engine.ensure_built([StageId("backbone", settings.backbone), *stages], watch, scheduler)
+        engine.require(*stages)
+        return engine
+
+    @memoized(2)
+    def _on_all_rows(self, backbone: str) -> "Engine":
         plan = self.manifest.plan
-        return self.replanned(
-            split=plan.split.model_copy(update={"kind": "none"}),
-            options={**plan.options, run.backbone: planned_options(self._built, run.backbone)},
-            tuning={},
+        options = dict(plan.options)
+        run = self.runs[backbone]
+        if not run.imported:
+            options[run.backbone] = planned_options(self._built, run.backbone)
+        # The minimums stay. A row that they drop has a user without a list, or an item in none.
+        split = plan.split.model_copy(update={"kind": "none", "cutoff": None})
+        manifest = self.manifest.planning(split=split, options=options, tuning={})
+        return Engine(
+            self.store, manifest, self.serving, self._built.read_only, teacher=self._built
         )
 
 

@@ -2,15 +2,18 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from .arrays import Array
 from .data.dataset import Dataset
 from .data.histories import Histories
 from .engine import Engine
+from .evaluation.protocols import is_among
 from .models import Progress, silent
 from .pipeline.shards import over_shards
+from .ranking.candidates import Candidates
 from .ranking.lists import Lists
-from .ranking.rules import all_signals
+from .ranking.rules import RULES, all_signals
 from .settings import Settings
 
 FIRST_COLUMNS = (
@@ -18,6 +21,10 @@ FIRST_COLUMNS = (
     *("stimulus", "distance", "unexpectedness", "utility", "in_stretch_band"),
 )
 """Programs may read these by position, so any other signal's columns follow them."""
+AS_JUDGED = (
+    "Lists as judged come from the training rows alone, so they can hold items that the user has "
+    "in the held-out rows. The column already_has marks those."
+)
 
 
 def interactions(dataset: Dataset, rows: Histories) -> pa.Table:
@@ -67,13 +74,23 @@ def list_table(dataset: Dataset, lists: Lists) -> pa.Table:
     for name, values in per_candidate.items():
         listed = values[positions]
         columns[name] = pa.array(listed, mask=~np.isfinite(listed))
+    columns["already_has"] = _already_has(dataset, candidates)[positions]
     return pa.table(columns).select(list(dict.fromkeys([*FIRST_COLUMNS, *columns])))
+
+
+def _already_has(dataset: Dataset, candidates: Candidates) -> Array:
+    """A mask of the candidates among their user's held-out rows. Training rows enter no pool."""
+    is_real = candidates.users >= 0
+    held_out = dataset.test.take(candidates.users * is_real)
+    return is_among(candidates.indptr, candidates.items, held_out) & candidates.spread(is_real)
 
 
 def all_lists(
     engine: Engine, settings: Settings, scheduler: str | None = None, progress: Progress = silent
 ) -> pa.Table:
-    """Every user's top K, in the order of their ids."""
+    """Every user's top K, in the order of their ids. `Engine.for_use` makes them fit for use."""
+    if RULES[settings.rule].uses_forecast:
+        engine.forecast_weights(settings)  # Learned once and stored, not by each worker.
     panel = engine.panel.users
     others = np.setdiff1d(np.arange(len(engine.dataset.users)), panel)
     tables: list[pa.Table] = []
@@ -86,3 +103,25 @@ def all_lists(
 
 def _shard_lists(users: Array, engine: Engine, settings: Settings) -> pa.Table:
     return list_table(engine.dataset, engine.cohort(users).lists(settings))
+
+
+def list_sizes(lengths: Array) -> str:
+    """Such as `10` or `3 to 10`, from the lengths of lists. An empty one is no list."""
+    lengths = lengths[lengths > 0]
+    if not len(lengths):
+        return "0"
+    if lengths.min() == lengths.max():
+        return f"{lengths.max():,}"
+    return f"{lengths.min():,} to {lengths.max():,}"
+
+
+def lists_summary(engine: Engine, settings: Settings, table: pa.Table) -> str:
+    """Whose lists a table of `all_lists` holds, how long they are, and what made them."""
+    lengths = pc.value_counts(table["user"]).field("counts").to_numpy()
+    models = engine.runs[settings.backbone].title
+    if settings.embedder:
+        models += f" with {engine.embedders[settings.embedder].title}"
+    return (
+        f"Lists for {len(lengths):,} of {len(engine.dataset.users):,} users. "
+        f"Items a list: {list_sizes(lengths)}. {settings.words()}, on top of {models}."
+    )

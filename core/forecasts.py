@@ -37,11 +37,16 @@ def folds_of(n_people: int) -> Array:
     return np.random.default_rng(0).permutation(n_people) % FOLDS
 
 
-def learn_forecast(candidates: Candidates, truth: Truth, inputs: Array) -> Forecast:
-    """`inputs` are the candidates' `forecast_inputs`. One that is all zero gets no weight."""
+def teaching_people(candidates: Candidates, truth: Truth) -> Array:
+    """A mask of the people that the forecast learns from."""
     hits = arrays.row_sums(candidates.indptr, truth.liked)
     # A pool without a liked item says nothing of the order, and newcomers are not re-ranked.
-    teaching = (hits > 0) & ~candidates.newcomers
+    return (hits > 0) & ~candidates.newcomers
+
+
+def learn_forecast(candidates: Candidates, truth: Truth, inputs: Array) -> Forecast:
+    """`inputs` are the candidates' `forecast_inputs`. One that is all zero gets no weight."""
+    teaching = teaching_people(candidates, truth)
     # Someone who likes hundreds of items should not count hundreds of times.
     importance = 1 / np.sqrt(np.maximum(truth.n_liked, 1))
     X = np.ascontiguousarray(inputs.T, np.float32)
@@ -50,7 +55,7 @@ def learn_forecast(candidates: Candidates, truth: Truth, inputs: Array) -> Forec
         indptr, positions = arrays.take_rows(candidates.indptr, np.flatnonzero(people))
         return fit_weights(X[positions], indptr, truth.liked[positions], importance[people])
 
-    folds = folds_of(len(hits))
+    folds = folds_of(len(teaching))
     fold_weights = [learn_from(teaching & (folds != fold)) for fold in range(FOLDS)]
     return Forecast(learn_from(teaching), np.array(fold_weights), folds)
 

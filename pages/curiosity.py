@@ -80,7 +80,7 @@ def _other_user(state: PageState, kind: str) -> int | None:
     """The example of that kind, or the user whose id is typed."""
     engine = state.engine
     if kind != "user":
-        return engine.examples(engine.settings())[kind]
+        return state.examples[kind]
     pickers.user_search(state, "other", "Their id", state.params.get("other", ""))
     if "other" not in state.params:
         return None

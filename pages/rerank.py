@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.data.writing import csv_bytes
-from core.exports import list_table
+from core.exports import AS_JUDGED, list_table
 from core.figures.effects import effects_view
 from core.figures.lists import ListPicture
 
@@ -39,5 +39,12 @@ def show(state: PageState) -> None:
             "text/csv",
             on_click="ignore",
             icon=":material/download:",
+            help=AS_JUDGED,
         )
+        if len(person.held_out.items):
+            text.say(
+                "As judged: it may hold items that they have since chosen. "
+                "Lists for use are in the hand-off.",
+                "small",
+            )
     live.sliders(state, sliders, drawings)

@@ -11,7 +11,7 @@ def lab(store):
 
 def test_recommend_gives_the_engines_list(lab, engine):
     expected = engine.user(0).lists(engine.settings({"theta": 2, "k": 5}))
-    found = lab.recommend(lab.users[0], theta=2, k=5)
+    found = lab.recommend(lab.users[0], as_judged=True, theta=2, k=5)
     assert found["item"].tolist() == engine.dataset.item_ids(expected.items[0])
     with pytest.raises(WundtError, match="no dial called 'colour'"):
         lab.recommend("u1", colour=1)

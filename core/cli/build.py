@@ -1,7 +1,8 @@
 """`build`: import data, and train what is asked for."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -75,9 +76,13 @@ def build(
     scheduler: Scheduler = None,
 ) -> None:
     """Build a dataset from FILE, or extend the one called NAME. An interrupted build resumes."""
+    named = name is not None
+    if name is None:
+        name = imports.name_after(file.resolve().name) if file else sample.NAME
+    stored = _stored_manifest(name)
     request = plans.Request(
-        backbones=_model_names(backbones, BACKBONES),
-        embedders=_model_names(embedders, EMBEDDERS),
+        backbones=_model_names(backbones, BACKBONES, stored.scores),
+        embedders=_model_names(embedders, EMBEDDERS, stored.vectors),
         map=draw_map,
         split=plans.given(
             kind=split,
@@ -99,15 +104,14 @@ def build(
     request.apply(plans.BLANK)  # A mistyped flag should not wait for a large file to be read.
 
     if file:
-        store = Store.named(imports.name_after(file.resolve().name) if name is None else name)
+        store = Store.named(name)
         sources = Sources(interactions=file, **inputs.paths)
-        named = name is not None
         manifest = _import(store, sources, inputs.options, request, named, replace, keep_tables)
     elif inputs.used or replace:
         stray = inputs.used[0] if inputs.used else "--replace"
         raise WundtError(f"{stray} goes with an interactions FILE.")
     else:
-        store = plans.open_store(sample.NAME if name is None else name)
+        store = plans.open_store(name)
         manifest = imports.replan(store, request)
 
     engine = Engine(store, manifest)
@@ -119,8 +123,27 @@ def build(
     _note_outcome(engine, wanted)
 
 
-def _model_names(text: str | None, registry: Mapping[str, type[Model]]) -> tuple[str, ...] | None:
-    return None if text is None else plans.model_names(text.split(","), registry)
+def _stored_manifest(name: str) -> Manifest:
+    """Blank for a dataset that is new, or so damaged that it can only be replaced."""
+    with suppress(WundtError):
+        return Store.named(name).manifest()
+    return plans.BLANK
+
+
+def _model_names(
+    text: str | None, registry: Mapping[str, type[Model]], imported: Collection[str]
+) -> tuple[str, ...] | None:
+    """Checked names. An import's name means that import, also if a built-in model has it."""
+    if text is None:
+        return None
+    asked = [name.strip() for name in text.split(",")]
+    own = [name for name in asked if name in imported]
+    for name in own:
+        note(f"{name} is your import, so it is matched to the data, and not trained.")
+        if name in registry:
+            note(f"To add the built-in model {name}, first remove the import with `delete`.")
+    built_in = plans.model_names([name for name in asked if name not in own], registry)
+    return (*built_in, *own)
 
 
 def _import(

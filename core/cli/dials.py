@@ -12,7 +12,7 @@ from ..evaluation.protocols import refuse_protocol
 from ..ranking.rules import all_dials
 from ..settings import SELECTORS, Choices
 from .flags import Command, with_flags
-from .output import watching
+from .output import note, watching
 
 Name = Annotated[str, typer.Argument(help="The dataset, such as sample.")]
 Scheduler = Annotated[
@@ -61,4 +61,7 @@ def opened(name: str, dials: Dials, scheduler: str | None = None) -> tuple[Engin
     """The engine and the analyst's choices, after building any planned stage that they need."""
     with watching() as watch:
         engine = Engine.open(name, watch)
-        return engine, engine.built_choices(dials, watch, scheduler)
+        choices = engine.built_choices(dials, watch, scheduler)
+    for sentence in engine.ignored_dials(choices):
+        note(sentence)
+    return engine, choices

@@ -1,5 +1,6 @@
 """`export`: tables for other tools."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -25,23 +26,32 @@ def export(
         Path, typer.Argument(help="A .csv or .parquet file; for settings, a .json file.")
     ],
     dials: Dials,
-    refit: Annotated[
-        bool, typer.Option("--refit", help="For lists: first train again, on all rows.")
-    ] = False,
+    as_judged: Annotated[
+        bool | None,
+        typer.Option(
+            "--as-judged/--refit",
+            help="For lists: those that `compare` scores, which can hold items that users already "
+            "have; or, by default, lists for use, trained again on all rows.",
+            show_default=False,
+        ),
+    ] = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Write the training or held-out rows, all lists, the item embeddings, or the settings."""
-    if refit and what != "lists":
-        raise WundtError("--refit goes with lists.")
+    if as_judged is not None and what != "lists":
+        flag = "--as-judged" if as_judged else "--refit"
+        raise WundtError(f"{flag} goes with lists.")
     if what == "settings":
         _write_settings(name, dials, out, scheduler)
         return
     check_destination(out, what, ".csv", ".parquet")
     if what == "lists":
-        table = _lists(name, dials, refit, scheduler)
+        table = _lists(name, dials, bool(as_judged), scheduler)
     elif what == "embeddings":
+        _note_unused(dials, what, used=["embedder"])
         table = _embeddings(name, dials)
     else:
+        _note_unused(dials, what)
         table = _rows(name, held_out=what == "test")
     write_table(table, out)
     note(f"Wrote {len(table):,} rows to {out}.")
@@ -53,17 +63,30 @@ def _write_settings(name: str, dials: Dials, out: Path, scheduler: str | None) -
     document = handoff.settings_json(engine, choices.settings)
     with replacing(out) as draft:
         draft.write_bytes(document)
+    if forecast := engine.forecast_words(choices.settings):
+        note(forecast)
     note(f"Wrote the settings to {out}.")
 
 
-def _lists(name: str, dials: Dials, refit: bool, scheduler: str | None) -> pa.Table:
+def _lists(name: str, dials: Dials, as_judged: bool, scheduler: str | None) -> pa.Table:
     engine, choices = opened(name, dials, scheduler)
     settings = choices.settings
-    if refit:
-        engine = engine.refitted(settings.backbone)
+    if not as_judged:
         with watching() as watch:
-            engine.ensure_built(engine.stages_for(settings), watch, scheduler)
-    return exports.all_lists(engine, settings, scheduler)
+            engine = engine.built_for_use(settings, watch, scheduler)
+    table = exports.all_lists(engine, settings, scheduler)
+    note(exports.lists_summary(engine, settings, table))
+    if forecast := engine.forecast_words(settings):
+        note(forecast)
+    if as_judged:
+        note(exports.AS_JUDGED)
+    return table
+
+
+def _note_unused(dials: Dials, what: What, used: Collection[str] = ()) -> None:
+    for flag, value in dials.items():
+        if value is not None and flag not in used:
+            note(f"--{flag} has no effect on `export {what}`.")
 
 
 def _embeddings(name: str, dials: Dials) -> pa.Table:

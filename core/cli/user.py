@@ -4,11 +4,14 @@ from typing import Annotated
 
 import typer
 
-from ..exports import list_table
+from ..exports import AS_JUDGED, list_table
 from .dials import Dials, Name, opened
-from .output import Json, print_json, print_table, say
+from .output import Json, note, print_json, print_table, say
 
-SHOWN = ("rank", "backbone_rank", "item", "title", "score", "stimulus", "unexpectedness", "utility")
+SHOWN = (
+    *("rank", "backbone_rank", "item", "title", "score", "stimulus", "unexpectedness", "utility"),
+    "already_has",
+)
 CURVE_FIELDS = ("a", "b", "lower", "upper", "inflected", "borrowed")
 
 
@@ -18,7 +21,7 @@ def user(
     dials: Dials,
     as_json: Json = False,
 ) -> None:
-    """Show a user's Comfort Zone and re-ranked list. With --json, their whole pool."""
+    """Show a user's Comfort Zone and re-ranked list, as judged. With --json, their whole pool."""
     engine, choices = opened(name, dials)
     settings = choices.settings
     person = engine.user(engine.dataset.user_index(user_id))
@@ -26,6 +29,8 @@ def user(
     pool_size = len(person.candidates(settings).items)
     whole_pool = person.lists(settings, max(1, pool_size))
     ranked = list_table(engine.dataset, whole_pool).drop_columns("user")
+    if len(person.held_out.items):
+        note(f"{AS_JUDGED} For lists to hand out, run `export lists`.")
     if as_json:
         document = {
             "user": user_id,

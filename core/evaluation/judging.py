@@ -24,14 +24,23 @@ class Truth:
     n_liked: Array
     """For each person, the number of liked items that there are to find; 0 without a pool."""
     known: bool
-    """False if nothing is held out, or if the backbone may have seen it."""
+    """False if nothing is held out, or if the backbone or the rule's vectors may have seen it."""
+    fair_vectors: bool = True
+    """False if the vectors may have seen it, so that no metric may set them beside likes."""
 
     @classmethod
     def of(
-        cls, dataset: Dataset, candidates: Candidates, sought: Histories, known: bool
+        cls,
+        dataset: Dataset,
+        candidates: Candidates,
+        sought: Histories,
+        known: bool,
+        fair_vectors: bool = True,
     ) -> "Truth":
         liked = is_among(candidates.indptr, candidates.items, sought)
-        return cls(dataset, liked, sought.lengths * (candidates.pool_sizes > 0), known)
+        return cls(
+            dataset, liked, sought.lengths * (candidates.pool_sizes > 0), known, fair_vectors
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,7 +72,9 @@ class Metric:
 @memoized(64)
 def _per_user(judged: JudgedLists, metric: Metric) -> Array:
     assert metric.per_user is not None
-    blind = metric.uses_held_out and not judged.truth.known
+    truth = judged.truth
+    fair = truth.fair_vectors or needs.vectors not in metric.needs
+    blind = metric.uses_held_out and not (truth.known and fair)
     if blind or metric.lack(judged.candidates):
         return np.full(len(judged.lists.positions), np.nan)
     return metric.per_user(judged)

@@ -30,17 +30,30 @@ def conditions(
         sentences.append(
             f"The {newcomers:,} with under {MIN_HISTORY} items keep the backbone's list."
         )
-    if inside := _inside_closure(engine, settings, protocol):
-        sentences.append(inside)
+    built = engine.is_built(*engine.stages_for(settings))
+    if built and not engine.panel.protocol_refusal(settings.backbone, protocol):
+        about_backbone = (
+            _fewer_users(engine, settings, protocol),
+            _inside_closure(engine, settings, protocol),
+            engine.forecast_words(settings),
+        )
+        sentences += filter(None, about_backbone)
     return " ".join(sentences)
+
+
+def _fewer_users(engine: Engine, settings: Settings, protocol: Protocol) -> str | None:
+    """The counts of a backbone that has no list for some users."""
+    has_list = engine.panel.has_list(settings.backbone)
+    if has_list.all():
+        return None
+    words = f"{engine.runs[settings.backbone].title} has lists for {has_list.sum():,} of the users"
+    if with_likes := np.count_nonzero(engine.panel.truth(settings, protocol).n_liked):
+        words += f", and its accuracy is over {with_likes:,}"
+    return f"{words}."
 
 
 def _inside_closure(engine: Engine, settings: Settings, protocol: Protocol) -> str | None:
     """Worth telling, because inside a closure unexpectedness is zero."""
-    if not engine.is_built(*engine.stages_for(settings)):
-        return None
-    if engine.panel.protocol_refusal(settings.backbone, protocol):
-        return None
     distance = engine.panel.judged_candidates(settings, protocol).distance
     if distance is None or not len(distance):
         return None
@@ -55,10 +68,32 @@ def caveat(
     """Why this backbone is measured otherwise than the rest, if it is."""
     run = engine.runs[backbone]
     available = engine.as_built(settings.but(backbone=backbone))
-    if run.imported and (reason := _import_caveat(engine, available, protocol)):
-        return reason
+    reasons = []
+    if run.imported:
+        # Without the embedder, so that what its vectors have seen is not laid to the backbone.
+        reasons.append(_import_caveat(engine, available.but(embedder=""), protocol))
+    if backbone == settings.backbone:  # It holds for all of them, and is said once.
+        reasons.append(_vectors_caveat(engine, available))
+    if any(reasons):
+        return " ".join(filter(None, reasons))
     if available.embedder != settings.embedder:
         return f"{run.title} has no closures yet, so α does nothing."
+    return None
+
+
+def _vectors_caveat(engine: Engine, settings: Settings) -> str | None:
+    if vectors := engine.suspect_vectors(settings):
+        return (
+            f"Whatever uses the vectors {vectors} gets no accuracy figures, because they may have "
+            "seen the held-out rows. Import them again, and say what they were trained on."
+        )
+    for stage in engine.stages_for(settings):
+        own = engine.manifest.vectors.get(stage.subject)
+        if stage.kind == "embedder" and own and own.until:
+            return (
+                f"Only rows after {own.until:%Y-%m-%d} are judged, "
+                f"because the vectors {stage.subject} have seen the rest."
+            )
     return None
 
 

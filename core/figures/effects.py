@@ -40,8 +40,9 @@ def effects_view(engine: Engine, settings: Settings, aim: Aim = DEFAULT_AIM) -> 
         for name, title in titles.items()
         if name in measured
     )
+    label = "For all users" if own.lists.lengths.all() else "For users with a list"
     html = (
-        '<p class="w-label">For all users</p>'
+        f'<p class="w-label">{label}</p>'
         f'<div class="w-effects w-on-release">{tiles}<div>{change_rows(measured)}</div></div>'
     )
     return View(html=html, note=_note(engine, settings, own))
@@ -78,16 +79,20 @@ def _hover(metric: Metric, change: Difference) -> str:
 
 
 def _note(engine: Engine, settings: Settings, judged: JudgedLists) -> str:
-    notes = [f"Over {engine.panel_words}."]
+    notes = [f"Over {engine.listed_words(settings)}."]
     if not engine.runs[settings.backbone].imported:
         notes += engine.training_record(StageId("backbone", settings.backbone)).notes
     if engine.panel.unseen_rows(settings.backbone) is None:
         notes.append("No accuracy: it is not known what this model was trained on.")
+    elif not judged.truth.known and (vectors := engine.suspect_vectors(settings)):
+        notes.append(f"No accuracy: the vectors {vectors} may have seen the held-out rows.")
     elif with_likes := np.count_nonzero(judged.truth.n_liked):
         notes.append(f"Accuracy is over the {with_likes:,} with a liked held-out item.")
     else:
         notes.append("No accuracy: nobody has a liked held-out item.")
-    if newcomers := int(judged.candidates.newcomers.sum()):
+    if forecast := engine.forecast_words(settings):
+        notes.append(forecast)
+    if newcomers := int(judged.candidates.newcomers[judged.lists.lengths > 0].sum()):
         users = count(newcomers, "user")
         notes.append(f"{users} with under {MIN_HISTORY} items keep the backbone's list.")
     distance = judged.candidates.distance

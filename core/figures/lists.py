@@ -62,7 +62,7 @@ class ListPicture:
             mark = _dot(STRETCH) if in_band[position] else "<i></i>"
             rows.append(f"<li>{_rank(rank)}{self.titles[position]}{mark}</li>")
         key = f'<div class="w-key"><span>{_dot(STRETCH)} in the stretch band</span></div>'
-        html = _label(f"Re-ranked top {settings.k}") + _ordered(rows) + key
+        html = _label(f"Re-ranked top {len(rows)}") + _ordered(rows) + key
         return View(html=html, note=self._caveat())
 
     def moves(self, settings: Settings) -> View:

@@ -54,12 +54,20 @@ class Built:
     """Stage folders are named by their keys, so manifests of one dataset share what they can.
 
     With `read_only`, derived arrays are kept in memory and not on the disk.
+    A build on all rows has none held out to learn a forecast from. It takes that of its `teacher`.
     """
 
-    def __init__(self, store: Store, manifest: Manifest, read_only: bool = False) -> None:
+    def __init__(
+        self,
+        store: Store,
+        manifest: Manifest,
+        read_only: bool = False,
+        teacher: "Built | None" = None,
+    ) -> None:
         self.store = store
         self.read_only = read_only
         self.manifest = manifest
+        self.teacher = teacher
         self.runs = runs(manifest)
         self.embedders = embedders(manifest)
         self.stages = graph(manifest)
@@ -71,7 +79,7 @@ class Built:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets the address, and maps the same files."""
-        return _reopen, (self.store.folder, self.manifest.model_dump_json())
+        return _reopen, (self.store.folder, self.manifest.model_dump_json(), self.teacher)
 
     def take_lease(self) -> None:
         """While this object lives, its stages outlast any change of the stored plan."""
@@ -118,6 +126,9 @@ class Built:
             if (upstream := self.status(need)).stopped:
                 return upstream
         return Status("waiting")
+
+    def declined(self, stage: StageId) -> bool:
+        return self.status(stage).state == "declined"
 
     def load(self, stage: StageId) -> Artifact:
         """Raises the reason if the stage was declined or has failed, and else `NotBuilt`."""
@@ -190,10 +201,27 @@ class Built:
         return self.load(StageId("embedder", embedder)).arrays["vectors"]
 
     def default_embedder(self) -> str:
-        """The first that is built or still can be; empty if there is none."""
+        """The first that has not declined the data; empty if there is none.
+
+        One that has failed stays the default, so that a mishap moves no list and no yardstick.
+        """
         ranked = sorted(self.embedders, key=lambda name: name not in FIRST_EMBEDDERS)
-        possible = (name for name in ranked if not self.status(StageId("embedder", name)).stopped)
+        possible = (name for name in ranked if not self.declined(StageId("embedder", name)))
         return next(possible, "")
+
+    def embedders_behind(self, embedder: str) -> list[str]:
+        """The chosen embedder, and the default one, whose regions are the yardstick of breadth."""
+        if not embedder:
+            return []
+        return [name for name in dict.fromkeys([embedder, self.default_embedder()]) if name]
+
+    def suspect_vectors(self, embedder: str) -> str | None:
+        """The name of imported vectors behind this embedder that may have seen held-out rows."""
+        for name in self.embedders_behind(embedder):
+            own = self.manifest.vectors.get(name)
+            if own and not self.manifest.can_judge(own):
+                return name
+        return None
 
     @memoized(4)
     def regions(self, embedder: str) -> Partition:
@@ -210,9 +238,9 @@ class Built:
         return NotBuilt(stage)
 
 
-@lru_cache(2)  # A worker process gets the same address with each of many shards.
-def _reopen(folder: Path, manifest: str) -> Built:
-    return Built(Store(folder), Manifest.model_validate_json(manifest))
+@lru_cache(4)  # A worker process gets the same address with each of many shards.
+def _reopen(folder: Path, manifest: str, teacher: Built | None) -> Built:
+    return Built(Store(folder), Manifest.model_validate_json(manifest), teacher=teacher)
 
 
 def _bytes(arrays: Arrays) -> int:

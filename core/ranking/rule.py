@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from ..errors import Unavailable
-from .bases import Z_SCORE, Base
+from .bases import FORECAST, Z_SCORE, Base
 from .candidates import Candidates
 from .dials import DECAY, Dial, DialValues
 from .lists import Lists
-from .needs import Need, first_lack
+from .needs import Need, first_lack, regions_or_labels, vectors
 from .picking import HIGHEST, Picker, Terms, top_positions
 from .signals import Signal
 
@@ -44,6 +44,16 @@ class Rule:
                 found.append(signal.dial)
         found += self.picker.reads
         return tuple(sorted(dict.fromkeys(found), key=lambda dial: dial != DECAY))
+
+    @property
+    def uses_forecast(self) -> bool:
+        return self.base is FORECAST
+
+    @cached_property
+    def reads_vectors(self) -> bool:
+        """Whether item vectors can move its lists: by distances, regions or the forecast."""
+        needed = {*self.needs, *(need for signal in self.signals for need in signal.needs)}
+        return self.uses_forecast or vectors in needed or regions_or_labels in needed
 
     def refusal(self, candidates: Candidates) -> str | None:
         """Why the rule cannot order these candidates, or None when it can."""

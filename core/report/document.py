@@ -101,7 +101,11 @@ def _contrasting_users(engine: Engine, settings: Settings) -> dict[int, str]:
         return {examples[kind]: words for kind, words in EXAMPLE_WORDS.items()}
     lengths = engine.panel.histories.lengths
     order = lengths.argsort(kind="stable")
-    users = engine.panel.users[order[lengths[order] > 0]].tolist()
+    suitable = lengths > 0
+    with_list = suitable & engine.panel.has_list(settings.backbone)
+    if with_list.any():
+        suitable = with_list
+    users = engine.panel.users[order[suitable[order]]].tolist()
     return {
         users[len(users) // 2]: EXAMPLE_WORDS["typical"],
         users[-1]: "the longest history",

@@ -1,10 +1,13 @@
 """The chosen setting as JSON, and every user's list."""
 
+import numpy as np
 import streamlit as st
 
+from core.arrays import Array
 from core.closures import CLOSURES
 from core.engine import Engine
 from core.evidence.handoff import lists_csv, settings_json
+from core.exports import list_sizes
 from core.figures.theme import count
 from core.ranking.rules import RULES
 from core.settings import Settings
@@ -23,7 +26,7 @@ def show(state: PageState) -> None:
         return
     backbone = engine.runs[settings.backbone].title
     text.say(f"You are handing off {settings.words()}, on top of {backbone}.", "takeaway")
-    facts = [(str(settings.k), "items a list")]
+    facts = [(list_sizes(_lengths(engine, settings)), "items a list")]
     if settings.embedder:
         facts.append((engine.embedders[settings.embedder].title, "embedder"))
         facts.append((CLOSURES[settings.closure].title, "closure"))
@@ -41,19 +44,39 @@ def show(state: PageState) -> None:
 
 
 def _lists(engine: Engine, settings: Settings) -> None:
-    text.say(f"Lists for {count(len(engine.dataset.users), 'user')}", "takeaway")
+    source = engine.for_use(settings)
+    text.say(_heading(source, settings), "takeaway")
     if engine.runs[settings.backbone].imported:
-        source = engine
-        text.say("From the imported scores as they are: Wundt cannot train that model again.")
+        training = "Your scores stay as they are, and all else is trained on all rows."
     else:
-        source = engine.refitted(settings.backbone)
-        text.say(
-            "Everything is first trained again on all rows, "
-            "so no list holds an item that its user already has."
-        )
+        training = "Everything is trained on all rows."
+    text.say(f"{training} No list holds an item that its user already has, or an unavailable one.")
+    if forecast := source.forecast_words(settings):
+        text.say(forecast, "small")
     stages = source.stages_for(settings)
     if shared.build_on_request(source, stages, "Train on all rows"):
         source.require(*stages)  # One may have failed.
         shared.download(
             "Download the lists", lambda: lists_csv(source, settings), "wundt-lists.csv"
         )
+
+
+def _heading(source: Engine, settings: Settings) -> str:
+    """It gives a count only once the pools of all users are there to be counted."""
+    if not source.is_built(*source.stages_for(settings)):
+        return "Lists for use"
+    has_list = source.panel.has_list(settings.backbone)
+    if len(has_list) < len(source.dataset.users):
+        return "Lists for use"
+    if has_list.all():
+        return f"Lists for {count(len(has_list), 'user')}"
+    return f"Lists for {has_list.sum():,} of {count(len(has_list), 'user')}"
+
+
+def _lengths(engine: Engine, settings: Settings) -> Array:
+    """Of the panel's lists: those for use, once they are built."""
+    source = engine.for_use(settings)
+    if not source.is_built(*source.stages_for(settings)):
+        source = engine
+    scored = np.diff(source.panel.score_table(settings.backbone).indptr)
+    return np.minimum(scored, min(settings.k, source.panel.pool_size))

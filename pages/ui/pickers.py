@@ -9,6 +9,7 @@ import streamlit as st
 
 from core.data.dataset import Dataset
 from core.errors import WundtError
+from core.pipeline.stages import StageId
 
 from . import text
 from .controls import bound
@@ -116,8 +117,15 @@ def _offer_matches(
 
 def _open_example(state: PageState, kind: str) -> None:
     engine = state.engine
-    if kind == "random":
-        user = secrets.randbelow(len(engine.dataset.users))
-    else:
-        user = engine.examples(state.settings)[kind]
-    state.set(user=engine.dataset.user_ids([user])[0])
+    examples = {**engine.examples(state.settings), "random": _random_user(state)}
+    state.set(user=engine.dataset.user_ids([examples[kind]])[0])
+
+
+def _random_user(state: PageState) -> int:
+    """One of the panel, who has a list if the backbone has scored anyone yet."""
+    panel = state.engine.panel
+    backbone = state.requested.backbone
+    users = panel.users
+    if state.engine.is_built(StageId("scores", backbone)) and panel.has_list(backbone).any():
+        users = users[panel.has_list(backbone)]
+    return secrets.choice(users.tolist())

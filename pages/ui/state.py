@@ -23,7 +23,7 @@ class PageState:
         self.params = st.query_params.to_dict()
         self.dataset = self.params.get("dataset") or default_dataset()
         self.complaints: list[str] = []
-        """What is wrong with the address. The shell shows these above the page."""
+        """What is wrong with the address or the models. The shell shows these above the page."""
         self.awaited: StageId | None = None
         """A stage that some part of the page is waiting for."""
         self._user_id = self.params.get("user")
@@ -35,7 +35,10 @@ class PageState:
     @cached_property
     def choices(self) -> Choices:
         """What the address asks for, with the dials that only other rules use."""
-        return self._read_choices(self.params)
+        choices = self._read_choices(self.params)
+        for failure in self.engine.failed_defaults(choices.settings, self.params):
+            self.complaints.append(f"{failure} Try it again on the Data page.")
+        return choices
 
     @property
     def requested(self) -> Settings:
@@ -69,7 +72,13 @@ class PageState:
                 return dataset.user_index(self.params["user"])
             except WundtError as error:
                 self.complaints.append(f"{error} Showing a typical user instead.")
-        return self.engine.examples(self.engine.settings())["typical"]
+        return self.examples["typical"]
+
+    @property
+    def examples(self) -> dict[str, int]:
+        """Example users who have a list from the chosen backbone. No dial moves them."""
+        usual = self.engine.settings().but(backbone=self.requested.backbone)
+        return self.engine.examples(usual)
 
     @cached_property
     def user_id(self) -> str:

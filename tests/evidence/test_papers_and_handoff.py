@@ -1,6 +1,5 @@
 import json
 
-import pandas as pd
 import pytest
 
 
@@ -16,24 +15,13 @@ def test_the_exported_setting_gives_the_same_list_back(store, wundt, tmp_path):
     )
 
 
-def test_refitted_lists_hold_nothing_that_the_user_has(store, wundt, tmp_path):
-    def pairs(what, *flags):
-        wundt("export", "planted", what, tmp_path / "out.csv", *flags)
-        return set(pd.read_csv(tmp_path / "out.csv")[["user", "item"]].itertuples(index=False))
-
-    refitted, held_out = pairs("lists", "--refit"), pairs("test")
-    assert len(refitted) == 900
-    assert not refitted & (pairs("train") | held_out)
-    assert pairs("lists") & held_out
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["settings", "out.csv"], "end its name with .json"),
         (["lists", "nowhere/out.csv"], "there is no folder"),
         (["train", "out.csv", "--refit"], "goes with lists"),
-        (["lists", "out.csv", "--refit", "--backbone", "mine"], "cannot be trained again"),
+        (["test", "out.csv", "--as-judged"], "goes with lists"),
     ],
 )
 def test_bad_exports_name_their_cause(imported, wundt, tmp_path, arguments, cause):

@@ -181,6 +181,10 @@ def test_no_worker_outlives_a_killed_server(store):
 def test_a_helper_process_opens_the_same_stages(engine):
     assert in_helper_process(os.getpid) != os.getpid()
     assert (in_helper_process(Engine.vectors, engine, "hine") == engine.vectors("hine")).all()
+    settings = engine.settings()
+    weights = engine.forecast_weights(settings)
+    in_use = engine.for_use(settings)
+    assert (in_helper_process(Engine.forecast_weights, in_use, settings) == weights).all()
 
 
 def test_users_outside_the_panel_get_the_same_lists(store, engine, monkeypatch):
@@ -229,6 +233,7 @@ def test_a_cluster_gives_identical_output_although_a_worker_is_killed(store, clu
     engine.ensure_built(engine.stages, scheduler=address)
     assert results(reopened(store)) == expected
     settings = engine.settings()
+    engine = engine.built_for_use(settings, scheduler=address)
     expected_lists = exports.all_lists(engine, settings)
 
     # After the first of 15 shards. Progress is reported in this thread, so no race can miss it.
