@@ -21,6 +21,7 @@ from .compare_tabs import (
     training,
     tune,
 )
+from .datasets import cutoff
 from .ui import controls, text
 from .ui.state import PageState
 
@@ -29,6 +30,10 @@ class Tab(NamedTuple):
     label: str
     question: str
     show: Callable[[PageState], None]
+
+
+OFF_THE_SPLIT = (papers.show, training.show, handoff.show)
+"""The tabs that judge nothing on the dataset's own split."""
 
 
 TABS = {
@@ -59,3 +64,5 @@ def show(state: PageState) -> None:
     )
     with places[labels.index(tab.label)], st.container(gap="xsmall"):
         tab.show(state)
+        if tab.show not in OFF_THE_SPLIT:
+            cutoff.offer(state.engine)

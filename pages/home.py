@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 import streamlit as st
 
 from core.engine import Engine
+from core.evidence.conditions import split_words
 from core.figures.population import users_view
 
+from .datasets import cutoff
 from .ui import navigation, text, views
 from .ui.state import PageState
 
@@ -31,7 +33,8 @@ def show(state: PageState) -> None:
 
     views.show(users_view(engine, state.settings, state.user), "users", on_click=open_user)
     facts = engine.dataset.facts
-    text.say(f"Split: {facts.split}. {' '.join(facts.notes)}", "small")
+    text.say(" ".join([split_words(facts), *facts.notes]), "small")
+    cutoff.offer(engine)
 
 
 def facts_of(engine: Engine) -> list[tuple[str, str]]:

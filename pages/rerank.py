@@ -7,6 +7,7 @@ from core.exports import AS_JUDGED, list_table
 from core.figures.effects import effects_view
 from core.figures.lists import ListPicture
 
+from .datasets import cutoff
 from .ui import controls, live, navigation, text, views
 from .ui.state import PageState
 
@@ -31,6 +32,7 @@ def show(state: PageState) -> None:
     with everyone:
         controls.goal(state)
         views.show(effects_view(engine, settings, state.aim), "effects")
+        cutoff.offer(engine)
         navigation.link(state, "compare", "See the full evidence")
         st.download_button(
             "Download this list",

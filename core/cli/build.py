@@ -182,7 +182,7 @@ def _import(
     if before and after.tables != before.tables:
         note(f"Replaced the data of '{store.name}'. Its plan, scenarios and own models stay.")
         note(f"To get the earlier data back: wundt undo {shlex.quote(store.name)}")
-        if not request.split and after.plan.split != before.plan.split:
+        if not request.split and not imports.suits(before.plan.split, change.tables):
             note("The earlier split does not suit these files, so the default is used.")
     return after
 

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from ..arrays import Array
 from ..errors import WundtError
+from .hindsight import Cutoff
 from .histories import Histories
 
 LIKED_SHARE = 0.8
@@ -83,6 +84,9 @@ class Facts(BaseModel, frozen=True):
     rating_range: tuple[float, float] | None
     time_range: tuple[int, int] | None
     split: str
+    later_share: float = 0.0
+    """The share of the training rows that are later than a held-out row, on average."""
+    suggested_cutoff: Cutoff | None = None
     notes: tuple[str, ...]
 
 

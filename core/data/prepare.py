@@ -11,12 +11,13 @@ from .. import arrays
 from ..arrays import Array
 from ..errors import WundtError
 from .dataset import Dataset, Facts
+from .hindsight import later_share, suggested_cutoff
 from .histories import Histories
 from .inference import Labelled, infer_labels
 from .label_filter import only_labelled
 from .labels import label_matrix
 from .ordering import stable_order
-from .shuffling import item_order, visits_shuffled
+from .shuffling import item_order, renumbered, visits_shuffled
 from .split import Split, hold_out, random_keys
 from .tables import Tables
 
@@ -68,28 +69,31 @@ def prepare(tables: Tables, split: Split) -> Dataset:
     held_out = hold_out(histories, split, _take(in_test_file, pairs.earliest))
     if held_out.mask.all():
         raise WundtError(f"Nothing is left to train on with this split ({held_out.words}).")
+    if n_merged and split.version == 1 and kind == "date":
+        notes.append(
+            "This dataset keeps the split of an earlier release, in which a rating changed after "
+            "the cut-off enters training. Give `build --cutoff` again to prevent that."
+        )
     if n_merged and split.version > 1 and held_out.horizons is not None:
         horizons = np.zeros(len(user_ids), np.int64)
         horizons[lengths > 0] = held_out.horizons
         pairs = _as_they_stood(pairs, users, items, times, is_later=times > horizons[users])
         histories = replace(histories, ratings=_take(ratings, pairs.latest))
 
-    # Each side is shuffled by itself, so that no held-out row has a say in the training rows.
     train = histories.where(~held_out.mask)
-    train_order = visits_shuffled(train, split.seed + 1)
-    train = train.reordered(train_order)
     test = histories.where(held_out.mask)
-    test = test.reordered(visits_shuffled(test, split.seed + 1))
 
     # Items with a training row are numbered first, so that a backbone scores one unbroken run.
-    # Every later tie goes by this number, so it must owe nothing to the id.
+    # Every later tie goes by this number, so it owes nothing to the id or to a held-out row.
     trained = item_order(train)
     tested = item_order(test)
     catalogue = np.concatenate([trained, tested[~np.isin(tested, trained)]])
-    new_index = np.zeros(len(item_ids), np.int32)
-    new_index[catalogue] = np.arange(len(catalogue))
-    train = replace(train, items=new_index[train.items])
-    test = replace(test, items=new_index[test.items])
+    train = renumbered(train, catalogue)
+    test = renumbered(test, catalogue)
+    # The end of a history must be a fair sample of its last visit.
+    train_order = visits_shuffled(train, split.seed + 1)
+    train = train.reordered(train_order)
+    test = test.reordered(visits_shuffled(test, split.seed + 1))
 
     item_table = _item_table(tables.items, item_ids.take(catalogue))
     given = Labelled(*label_matrix(item_table))
@@ -115,6 +119,9 @@ def prepare(tables: Tables, split: Split) -> Dataset:
             rating_range=_range(ratings),
             time_range=_range(times),
             split=held_out.words,
+            later_share=later_share(train, test),
+            # A test file is the analyst's own choice of rows.
+            suggested_cutoff=None if kind == "file" else suggested_cutoff(histories),
             notes=(*notes, *held_out.notes, *labelled.notes),
         ),
     )

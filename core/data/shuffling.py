@@ -4,6 +4,8 @@ Ids often follow an item's age or department, so a tie that went by id would fav
 items for everybody.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Array
@@ -25,18 +27,22 @@ def item_order(rows: Histories) -> Array:
     return shuffled[np.argsort(fingerprints[shuffled], kind="stable")]
 
 
+def renumbered(rows: Histories, order: Array) -> Histories:
+    """With each item's place in `order` as its number."""
+    numbers = np.zeros(order.max() + 1, np.int32)
+    numbers[order] = np.arange(len(order))
+    return replace(rows, items=numbers[rows.items])
+
+
 def row_keys(rows: Histories, seed: int) -> Array:
-    """A random sort key for each row, which renaming the items leaves as it is."""
-    order = item_order(rows)
-    ranks = np.zeros(rows.items.max(initial=0) + 1, np.int64)
-    ranks[order] = np.arange(len(order))
+    """A random sort key for each row, from its user's and its item's numbers."""
     salt = np.random.default_rng(seed).integers(2**62)
-    hashes = _hashed(rows.owners + salt, ranks[rows.items])
+    hashes = _hashed(rows.owners + salt, rows.items.astype(np.int64))
     return (hashes >> np.uint64(32)).astype(np.int64)
 
 
 def visits_shuffled(rows: Histories, seed: int) -> Array:
-    """An order of the rows that moves each only within its visit."""
+    """An order of `renumbered` rows that moves each only within its visit."""
     return stable_order(np.cumsum(opens_visit(rows)), row_keys(rows, seed))
 
 

@@ -12,7 +12,7 @@ from ..arrays import Array
 from ..errors import WundtError
 from .histories import Histories
 from .ordering import stable_order
-from .shuffling import row_keys
+from .shuffling import item_order, renumbered, row_keys
 from .visits import are_enough, last_visits, opens_visit
 
 SplitKind = Literal["auto", "last", "date", "random", "file", "none"]
@@ -106,7 +106,7 @@ def _at_random(rows: Histories, split: Split) -> HeldOut:
     if split.version == 1:
         keys = random_keys(len(rows.items), split.seed)
     else:
-        keys = row_keys(rows, split.seed)
+        keys = row_keys(renumbered(rows, item_order(rows)), split.seed)
     mask = np.zeros(len(rows.items), bool)
     mask[stable_order(rows.owners, keys)] = rows.last(rows.share_of_each(split.share))
     return HeldOut(mask, f"a random {split.share:.0%} of each history held out (seed {split.seed})")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..closures import CLOSURES
+from ..data.dataset import Facts
 from ..engine import Engine
 from ..evaluation.protocols import CANDIDATE_WORDS, Protocol
 from ..ranking.candidates import MIN_HISTORY
@@ -21,7 +22,7 @@ def conditions(
         liked = f"a held-out item rated {dataset.liked_from:g} or more"
     with_likes = len(np.unique(held_out.owners[dataset.liked(held_out)]))
     sentences = [
-        f"Split: {dataset.facts.split}.",
+        split_words(dataset.facts),
         f"Candidates: {candidates}, cut at K = {cut or settings.k}.",
         f"Liked: {liked}.",
         f"Users: {engine.panel_words}; accuracy is over the {with_likes:,} with a liked item.",
@@ -50,6 +51,18 @@ def _fewer_users(engine: Engine, settings: Settings, protocol: Protocol) -> str 
     if with_likes := np.count_nonzero(engine.panel.truth(settings, protocol).n_liked):
         words += f", and its accuracy is over {with_likes:,}"
     return f"{words}."
+
+
+def split_words(facts: Facts) -> str:
+    """The split's name, and whether it lets models see the future."""
+    words = f"Split: {facts.split}."
+    if not facts.later_share:
+        return words
+    share = f"{facts.later_share:.0%}" if facts.later_share >= 0.01 else "under 1%"
+    return (
+        f"{words} Models also train on other users' later rows ({share} of training, for the "
+        "average held-out row), which can flatter accuracy; a cut-off date prevents that."
+    )
 
 
 def _inside_closure(engine: Engine, settings: Settings, protocol: Protocol) -> str | None:

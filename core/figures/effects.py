@@ -9,6 +9,7 @@ from ..engine import Engine
 from ..evaluation.judging import JudgedLists
 from ..evaluation.metrics import METRICS, Metric
 from ..evidence.assessment import differences
+from ..evidence.conditions import split_words
 from ..evidence.goals import DEFAULT_AIM, Aim
 from ..evidence.significance import Difference
 from ..evidence.sweep import better_sign
@@ -88,6 +89,7 @@ def _note(engine: Engine, settings: Settings, judged: JudgedLists) -> str:
         notes.append(f"No accuracy: the vectors {vectors} may have seen the held-out rows.")
     elif with_likes := np.count_nonzero(judged.truth.n_liked):
         notes.append(f"Accuracy is over the {with_likes:,} with a liked held-out item.")
+        notes.append(split_words(engine.dataset.facts))
     else:
         notes.append("No accuracy: nobody has a liked held-out item.")
     if forecast := engine.forecast_words(settings):

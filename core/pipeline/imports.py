@@ -47,13 +47,17 @@ def import_data(
             raise WundtError(
                 f"There is already a dataset called '{store.name}'. Choose another name."
             )
-        carried = manifest.planning(split=carried_split(manifest.plan.split, tables))
-        planned = request.apply(carried, new=before is None)
+        # The same rows, given again, stay split as they are.
+        if before is None or before.tables["interactions"] != manifest.tables["interactions"]:
+            manifest = manifest.planning(split=carried_split(manifest.plan.split, tables))
+            manifest = manifest.model_copy(update={"before_cutoff": None})
+        planned = request.apply(manifest, new=before is None)
         read_from = {"sources": tuple(sources), "origin": origin, "places": tuple(places)}
         return planned.model_copy(update=read_from)
 
-    # A rehearsal, which raises whatever is wrong before anything is stored.
-    split = change(before or BLANK).plan.split
+    # A rehearsal, which raises whatever is wrong before anything is stored. It takes the rows to
+    # be new, since their digest is not known yet.
+    split = change((before or BLANK).model_copy(update={"tables": BLANK.tables})).plan.split
     dataset = split_data(tables.without_notes(), split)
 
     had_folder = store.folder.exists()
@@ -71,22 +75,30 @@ def replan(store: Store, request: Request) -> Manifest:
     """Extend the plan. A split that the data does not allow is refused before it is stored."""
     if not request.split:
         return store.update(request.apply)
-    rehearsed = request.apply(store.manifest())
+
+    def change(manifest: Manifest) -> Manifest:
+        changed = request.apply(manifest)
+        earlier = manifest.before_cutoff if manifest.plan.split.cutoff else manifest.plan.split
+        way_back = earlier if changed.plan.split.cutoff else None
+        return changed.model_copy(update={"before_cutoff": way_back})
+
+    rehearsed = change(store.manifest())
     split = rehearsed.plan.split
     dataset = split_data(store.tables(rehearsed).without_notes(), split)
-    manifest = store.update(request.apply)
+    manifest = store.update(change)
     _keep_dataset(Built(store, manifest), split, dataset)
     return manifest
 
 
 def carried_split(split: Split, tables: Tables) -> Split:
     """The split of earlier files if it suits these, else the default. Its minimums always stay."""
-    if _suits(split, tables):
+    split = Split(**split.model_dump(exclude={"version"}))  # New rows get today's version.
+    if suits(split, tables):
         return split
     return split.model_copy(update={"kind": "auto", "cutoff": None})
 
 
-def _suits(split: Split, tables: Tables) -> bool:
+def suits(split: Split, tables: Tables) -> bool:
     rows = tables.interactions
     if "held_out" in rows.column_names:
         return split.kind in ("auto", "file") and not split.cutoff
@@ -99,8 +111,9 @@ def _suits(split: Split, tables: Tables) -> bool:
 
 
 def split_data(tables: Tables, split: Split) -> Dataset:
-    """`prepare`, refusing a cut-off that would have no effect."""
-    by_test_file = split.kind == "auto" and "held_out" in tables.interactions.column_names
+    """`prepare`, refusing a cut-off that has no effect, or a test file that judges nobody."""
+    has_test_file = "held_out" in tables.interactions.column_names
+    by_test_file = has_test_file and split.kind in ("auto", "file")
     if split.cutoff and (by_test_file or split.kind not in ("auto", "date")):
         raise WundtError(
             "A cut-off goes with the split 'date', and not with another split or a test file."
@@ -109,6 +122,18 @@ def split_data(tables: Tables, split: Split) -> Dataset:
     if split.cutoff and not len(dataset.test.items):
         raise WundtError(
             f"No row comes after {split.cutoff:%Y-%m-%d %H:%M}, so nothing would be held out."
+        )
+    if by_test_file and not len(dataset.test.items):
+        raise WundtError(
+            "No test row is left to judge on: each repeats a user and item of the training rows, "
+            "or falls below the minimum history."
+        )
+    if by_test_file and not (dataset.train.lengths * dataset.test.lengths).any():
+        trained, tested = dataset.user_ids([dataset.train.owners[0], dataset.test.owners[0]])
+        raise WundtError(
+            "No user has both training rows and test rows, so nobody's list can be judged. Are "
+            f"the ids written alike? Training has users such as {trained!r}, and the test rows "
+            f"such as {tested!r}."
         )
     return dataset
 

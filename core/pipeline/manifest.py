@@ -54,6 +54,7 @@ class Previous(BaseModel, frozen=True):
     places: tuple[str, ...]
     notes: tuple[str, ...]
     split: Split
+    before_cutoff: Split | None = None
 
 
 class Manifest(BaseModel, frozen=True):
@@ -70,6 +71,8 @@ class Manifest(BaseModel, frozen=True):
     previous: Previous | None = None
     notes: tuple[str, ...] = ()
     plan: Plan = Plan()
+    before_cutoff: Split | None = None
+    """While the plan has a cut-off, the split that it took the place of, if any."""
     scores: dict[str, OwnModel] = {}
     vectors: dict[str, OwnModel] = {}
 
@@ -89,6 +92,12 @@ class Manifest(BaseModel, frozen=True):
     def training(self) -> str:
         """Changes whenever the training rows may."""
         return digest(self.tables["interactions"], self.plan.split.identity)
+
+    @property
+    def trained_on_these_rows(self) -> list[str]:
+        """The imports that another split would leave unjudged."""
+        imports = [*self.scores.items(), *self.vectors.items()]
+        return [name for name, own in imports if own.training == self.training]
 
     def can_judge(self, own: OwnModel) -> bool:
         """Whether it is known which held-out rows this import has not seen."""

@@ -61,7 +61,10 @@ class Request:
         return manifest
 
     def _changed_split(self, split: Split) -> Split:
-        values = split.model_dump()
+        if not self.split:
+            return split
+        # To ask for a split is to ask for today's version of it.
+        values = split.model_dump(exclude={"version"})
         # These two go together, so a new value of one must not meet an old value of the other.
         if "kind" in self.split or "cutoff" in self.split:
             values |= {"kind": "auto", "cutoff": None}

@@ -14,7 +14,7 @@ from .runs import embedders, runs
 Kind = Literal["dataset", "curiosity", "search", "backbone", "scores", "embedder", "map"]
 
 VERSIONS: dict[Kind | Literal["distances", "forecast"], int] = {
-    "dataset": 4,
+    "dataset": 5,
     "curiosity": 2,
     "search": 1,
     "backbone": 2,

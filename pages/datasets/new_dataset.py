@@ -181,7 +181,9 @@ def _build_form(
         text.bullets(dataset.facts.notes)
 
     shape = dataset.training.shape
-    request = replace(model_choice.choose(shape, before), split=split.model_dump())
+    request = model_choice.choose(shape, before)
+    if split != start:  # Otherwise the same rows, given again, stay split as they are.
+        request = replace(request, split=split.model_dump())
 
     def build() -> None:
         sources = [uploads.safe_name(each.name) for each in files.files.values()]

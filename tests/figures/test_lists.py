@@ -41,11 +41,14 @@ def test_the_largest_bonus_gives_the_reason(engine):
 
 
 def test_a_bonus_is_never_given_as_the_cause_of_a_fall(engine):
-    lists, html = drawn(engine, rule="blend", alpha=1)
-    fell = lists.positions[0] < np.arange(10)
-    favoured = np.max(lists.terms.bonuses, axis=0)[lists.positions[0]] > 0
-    assert (fell & favoured).any()
-    assert [", although " in reason for reason in reasons(html)] == list(fell & favoured)
+    n_cases = 0
+    for alpha in (0.25, 0.5, 1, 2):
+        lists, html = drawn(engine, rule="blend", alpha=alpha)
+        fell = lists.positions[0] < np.arange(10)
+        favoured = np.max(lists.terms.bonuses, axis=0)[lists.positions[0]] > 0
+        assert [", although " in reason for reason in reasons(html)] == list(fell & favoured)
+        n_cases += np.count_nonzero(fell & favoured)
+    assert n_cases
 
 
 def test_a_signal_that_only_subtracts_can_be_the_reason(engine):
