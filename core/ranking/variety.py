@@ -7,7 +7,7 @@ from ..arrays import Array
 from .picking import Picker, Terms, lead_with, top_positions
 from .signals.breadth import BETA
 
-REPEAT_PENALTY = 0.15
+REPEAT_PENALTY = 0.12
 """In log-odds, times β: for a region that the list already has, and again for a main label."""
 
 

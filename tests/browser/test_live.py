@@ -83,7 +83,7 @@ def test_quick_moves_of_two_sliders_by_mouse_and_keyboard_both_count(page, site,
 
 
 def test_a_dial_keeps_its_value_while_other_rules_are_tried(page, site, engine):
-    page.goto(f"{site}/rerank?user=u4&backbone=svd&lambda=0.02&alpha=1.5&theta=2")
+    page.goto(f"{site}/rerank?user=u4&backbone=svd&rule=blend&lambda=0.02&alpha=1.5&theta=2")
     values = page.locator(".w-dials output")
     titles = page.locator(".w-entry div .w-title")
     expect(values).to_have_text(["0.02", "1.5", "2"])

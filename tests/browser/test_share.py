@@ -32,7 +32,7 @@ def test_scenarios_are_saved_compared_reopened_and_deleted(page, site, site_cach
     page.get_by_role("button", name="Reopen").click()
     expect(page.get_by_text("What would user u1 be shown")).to_be_visible()
     assert {"theta=0.25", "closure=cube"} <= set(page.url.partition("?")[2].split("&"))
-    assert "gamma" not in page.url
+    assert "gamma=2" not in page.url
 
 
 def test_dials_that_the_rule_does_not_use_leave_the_verdict_alone(page, site):

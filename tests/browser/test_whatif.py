@@ -4,9 +4,9 @@ from core.journey.histories import edited
 from tests.browser.driving import choose, click_point, settle, traces, view
 
 
-def expected(engine, history, rule="broaden"):
+def expected(engine, history, rule="broaden", user=None):
     return engine.dataset.titles(
-        engine.imagine(history).lists(engine.settings({"rule": rule})).items[0]
+        engine.imagine(history, user).lists(engine.settings({"rule": rule})).items[0]
     )
 
 
@@ -51,7 +51,7 @@ def test_a_real_history_can_lose_an_item(page, site, engine):
     page.keyboard.press("Escape")
     wait_for_history(page, len(history) - 1)
     without = edited(engine.dataset, user, drop=history[-1:])
-    expect(view(page, "top").locator(".w-title")).to_have_text(expected(engine, without))
+    expect(view(page, "top").locator(".w-title")).to_have_text(expected(engine, without, user=user))
 
 
 def test_a_click_on_the_map_makes_the_first_pick(page, site):

@@ -25,8 +25,8 @@ def test_broaden_follows_its_formula(engine, user):
     label = engine.catalogue.main_labels.parts[pool.items]
 
     def gain(picked, at):
-        breadth = 0.65 * pool.away_by_region[at] + 0.25 * pool.away_by_label[at]
-        breadth -= 0.15 * (region[at] in region[picked]) + 0.15 * (label[at] in label[picked])
+        breadth = 0.6 * pool.away_by_region[at] + 0.3 * pool.away_by_label[at]
+        breadth -= 0.12 * (region[at] in region[picked]) + 0.12 * (label[at] in label[picked])
         papers = 0.2 * pool.z_distance[at] + 0.3 * lists.stimuli.zone_fit[at]
         return f[at] + papers + 0.7 * m[at] + 2 * breadth
 

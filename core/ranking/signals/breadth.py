@@ -18,8 +18,8 @@ BETA = Dial(
     swept=(0, 0.5, 0.75, 1, 1.25, 1.5, 2),
     colour=palette.AWAY,
 )
-REGION_BONUS = 0.65
-LABEL_BONUS = 0.25
+REGION_BONUS = 0.6
+LABEL_BONUS = 0.3
 """In log-odds. Aiming at regions alone would win on regions, and leave the labels as they were."""
 
 
