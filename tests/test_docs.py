@@ -46,7 +46,8 @@ def small_sample(tmp_path, monkeypatch):
 PRINTED = {
     "user": r"Comfort Zone \d\.\d+ to \d\.\d+ .*\nrank +backbone_rank .*(\n\d+ +\d+ .*){10}",
     "compare": r"backbone +method +ndcg .*\nease +base +0\.\d{3}",
-    "tune": r"NDCG[\s\S]*\d+ settings were tried",
+    "tune": r"(The best setting|Keep the backbone)[\s\S]*\d+ settings were tried",
+    "verdict": r"Goal: .*\n- .*[\s\S]*\nNDCG +0\.\d{3}",
     "paper": r"Table \d[\s\S]* 0\.\d{3}",
     "journey": r"step +item +title[\s\S]* 3467 [\s\S]*A simulation",
 }

@@ -4,6 +4,7 @@ import orjson
 import pytest
 
 from core.errors import WundtError
+from core.evidence.goals import Aim
 from core.scenarios import Scenarios
 from tests.planted import planted
 
@@ -12,10 +13,11 @@ def test_a_scenario_comes_back_whole_and_survives_a_new_import(engine, store):
     choices = engine.choices(
         {"backbone": "svd", "lambda": 0.0123456789, "alpha": 2, "k": 7, "closure": "cube"}
     )
-    Scenarios(store).save("  Bold   one ", "u7", choices)
+    Scenarios(store).save("  Bold   one ", "u7", choices, Aim("variety", 0.05))
     store.import_tables(planted(items=240))
     (found,), faults = Scenarios(store).read()
     assert (found.name, faults) == ("Bold one", [])
+    assert found.aim == Aim("variety", 0.05)
     user, reopened = found.resolve(engine)
     assert (user, reopened.settings) == (engine.dataset.user_index("u7"), choices.settings)
 
@@ -46,6 +48,7 @@ def test_a_file_with_every_dial_and_a_protocol_opens_whole(engine, store):
     (found,), _ = shelf.read()
     _, choices = found.resolve(engine)
     assert choices.settings.dials == {"decay": 0.05, "rating_alpha": 0.07, "k": 5}
+    assert found.aim == Aim("long-tail", 0.02)
     assert choices.for_rule("pcm").dials["tradeoff"] == 0.6
     shortlist = choices.for_rule("shortlist").dials
     assert (shortlist["alpha"], shortlist["theta"], shortlist["gamma"]) == (0.25, 2, 1.5)
@@ -95,7 +98,7 @@ def test_unreadable_and_newer_files_are_named_and_left_alone(engine, store):
     shelf.save("first", "u1", engine.choices())
     (path,) = shelf.folder.glob("*.json")
     for content, words in (
-        (b'{"format": 2}', "newer release"),
+        (b'{"format": 3}', "newer release"),
         (b'{"form', "cannot be read"),
         (b"[]", "cannot be"),
     ):

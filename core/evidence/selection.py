@@ -67,6 +67,7 @@ class Selection:
         return max(picks, key=lambda pick: pick.gain)
 
     def judge(self, settings: Settings, placebo: bool = False) -> JudgedLists:
+        """Against the zones at the default λ, as in the sweep."""
         panel = self.engine.panel
         return panel.judge(settings, self.protocol, placebo=placebo, decay=self.plain.decay)
 
@@ -79,6 +80,7 @@ class Selection:
             chosen = self.pick(rules, choosers=fold + 1).settings
             members = folds == fold
             positions[members] = self.judge(chosen, placebo).lists.positions[members]
+        # Metrics read only the positions, so the backbone's terms can stay.
         return replace(backbone, lists=replace(backbone.lists, positions=positions))
 
     def _sweeps(self, rule: str) -> list[Sweep]:

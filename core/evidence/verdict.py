@@ -12,8 +12,8 @@ from ..engine import Engine
 from ..evaluation.judging import JudgedLists
 from ..evaluation.metrics import METRICS
 from ..evaluation.protocols import Protocol
-from ..ranking.dials import DECAY
-from ..ranking.rules import DEFAULT_RULE, RULES
+from ..ranking.dials import DECAY, LIST_LENGTH
+from ..ranking.rules import DEFAULT_RULE
 from ..settings import Settings, dials_of
 from . import findings
 from .assessment import difference, differences
@@ -35,7 +35,7 @@ BLIND_SPOT = (
 class Basis(Enum):
     """How the lists came about, which decides how far their figures can be trusted."""
 
-    DEFAULTS = "These are the rule's default dials, which were not tuned on this data."
+    DEFAULTS = "The rule is at its defaults, so it is judged as it is, on all users."
     SAMPLE_DEFAULTS = "The default dials were chosen on this sample, so its figures flatter them."
     GIVEN = "If these dials were chosen by trying many on the same users, the figures flatter them."
     CROSS_VALIDATED = (
@@ -158,9 +158,12 @@ def trial(
     """The setting's own lists; or cross-validated ones, if it is what the tuner picks."""
     panel = engine.panel
     own = panel.judge(settings, protocol)
-    basis = _basis_of_dials(engine, settings)
     selection = selection_for(engine, settings, aim, protocol, seed)
-    if basis is Basis.GIVEN and (rules := _picked_among(selection, settings.rule, own)):
+    basis = Basis.GIVEN
+    if _amounts_to(settings, _at_defaults(engine, settings), selection):
+        on_sample = settings.rule == DEFAULT_RULE and engine.manifest.origin == sample.NAME
+        basis = Basis.SAMPLE_DEFAULTS if on_sample else Basis.DEFAULTS
+    elif own.truth.known and (rules := _picked_among(settings, selection)):
         return Trial(
             own=selection.cross_validated(rules),
             backbone=selection.judge(selection.plain),
@@ -211,29 +214,29 @@ def _unchanged(basis: Basis) -> Finding:
     return Finding(Answer.NOT_WORTH_A_TEST, "Every list is as the backbone made it.")
 
 
-def _basis_of_dials(engine: Engine, settings: Settings) -> Basis:
-    defaults = dials_of(settings.rule, {DECAY.name: engine.default_decay})
-    for dial in RULES[settings.rule].dials:
-        if settings.dials[dial.name] != defaults[dial.name]:
-            return Basis.GIVEN
-    if settings.rule == DEFAULT_RULE and engine.manifest.origin == sample.NAME:
-        return Basis.SAMPLE_DEFAULTS
-    return Basis.DEFAULTS
+def _at_defaults(engine: Engine, settings: Settings) -> Settings:
+    kept = {DECAY.name: engine.default_decay, LIST_LENGTH.name: settings.k}
+    return replace(settings, dials=dials_of(settings.rule, kept))
 
 
-def _picked_among(selection: Selection, rule: str, own: JudgedLists) -> list[str]:
-    """The rules among which the tuner picks these lists: all, this one alone, or none.
-
-    Lists are compared rather than dials, so that turning an idle dial hides nothing.
-    """
-    if rule not in selection.rules or not own.truth.known:
+def _picked_among(settings: Settings, selection: Selection) -> list[str]:
+    """The rules among which the tuner picks this setting: all, its own alone, or none."""
+    rule = settings.rule
+    if rule not in selection.rules:
         return []
     picked = selection.pick([rule]).settings
-    if picked.rule != rule or not _same_lists(own, selection.judge(picked)):
+    if picked.rule != rule or not _amounts_to(settings, picked, selection):
         return []
     if selection.pick(selection.rules).settings.rule == rule:
         return selection.rules
     return [rule]
+
+
+def _amounts_to(settings: Settings, other: Settings, selection: Selection) -> bool:
+    """Whether they differ only by the rounding on screen, or by dials that change no list."""
+    if settings.words() == other.words():
+        return True
+    return _same_lists(selection.judge(settings), selection.judge(other))
 
 
 def _same_lists(first: JudgedLists, second: JudgedLists) -> bool:

@@ -6,6 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from core.evaluation.metrics import METRICS
+from core.evidence.goals import Aim
 from core.evidence.sweep import trade_offs
 from core.evidence.tuning import tune
 from tests.browser.driving import choose, click_point, settle, traces, view
@@ -69,16 +70,16 @@ def test_clicks_set_the_dials_and_open_a_user(page, site, engine):
     )
 
     tab(page, "Tune for me")
-    choose(page, "Lose at most", "20% of NDCG")
+    choose(page, "Accuracy that may be lost", "20%")
     page.wait_for_url("**budget=20**")
-    tuned = tune(engine, engine.settings(), "ius", 0.2)
+    tuned = tune(engine, engine.settings(), Aim("ius", 0.2))
     expect(page.get_by_text(tuned.words())).to_be_visible()
-    page.get_by_role("button", name="Use this setting").click()
+    page.get_by_role("button", name="Use this setting").first.click()
     expect(page.get_by_role("link", name="In use. Get its report")).to_be_visible()
     settle(page)
 
     tab(page, "Who gains", "changes")
-    assert params(page)["rule"] == tuned.settings.rule
+    assert params(page)["rule"] == tuned.proposals[0].settings.rule
     choose(page, "Group by", "plan")
     expect(view(page, "groups")).to_contain_text("paid")
     down = traces(page, "changes")["Down"]

@@ -44,6 +44,24 @@ def test_dials_that_the_rule_does_not_use_leave_the_verdict_alone(page, site):
     assert verdicts[0] == verdicts[1]
 
 
+def test_the_tuners_answer_survives_every_click_on_the_way_to_the_report(page, site):
+    page.goto(f"{site}/compare?tab=tune&goal=variety&budget=20&k=15")
+    page.get_by_role("button", name="Use this setting").first.click()
+    link = page.get_by_role("link", name="In use. Get its report")
+    link.wait_for()
+    settle(page)
+    answer = view(page, "verdict").inner_text()
+    assert "the 20% allowed" in answer
+    link.click()
+    page.get_by_text("Include user ids").click()
+    settle(page)
+    page.get_by_role("link", name="Re-rank").click()
+    expect(view(page, "effects").locator(".w-small").first).to_have_text("Regions")
+    page.get_by_role("link", name="Share").click()
+    page.get_by_text("Include user ids").wait_for()
+    expect(view(page, "verdict")).to_have_text(answer, use_inner_text=True)
+
+
 def test_the_report_downloads_and_draws_itself_offline(page, site, tmp_path):
     page.goto(f"{site}/share?theta=2.75")
     settle(page)

@@ -7,7 +7,6 @@ import pytest
 
 from core.data.split import Split
 from core.evaluation.metrics import METRICS
-from core.evidence.assessment import assess
 from core.evidence.compare import compare, rows_of
 from core.evidence.conditions import caveats
 from core.evidence.seeds import over_seeds
@@ -52,14 +51,6 @@ def test_dials_of_other_rules_reach_their_rows(store, engine, wundt):
     for rule, dial in {"shortlist": {"gamma": 1}, "mmr": {"tradeoff": 0.5}}.items():
         judged = engine.panel.judge(engine.settings({"rule": rule, **dial}))
         assert novelty[rule] == pytest.approx(METRICS["novelty"].value(judged))
-
-
-def test_an_assessment_ignores_dials_that_its_rule_does_not_use(engine):
-    pcm = {"rule": "pcm", "tradeoff": 0.3}
-    plain = assess(engine.panel, engine.settings(pcm), 0.2)
-    turned = assess(engine.panel, engine.settings(pcm | {"alpha": 1.5, "theta": 2}), 0.2)
-    assert plain.against_placebo.users == 90
-    assert repr(plain) == repr(turned)
 
 
 def test_the_command_keeps_its_keys(store, wundt):
