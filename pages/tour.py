@@ -98,7 +98,7 @@ def _evidence(state: PageState, user: int) -> None:
     found = verdict(state.engine, state.requested, state.aim)
     views.show(verdict_view(found), "verdict")
     views.show(stakes_view(found), "stakes")
-    navigation.link(state, "compare", "Let Wundt look for a better setting", tab="tune")
+    navigation.link(state, "tune", "Let Wundt look for a better setting")
 
 
 STOPS = [

@@ -25,14 +25,18 @@ class Screen:
 
 _ALL = [
     Screen("home", "Home", "home"),
-    Screen("curiosity", "Curiosity", "area_chart", "One user"),
-    Screen("rerank", "Re-rank", "swap_vert", "One user"),
-    Screen("closures", "Closures", "bubble_chart", "One user"),
-    Screen("journey", "Journey", "route", "One user"),
-    Screen("whatif", "Try it yourself", "touch_app", "One user"),
-    Screen("compare", "Compare", "balance", "Everyone"),
-    Screen("share", "Share", "ios_share", "Everyone"),
-    Screen("data", "Data", "database", "Everyone"),
+    Screen("curiosity", "Curiosity", "area_chart", "Look"),
+    Screen("rerank", "Re-rank", "swap_vert", "Look"),
+    Screen("closures", "Closures", "bubble_chart", "Look"),
+    Screen("tune", "Tune", "tune", "Tune"),
+    Screen("compare", "Compare", "balance", "Compare"),
+    Screen("backbones", "Backbones", "leaderboard", "Compare"),
+    Screen("share", "Share", "ios_share", "Ship"),
+    Screen("ship", "Ship", "package_2", "Ship"),
+    Screen("journey", "Journey", "route", "More"),
+    Screen("whatif", "Try it yourself", "touch_app", "More"),
+    Screen("research", "Research", "science", "More"),
+    Screen("data", "Data", "database", "More"),
     Screen("tour", "Tour", "tour", listed=False),
 ]
 SCREENS = {screen.name: screen for screen in _ALL}

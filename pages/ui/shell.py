@@ -8,7 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from core.errors import NotBuilt, Unavailable, WundtError, describe
-from core.figures.theme import STYLESHEET
+from core.figures import evidence, theme
 from core.pipeline.stages import StageId
 from core.pipeline.store import dataset_names
 
@@ -17,7 +17,8 @@ from .engines import engine_for
 from .state import PageState
 
 HERE = Path(__file__).parent
-STYLE = f"<style>{STYLESHEET}{(HERE / 'shell.css').read_text(encoding='utf-8')}</style>"
+FRAME = (HERE / "shell.css").read_text(encoding="utf-8")
+STYLE = f"<style>{theme.STYLESHEET}{evidence.STYLESHEET}{FRAME}</style>"
 LOGO = (HERE / "logo.svg").read_text(encoding="utf-8")
 
 

@@ -57,7 +57,7 @@ def test_the_tables_show_the_engines_figures_at_any_k(page, site, engine):
 
 
 def test_clicks_set_the_dials_and_open_a_user(page, site, engine):
-    page.goto(f"{site}/compare?tab=tradeoff&goal=ius")
+    page.goto(f"{site}/tune?tab=tradeoff&goal=ius")
     settle(page)
     swept = trade_offs(engine, engine.settings(), names=["ius"])
     lone = int(swept.values["ius"].argmax())
@@ -102,7 +102,7 @@ def test_the_protocol_does_not_follow_the_visitor(page, site, engine):
 
 
 def test_a_preset_and_the_hand_off_build_in_the_background(page, site):
-    page.goto(f"{site}/compare?tab=papers&models=ease&alpha=1")
+    page.goto(f"{site}/research?tab=papers&models=ease&alpha=1")
     page.get_by_role("button", name="Run the experiments").click()
     expect(view(page, "exhibit")).to_contain_text("EASE shuffle")
     assert pd.read_csv(download(page, "Download them all"))["exhibit"].nunique() == 9

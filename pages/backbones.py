@@ -10,12 +10,13 @@ from core.figures.evidence.backbones import backbones_view
 from core.figures.evidence.tables import KEY, columns, metrics_table
 from core.figures.theme import View, count
 
-from ..ui import text, views
-from ..ui.state import PageState
-from . import shared
+from .tabs import shared
+from .ui import text, views
+from .ui.state import PageState
 
 
 def show(state: PageState) -> None:
+    text.heading("Backbones", "Which recommender should it start from?")
     engine = state.engine
     choices = state.choices
     settings = choices.settings

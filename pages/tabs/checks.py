@@ -7,6 +7,7 @@ from core.evidence.checks import checks
 from core.evidence.conditions import conditions
 from core.figures.evidence.checks import calibration_view, checks_view
 
+from ..datasets import cutoff
 from ..ui import text, views
 from ..ui.state import PageState
 
@@ -25,3 +26,4 @@ def show(state: PageState) -> None:
         with zone:
             views.show(calibration_view(found), "calibration")
         text.say(f"At λ = {settings.decay:.3g}. {conditions(engine, settings)}", "small")
+    cutoff.offer(engine)

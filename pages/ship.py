@@ -12,12 +12,13 @@ from core.figures.theme import count
 from core.ranking.rules import RULES
 from core.settings import Settings
 
-from ..ui import text
-from ..ui.state import PageState
-from . import shared
+from .tabs import shared
+from .ui import text
+from .ui.state import PageState
 
 
 def show(state: PageState) -> None:
+    text.heading("Ship", "How does the proposal get to production?")
     engine = state.engine
     settings = state.requested
     shared.dials(state)
