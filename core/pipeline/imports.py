@@ -48,7 +48,8 @@ def import_data(
                 f"There is already a dataset called '{store.name}'. Choose another name."
             )
         # The same rows, given again, stay split as they are.
-        if before is None or before.tables["interactions"] != manifest.tables["interactions"]:
+        same_rows = before and before.tables["interactions"] == manifest.tables["interactions"]
+        if not (same_rows and suits(manifest.plan.split, tables)):
             manifest = manifest.planning(split=carried_split(manifest.plan.split, tables))
             manifest = manifest.model_copy(update={"before_cutoff": None})
         planned = request.apply(manifest, new=before is None)

@@ -7,6 +7,8 @@ import json
 import shutil
 from pathlib import Path
 
+from core.data.prepare import prepare
+from core.data.split import Split
 from core.engine import Engine
 from core.pipeline.store import Store
 from core.scenarios import Scenarios
@@ -47,3 +49,26 @@ def test_format_1_is_migrated_on_reading_and_stored_with_the_next_change(cache):
     store.update(lambda manifest: manifest.planning(pool=10))
     assert json.loads(path.read_bytes())["format"] == 2
     assert store.manifest() == read.planning(pool=10)
+
+
+def test_format_2(cache):
+    """Visits of four, split at a date after its scores were imported under the default split."""
+    shutil.copytree(Path(__file__).with_name("format-2"), cache)
+    store = Store.named("shop")
+    manifest = store.manifest()
+    tables = store.tables(manifest)
+    dated = prepare(tables, manifest.plan.split)
+    assert (len(dated.train.items), len(dated.test.items)) == (215, 71)
+    assert manifest.can_judge(manifest.vectors["ring"]) and not manifest.trained_on_these_rows
+    assert len(store.table(manifest.previous.tables["interactions"])) == 100
+    (scenario,), faults = Scenarios(store).read()
+    assert (scenario.name, scenario.user, faults) == ("Bold", "u1", [])
+
+    def held_out_of_u1(split):
+        dataset = prepare(tables, split)
+        return sorted(dataset.item_ids(dataset.test.row(dataset.user_index("u1"))))
+
+    # Imported scores depend on these exact rows, so to change them takes a new `Split.version`.
+    assert manifest.planning(split=manifest.before_cutoff).trained_on_these_rows == ["mine"]
+    assert held_out_of_u1(manifest.before_cutoff) == ["i25", "i30", "i5"]
+    assert held_out_of_u1(Split(kind="random")) == ["i30", "i33", "i4", "i40"]
