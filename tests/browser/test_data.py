@@ -102,6 +102,13 @@ def test_own_scores_go_in_and_come_out_again(page, site, site_cache):
     expect(page.get_by_text("Imported “mine”")).to_contain_text("no accuracy figures")
     assert store.manifest().scores["mine"].trained_on == "unknown" and "backbone=mine" in page.url
 
+    upload(page, "vectors", "own.csv", "item,d0,d1\ni1,1,0\ni2,0,1")
+    expect(page.get_by_role("button", name="Import the vectors")).to_be_disabled()
+    page.get_by_text("Items' content alone").click()
+    press(page, "Import the vectors")
+    expect(page.get_by_text("Imported “own”")).to_contain_text("Made from content alone")
+    assert store.manifest().vectors["own"].trained_on == "content"
+
     page.get_by_role("tab", name="This dataset").click()
     page.locator(".st-key-model_0").get_by_role("button", name="Remove").click()
     press(page, "Yes, remove it")

@@ -32,7 +32,9 @@ def test_format_1(cache):
 
     engine.ensure_built(engine.stages_for(settings))
     candidates = engine.user(user).candidates(settings)
-    assert engine.user(user).truth(settings).known
+    # The scores keep their answer. The vectors were never asked, so they may have seen anything.
+    assert engine.user(user).truth(settings.but(embedder="")).known
+    assert engine.suspect_vectors(settings) == "ring"
     assert len(candidates.items) == 20 and candidates.vectors.shape == (45, 2)
     assert [f"i{score:.0f}" for score in candidates.scores] == dataset.item_ids(candidates.items)
 
