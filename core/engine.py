@@ -253,17 +253,20 @@ class Engine:
             return settings
         return settings.but(embedder="")
 
+    def idle(self, dial: Dial, settings: Settings) -> str | None:
+        """Why this dial cannot change the lists of this setting, or None when it can."""
+        # What a signal lacks is the same for everyone, and the panel's users are scored already.
+        someone = self.user(int(self.panel.users[0]))
+        return RULES[settings.rule].idle(dial, someone.candidates(settings))
+
     def ignored_dials(self, choices: Choices) -> list[str]:
         """A sentence for each dial that was turned, but cannot change these lists."""
-        settings = choices.settings
-        # What a signal lacks is the same for everyone, and the panel's users are scored already.
-        candidates = self.user(int(self.panel.users[0])).candidates(settings)
         sentences = []
         for name, value in choices.turned.items():
             dial = all_dials()[name]
             if dial == LIST_LENGTH:
                 continue
-            if idle := RULES[settings.rule].idle(dial, candidates):
+            if idle := self.idle(dial, choices.settings):
                 sentences.append(f"{dial.flag} {value:g} changes no list. {idle}")
         return sentences
 

@@ -79,5 +79,4 @@ def _lengths(engine: Engine, settings: Settings) -> Array:
     source = engine.for_use(settings)
     if not source.is_built(*source.stages_for(settings)):
         source = engine
-    scored = np.diff(source.panel.score_table(settings.backbone).indptr)
-    return np.minimum(scored, min(settings.k, source.panel.pool_size))
+    return np.minimum(source.panel.candidates(settings).pool_sizes, settings.k)

@@ -139,9 +139,7 @@ def _idle(state: PageState, dial: Dial) -> str | None:
         return engine.curiosity.surprise.fault
     if not engine.is_built(*engine.stages_for(state.settings)):
         return None
-    # What a signal lacks is the same for everyone, and the panel's users are scored already.
-    someone = engine.user(int(engine.panel.users[0]))
-    return RULES[state.settings.rule].idle(dial, someone.candidates(state.settings))
+    return engine.idle(dial, state.settings)
 
 
 def _draw(drawings: Drawings, settings: Settings) -> dict[str, View]:
