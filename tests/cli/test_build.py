@@ -15,17 +15,6 @@ from tests.cli.given import QUICK, contents, write_files
 from tests.planted import planted
 
 
-@pytest.fixture
-def files(tmp_path):
-    return write_files(tmp_path / "first")
-
-
-@pytest.fixture
-def shop(wundt, files):
-    wundt("build", files[0], "--items", files[1], "--name", "shop", *QUICK)
-    return Store.named("shop")
-
-
 def opened(name="shop"):
     return Engine(Store.named(name))
 

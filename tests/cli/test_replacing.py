@@ -7,18 +7,7 @@ from core.data.tables import Tables
 from core.engine import Engine
 from core.pipeline import replacement
 from core.pipeline.store import Store
-from tests.cli.given import QUICK, contents, write_files
-
-
-@pytest.fixture
-def files(tmp_path):
-    return write_files(tmp_path / "first")
-
-
-@pytest.fixture
-def shop(wundt, files):
-    wundt("build", files[0], "--items", files[1], "--name", "shop", *QUICK)
-    return Store.named("shop")
+from tests.cli.given import QUICK, contents
 
 
 def first_rows(ratings, share, out):
