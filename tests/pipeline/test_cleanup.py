@@ -8,6 +8,7 @@ import sys
 import psutil
 import pytest
 
+from core.data.split import Split
 from core.data.writing import write_table
 from core.engine import Engine, released
 from core.errors import WundtError
@@ -33,7 +34,7 @@ def remove(store, name):
 
 def refit(store, backbone):
     """Build it, and return the names of its stages."""
-    engine = Engine(store).refitted(backbone)
+    engine = Engine(store).replanned(split=Split(kind="none"))
     stages = [StageId("dataset"), StageId("backbone", backbone), StageId("scores", backbone)]
     engine.ensure_built(stages)
     return {engine.stages[stage].folder_name for stage in stages}
