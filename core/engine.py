@@ -193,7 +193,7 @@ class Engine:
         elif panel.unseen_rows(settings.backbone) is None:
             cause = f"{settings.backbone} may have seen the held-out rows"
         elif vectors := built.suspect_vectors(settings.embedder):
-            cause = f"the vectors {vectors} may have seen the held-out rows"
+            cause = f"the vectors “{vectors}” may have seen the held-out rows"
         else:
             cause = "no re-ranked user's pool holds a liked held-out item"
         return f"There is no forecast, because {cause}. The backbone's order stands in for it."

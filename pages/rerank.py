@@ -45,8 +45,7 @@ def show(state: PageState) -> None:
         )
         if len(person.held_out.items):
             text.say(
-                "As judged: it may hold items that they have since chosen. "
-                "Lists for use are in the hand-off.",
+                "It may hold items that they already have. Hand-off has lists without those.",
                 "small",
             )
     live.sliders(state, sliders, drawings)

@@ -159,7 +159,7 @@ def test_vectors_of_unknown_training_give_no_accuracy_for_what_they_touch(store)
     assert np.isnan(measured(engine, base, "breakouts"))
     assert measured(engine, settings, "diversity") > 0
     assert (engine.forecast_weights(settings) == backbone_weights()).all()
-    assert "the vectors own may have seen" in engine.forecast_words(settings)
+    assert "the vectors “own” may have seen" in engine.forecast_words(settings)
     assert "gets no accuracy figures" in caveat(engine, settings, "ease")
 
     # The same file with an answer: the forecast that learned nothing must not be kept.

@@ -97,15 +97,15 @@ def caveat(
 def _vectors_caveat(engine: Engine, settings: Settings) -> str | None:
     if vectors := engine.suspect_vectors(settings):
         return (
-            f"Whatever uses the vectors {vectors} gets no accuracy figures, because they may have "
-            "seen the held-out rows. Import them again, and say what they were trained on."
+            f"Whatever uses the vectors “{vectors}” gets no accuracy figures, because they may "
+            "have seen the held-out rows. Import them again, and say what they were trained on."
         )
     for stage in engine.stages_for(settings):
         own = engine.manifest.vectors.get(stage.subject)
         if stage.kind == "embedder" and own and own.until:
             return (
                 f"Only rows after {own.until:%Y-%m-%d} are judged, "
-                f"because the vectors {stage.subject} have seen the rest."
+                f"because the vectors “{stage.subject}” have seen the rest."
             )
     return None
 

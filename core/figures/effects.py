@@ -85,8 +85,8 @@ def _note(engine: Engine, settings: Settings, judged: JudgedLists) -> str:
         notes += engine.training_record(StageId("backbone", settings.backbone)).notes
     if engine.panel.unseen_rows(settings.backbone) is None:
         notes.append("No accuracy: it is not known what this model was trained on.")
-    elif not judged.truth.known and (vectors := engine.suspect_vectors(settings)):
-        notes.append(f"No accuracy: the vectors {vectors} may have seen the held-out rows.")
+    elif not judged.truth.known and engine.suspect_vectors(settings):
+        notes.append("No accuracy: it is not known what these vectors were trained on.")
     elif with_likes := np.count_nonzero(judged.truth.n_liked):
         notes.append(f"Accuracy is over the {with_likes:,} with a liked held-out item.")
         notes.append(split_words(engine.dataset.facts))
