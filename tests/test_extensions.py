@@ -53,7 +53,7 @@ class Product:
 
     def tune(self, goal, *flags):
         arguments = ("--maximise", goal, "--budget", 100, "--json", *flags)
-        return json.loads(self.wundt("tune", "planted", *arguments))
+        return json.loads(self.wundt("tune", "planted", *arguments))["proposals"][0]
 
     def export(self, *flags):
         self.wundt("export", "planted", "lists", self.folder / "lists.csv", *flags)

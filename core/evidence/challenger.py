@@ -52,7 +52,7 @@ def challenge(
     blindness = why_blind(engine, sides[0]) or why_blind(engine, sides[1])
     rows = shared[panel.held_out.owners]
     for side in sides:
-        rows = rows & panel.sought_rows(side.backbone, "full")
+        rows = rows & panel.sought_rows(side.backbone, "full", side.embedder)
     sought = panel.held_out.where(rows)
 
     def judged(lists: Lists) -> JudgedLists:

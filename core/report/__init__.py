@@ -1,1 +1,1 @@
-"""The verdict on a setting, and the report that presents it."""
+"""The report that presents a setting and its verdict."""

@@ -88,7 +88,7 @@ def test_it_holds_the_pages_figures_in_a_form_that_prints(private):
         '<div class="w-verdict"',
         "cannot show engagement",
         ">The setting<",
-        "95% interval",
+        "could really be (95% interval)",
         "User C",
         ">Method<",
     ]
@@ -118,7 +118,7 @@ def test_bare_data_gets_an_inconclusive_report_that_says_what_is_missing(tmp_pat
     page = report_html(engine, engine.settings({"rule": "shuffle"}))
     for words in (
         "Inconclusive.",
-        "too few liked items",
+        "no held-out rows",
         "has no embedder",
         "User B: the longest history",
     ):
