@@ -4,8 +4,10 @@ import numpy as np
 from numba import njit
 
 from ..arrays import Array
+from ..palette import BASELINE
+from .causes import Cause, Move
 from .dials import TRADEOFF
-from .picking import Picker, Terms
+from .picking import HIGHEST, Picker, Terms
 
 SMOOTHING = 0.01
 
@@ -86,4 +88,10 @@ def _fall_in_divergence(p: Array, listed: Array, own: Array, length: int) -> flo
     return fall
 
 
-CALIBRATED = Picker(_calibrated, reads=(TRADEOFF,))
+def _words(move: Move) -> str:
+    if move.rose:
+        return "it brings the list's mix of labels nearer to their own"
+    return "others bring the list's mix of labels nearer to their own"
+
+
+CALIBRATED = Picker(_calibrated, (TRADEOFF,), Cause("calibration", BASELINE, _words), HIGHEST)

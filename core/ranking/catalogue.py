@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from .. import arrays
 from ..arrays import Array
 from ..curiosity.model import Curiosity
 from ..data.histories import Histories
@@ -58,6 +59,11 @@ class Catalogue:
         if histories.ratings is None or self.liked_from is None:
             return np.zeros(len(histories.items))
         return 1.0 * (histories.ratings >= self.liked_from) - (histories.ratings < self.liked_from)
+
+    def has_label(self, items: Array, name: str) -> bool:
+        """Whether any of these items has the label of this name."""
+        _, entries = arrays.take_rows(self.labels.indptr, items)
+        return bool((self.labels.indices[entries] == self.label_names.index(name)).any())
 
     def peak_pair(self, item: int) -> list[str]:
         """The names of the two labels that make this item surprising; none if it is not."""

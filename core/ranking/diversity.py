@@ -8,8 +8,10 @@ import numpy as np
 from numba import njit
 
 from ..arrays import Array
+from ..palette import BASELINE
+from .causes import Cause, Move
 from .dials import TRADEOFF
-from .picking import Picker, Terms
+from .picking import HIGHEST, Picker, Terms
 
 SPANNED = 1e-6
 """A candidate whose d² is below this adds nothing to the span of the picks."""
@@ -82,5 +84,16 @@ def _greedy(
     return utility
 
 
-DPP = Picker(_dpp, reads=(TRADEOFF,))
-MMR = Picker(_mmr, reads=(TRADEOFF,))
+def _diversity_words(move: Move) -> str:
+    candidates = move.candidates
+    assert candidates.vectors is not None
+    others = candidates.items[[other for other in move.listed if other != move.position]]
+    if move.rose or not len(others):
+        return "less like the rest of the list"
+    cosines = candidates.vectors[others] @ candidates.vectors[move.item]
+    return f"too like {move.title(others[cosines.argmax()])}, which is in the list"
+
+
+_DIVERSITY = Cause("diversity", BASELINE, _diversity_words)
+DPP = Picker(_dpp, (TRADEOFF,), _DIVERSITY, plain=HIGHEST)
+MMR = Picker(_mmr, (TRADEOFF,), _DIVERSITY, plain=HIGHEST)

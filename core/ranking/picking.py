@@ -8,7 +8,9 @@ import numpy as np
 from numba import njit
 
 from ..arrays import Array
+from ..palette import BASELINE
 from .candidates import Candidates
+from .causes import Cause, Move
 from .dials import LIST_LENGTH, Dial, DialValues
 from .signals import Signal
 from .signals.curve_height import past_peak
@@ -50,6 +52,10 @@ class Terms:
 class Picker:
     utility: Callable[[Terms], Array]
     reads: tuple[Dial, ...] = ()
+    cause: Cause | None = None
+    """What it seeks beyond the highest totals, for reasons."""
+    plain: "Picker | None" = None
+    """The same picker, if it did not seek that."""
 
 
 @njit(cache=True, nogil=True)
@@ -108,6 +114,10 @@ def _capped_at_peak(terms: Terms) -> Array:
     return np.where(too_surprising, terms.candidates.scaled_score - 2, terms.total)
 
 
+def _cap_words(move: Move) -> str:
+    return "others are too surprising" if move.rose else "more surprising than they usually choose"
+
+
 HIGHEST = Picker(_highest)
 SHORTLIST = Picker(_shortlist)
-CAPPED_AT_PEAK = Picker(_capped_at_peak)
+CAPPED_AT_PEAK = Picker(_capped_at_peak, cause=Cause("cap", BASELINE, _cap_words), plain=HIGHEST)

@@ -82,6 +82,11 @@ class Rule:
             raise Unavailable(refusal)
         base = self.base.values(candidates, dials)
         terms = Terms(candidates, dials, base, self.signals, placebo or self.always_placebo)
+        return self.pick(terms, length)
+
+    def pick(self, terms: Terms, length: int | None = None) -> Lists:
+        """The lists that these terms make. Reasons call this again, with a term taken away."""
+        candidates = terms.candidates
         utility = self.picker.utility(terms)
         if self.spares_newcomers and candidates.pinned.any():
             utility = np.where(candidates.pinned, candidates.z_score, utility)

@@ -4,7 +4,9 @@ import numpy as np
 from numba import njit
 
 from ..arrays import Array
-from .picking import Picker, Terms, lead_with, top_positions
+from ..palette import AWAY
+from .causes import Cause, Move
+from .picking import SHORTLIST, Picker, Terms, lead_with, top_positions
 from .signals.breadth import BETA
 
 REPEAT_PENALTY = 0.12
@@ -65,5 +67,37 @@ def _one_slot_reserved(terms: Terms) -> Array:
     return lead_with(chosen, terms)
 
 
-VARIED = Picker(_varied, reads=(BETA,))
-ONE_SLOT_RESERVED = Picker(_one_slot_reserved)
+def _variety_words(move: Move) -> str:
+    candidates = move.candidates
+    others = candidates.items[[other for other in move.listed if other != move.position]]
+    labels = candidates.catalogue.main_labels
+    label = labels.parts[move.item]
+    same_label = others[labels.parts[others] == label]
+    same_region = others[:0]
+    if candidates.regions:
+        regions = candidates.regions.parts
+        same_region = others[regions[others] == regions[move.item]]
+
+    if move.rose:
+        if label >= 0 and not len(same_label):
+            return f"the list had no other {labels.names[label]}"
+        if candidates.regions and not len(same_region):
+            return "the only one of its kind in the list"
+        return "others would have repeated the list more"
+    if len(same_region):
+        return f"too like {move.title(same_region[0])}, which is in the list"
+    if label >= 0 and len(same_label):
+        return f"the list already has {labels.names[label]}, in {move.title(same_label[0])}"
+    return "others add more variety"
+
+
+def _slot_words(move: Move) -> str:
+    if move.rose:
+        return "the best item from outside their usual tastes"
+    return "its place is kept for an item from outside their usual tastes"
+
+
+VARIED = Picker(_varied, (BETA,), Cause("variety", AWAY, _variety_words), plain=SHORTLIST)
+ONE_SLOT_RESERVED = Picker(
+    _one_slot_reserved, cause=Cause("reserved slot", AWAY, _slot_words), plain=SHORTLIST
+)

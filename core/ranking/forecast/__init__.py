@@ -19,12 +19,17 @@ def backbone_weights() -> Array:
     return np.where(np.array(INPUT_NAMES) == "score", BACKBONE_WEIGHT, 0.0)
 
 
-@memoized(1)
-def log_odds(candidates: Candidates) -> Array:
-    """f of each candidate; −∞ for one without a score."""
+def weights_of(candidates: Candidates) -> Array:
+    """(people, inputs)."""
     weights = backbone_weights()
     if candidates.forecast_weights:
         weights = candidates.forecast_weights()
-    per_person = np.broadcast_to(weights, (len(candidates.users), len(INPUT_NAMES)))
+    return np.broadcast_to(weights, (len(candidates.users), len(INPUT_NAMES)))
+
+
+@memoized(1)
+def log_odds(candidates: Candidates) -> Array:
+    """f of each candidate; −∞ for one without a score."""
+    per_person = weights_of(candidates)
     f = np.einsum("ic,ci->c", forecast_inputs(candidates), per_person[candidates.owners])
     return np.where(np.isnan(candidates.scores), -np.inf, f)

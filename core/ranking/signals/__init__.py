@@ -31,6 +31,8 @@ class Signal:
     """Where one is not met the values must be zero, and the dial is idle."""
     columns: Callable[[Candidates, DialValues], Mapping[str, Array]] = _no_columns
     """What it adds to exported lists, by column name. NaN is written as null."""
+    objection: Callable[[Candidates, int], str] | None = None
+    """Why it favours others over the candidate at this position, as a phrase."""
 
     def weighted(self, candidates: Candidates, dials: DialValues) -> Array:
         weight = dials[self.dial.name] if self.dial else 1.0

@@ -31,11 +31,17 @@ def _tail_depth(candidates: Candidates, dials: DialValues) -> Array:
 
 
 def _reason(candidates: Candidates, position: int) -> str:
-    if candidates.catalogue.head[candidates.items[position]]:
-        return "less of a hit than others"
-    return "relevant, and not one of the hits"
+    item = candidates.items[position]
+    fame = "less of a hit" if candidates.catalogue.head[item] else "not one of the hits"
+    return f"{fame} (chosen by {candidates.catalogue.popularity[item]:,})"
 
 
-RARITY = Signal("rarity", palette.RARE, GAMMA, _outside_head, _reason)
+def _objection(candidates: Candidates, position: int) -> str:
+    item = candidates.items[position]
+    fame = "already a hit" if candidates.catalogue.head[item] else "better known than others"
+    return f"{fame} (chosen by {candidates.catalogue.popularity[item]:,})"
+
+
+RARITY = Signal("rarity", palette.RARE, GAMMA, _outside_head, _reason, objection=_objection)
 GRADUAL_RARITY = replace(RARITY, values=_tail_depth)
 """A slope. The cliff at the head's end can put one item just past it into hundreds of lists."""

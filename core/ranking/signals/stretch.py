@@ -28,8 +28,12 @@ def _zone_fit(candidates: Candidates, dials: DialValues) -> Array:
 
 
 def _reason(candidates: Candidates, position: int) -> str:
-    pair = " with ".join(candidates.catalogue.peak_pair(candidates.items[position]))
-    return f"{pair} is a stretch within reach"
+    pair = " and ".join(candidates.catalogue.peak_pair(candidates.items[position]))
+    return f"a little more unusual than their norm, in mixing {pair}"
+
+
+def _objection(candidates: Candidates, position: int) -> str:
+    return "others stretch them more, within their comfort"
 
 
 def _columns(candidates: Candidates, dials: DialValues) -> dict[str, Array]:
@@ -51,6 +55,7 @@ STRETCH = Signal(
     reads=(DECAY,),
     needs=(needs.curve,),
     columns=_columns,
+    objection=_objection,
 )
 PUBLISHED_STRETCH = replace(STRETCH, dial=None)
 """The paper ranks by C alone, so it has nothing to weigh C against."""

@@ -38,9 +38,21 @@ def _outside(candidates: Candidates, dials: DialValues) -> Array:
 
 
 def _reason(candidates: Candidates, position: int) -> str:
-    if candidates.z_distance[position] > 0:
-        return "farther from their history than most"
-    return "outside the closure of their history"
+    nearer = _nearer_share(candidates, position)
+    return f"farther from their history than {nearer:.0%} of the candidates"
+
+
+def _objection(candidates: Candidates, position: int) -> str:
+    nearer = _nearer_share(candidates, position)
+    if nearer > 0.5:
+        return "others are even farther from their history"
+    return f"among the {max(nearer, 0.01):.0%} of candidates nearest to their history"
+
+
+def _nearer_share(candidates: Candidates, position: int) -> float:
+    person = candidates.owners[position]
+    pool = candidates.z_distance[candidates.indptr[person] : candidates.indptr[person + 1]]
+    return float((pool < candidates.z_distance[position]).mean())
 
 
 def _columns(candidates: Candidates, dials: DialValues) -> dict[str, Array]:
@@ -58,5 +70,6 @@ UNEXPECTEDNESS = Signal(
     reason=_reason,
     needs=(needs.vectors,),
     columns=_columns,
+    objection=_objection,
 )
 PUBLISHED_UNEXPECTEDNESS = replace(UNEXPECTEDNESS, dial=RATING_ALPHA, values=_outside)

@@ -1,0 +1,162 @@
+"""The forecast as a sum of causes that a person can name: each is some inputs times their weights.
+
+A learned weight may have either sign. So the words say what is so of the item beside its rivals,
+which is not always what one would expect to lift or to lower it.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ...arrays import Array
+from ...caching import memoized
+from ...palette import HISTORY
+from ..candidates import Candidates
+from ..causes import Cause, Move
+from . import weights_of
+from .inputs import INPUT_GROUPS, INPUT_NAMES, forecast_inputs
+from .recency import Recency
+
+LATEST = 8
+"""An item's recency is put down to one of this many latest rows."""
+_LIKING = ("liked_cosine", "liked_neighbours")
+_CLOSENESS = ("mean_cosine", "highest_cosine", "near_any")
+
+
+def cause_inputs(timed: bool) -> dict[str, tuple[str, ...]]:
+    """The inputs of each cause. Without times, all of a history is equally recent."""
+    groups = {name: group.inputs for name, group in INPUT_GROUPS.items()}
+    affinity = (*_CLOSENESS, *groups["closure"], *groups["region"])
+    return {
+        "recency": groups["recent"] if timed else (),
+        "affinity": affinity if timed else (*affinity, *groups["recent"]),
+        "liking": _LIKING,
+        "popularity": groups["popularity"],
+        "quality": groups["quality"],
+        "trend": groups["trend"],
+        "surprise": groups["curve"],
+    }
+
+
+@memoized(1)
+def forecast_causes(candidates: Candidates) -> tuple[Cause, ...]:
+    """Everything in the forecast but the backbone's own score and rank."""
+    inputs = forecast_inputs(candidates)
+    products = inputs * weights_of(candidates)[candidates.owners].T
+    parts = cause_inputs(timed=candidates.catalogue.timeline is not None)
+
+    def cause(name: str, words: Callable[[Move, bool], str], facts: tuple[str, ...]) -> Cause:
+        amount = inputs[_rows(facts)].sum(axis=0)
+        values = products[_rows(parts[name])].sum(axis=0)
+        return Cause(name, HISTORY, partial(_beside_rivals, words, amount), values)
+
+    return (
+        cause("recency", _recency, parts["recency"]),
+        cause("affinity", _affinity, _CLOSENESS),
+        cause("liking", _liking, _LIKING),
+        cause("popularity", _popularity, ("popularity",)),
+        cause("quality", _quality, ("quality",)),
+        cause("trend", _trend, parts["trend"]),
+        cause("surprise", _surprise, ("stimulus",)),
+    )
+
+
+def likeness(move: Move) -> str | None:
+    """The nearest item of the history that was not disliked, if there is one."""
+    return _like(move, _liking_of(move) >= 0)
+
+
+def _rows(names: tuple[str, ...]) -> list[int]:
+    return [INPUT_NAMES.index(name) for name in names]
+
+
+def _beside_rivals(words: Callable[[Move, bool], str], amount: Array, move: Move) -> str:
+    return words(move, move.lead(amount) > 0)
+
+
+def _recency(move: Move, more: bool) -> str:
+    latest = _latest_rows(move.candidates)[_history_rows(move)]
+    if more:
+        return f"like {_title_at(move, _nearest_row(move, latest))}, which they chose lately"
+    return "less like their latest choices"
+
+
+def _affinity(move: Move, more: bool) -> str:
+    if not more:
+        return "not just more of the same" if move.rose else "further from their tastes"
+    if move.rose:
+        return likeness(move) or "close to their history"
+    everything = np.ones(move.candidates.histories.lengths[move.person], bool)
+    return f"more of the same after {_title_at(move, _nearest_row(move, everything))}"
+
+
+def _liking(move: Move, more: bool) -> str:
+    liking = _liking_of(move)
+    return _like(move, liking > 0 if more else liking < 0) or "unlike what they rated"
+
+
+def _popularity(move: Move, more: bool) -> str:
+    audience = int(move.candidates.catalogue.popularity[move.item])
+    if move.rose:
+        return f"{'better' if more else 'less well'} known, as suits them (chosen by {audience:,})"
+    return f"too {'well' if more else 'little'} known for them (chosen by {audience:,})"
+
+
+def _quality(move: Move, more: bool) -> str:
+    share = move.candidates.catalogue.liked_share[move.item]
+    if more:
+        return f"liked by about {share:.0%} of its audience"
+    return f"less well liked, by about {share:.0%} of its audience"
+
+
+def _trend(move: Move, more: bool) -> str:
+    return "more in demand of late" if more else "less in demand of late"
+
+
+def _surprise(move: Move, more: bool) -> str:
+    mix = "a stranger mix of labels" if more else "a more familiar mix of labels"
+    return f"{mix}, which suits them" if move.rose else f"{mix} than suits them"
+
+
+def _like(move: Move, eligible: Array) -> str | None:
+    """Names the nearest of the `eligible` items of the history, with its rating."""
+    if move.candidates.vectors is None or not eligible.any():
+        return None
+    row = _nearest_row(move, eligible)
+    ratings = move.candidates.histories.ratings
+    if ratings is None or np.isnan(ratings[row]):
+        return f"like {_title_at(move, row)}, which they chose"
+    return f"like {_title_at(move, row)}, which they rated {ratings[row]:g}"
+
+
+def _nearest_row(move: Move, eligible: Array) -> int:
+    """The row of the histories with the highest cosine, among the person's `eligible` ones."""
+    vectors = move.candidates.vectors
+    assert vectors is not None
+    rows = _history_rows(move).start + np.flatnonzero(eligible)
+    cosines = vectors[move.candidates.histories.items[rows]] @ vectors[move.item]
+    return int(rows[cosines.argmax()])
+
+
+def _history_rows(move: Move) -> slice:
+    indptr = move.candidates.histories.indptr
+    return slice(indptr[move.person], indptr[move.person + 1])
+
+
+def _title_at(move: Move, row: int) -> str:
+    return move.title(move.candidates.histories.items[row])
+
+
+def _liking_of(move: Move) -> Array:
+    return _liking_by_row(move.candidates)[_history_rows(move)]
+
+
+@memoized(1)
+def _liking_by_row(candidates: Candidates) -> Array:
+    return candidates.catalogue.liking(candidates.histories)
+
+
+@memoized(1)
+def _latest_rows(candidates: Candidates) -> Array:
+    return Recency.of(candidates.histories, timed=True).among_last(LATEST) > 0
