@@ -21,6 +21,7 @@ from numba import njit
 from scipy.spatial import ConvexHull
 
 from ..arrays import Array
+from ..compiling import compiled
 
 TOLERANCE = 1e-13
 """Squared lengths below this are rounding."""
@@ -48,7 +49,7 @@ def outline(points: Array) -> Array:
     return points[ConvexHull(points, qhull_options="QJ").vertices]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _wolfe(gram: Array, cross: Array, squared_norms: Array, max_size: int) -> Array:
     """x·x for each query, given its c in a row of `cross` and its qq in `squared_norms`."""
     squared_distances = np.empty(len(cross))

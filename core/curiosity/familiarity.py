@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from .. import arrays
 from ..arrays import Array
+from ..compiling import compiled
 from ..data.histories import Histories
 from ..data.visits import opens_visit
 from ..errors import Unavailable
@@ -90,7 +90,7 @@ def _earlier(histories: Histories) -> Array:
     return places[visit_start]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _count_pairs(
     history_indptr: Array,
     history: Array,

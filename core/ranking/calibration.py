@@ -1,9 +1,9 @@
 """Calibrated re-ranking (Steck, 2018): a list whose mix of labels is that of the history."""
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Array
+from ..compiling import compiled
 from ..palette import BASELINE
 from .causes import Cause, Move
 from .dials import TRADEOFF
@@ -34,7 +34,7 @@ def _calibrated(terms: Terms) -> Array:
     )
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _greedy(
     history_indptr: Array,
     history: Array,
@@ -70,13 +70,13 @@ def _greedy(
     return utility
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _add(mix: Array, own: Array) -> None:
     for label in own:
         mix[label] += 1 / len(own)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _fall_in_divergence(p: Array, listed: Array, own: Array, length: int) -> float:
     """How much lower KL is if the list's last item has the labels `own`, than if it had none."""
     fall = 0.0

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from .. import arrays
 from ..arrays import Array
 from ..caching import memoized
+from ..compiling import compiled
 from ..curiosity import curve
 from ..curiosity.curve import Curves
 from ..curiosity.familiarity import SurpriseAndFamiliarity
@@ -162,7 +162,7 @@ class Candidates:
         return np.argsort(self.owners + self.noise)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _standardise(indptr: Array, values: Array) -> Array:
     out = np.empty(len(values))
     for person in range(len(indptr) - 1):

@@ -5,9 +5,9 @@ the last, and 0 for the rest.
 """
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Array
+from ..compiling import compiled
 from ..palette import BASELINE
 from .causes import Cause, Move
 from .dials import TRADEOFF
@@ -40,7 +40,7 @@ def _pick(terms: Terms, by_determinant: bool) -> Array:
     )
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _greedy(
     indptr: Array, items: Array, u: Array, vectors: Array, t: float, k: int, by_determinant: bool
 ) -> Array:

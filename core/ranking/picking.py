@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Array
+from ..compiling import compiled
 from ..palette import BASELINE
 from .candidates import Candidates
 from .causes import Cause, Move
@@ -58,7 +58,7 @@ class Picker:
     """The same picker, if it did not seek that."""
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def top_positions(indptr: Array, utility: Array, k: int) -> Array:
     """(rows, k): the positions of each row's highest utilities, best first, then −1.
 

@@ -1,9 +1,9 @@
 """Pickers that look at regions and main labels."""
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Array
+from ..compiling import compiled
 from ..palette import AWAY
 from .causes import Cause, Move
 from .picking import SHORTLIST, Picker, Terms, lead_with, top_positions
@@ -26,7 +26,7 @@ def _varied(terms: Terms) -> Array:
     return lead_with(_pick_varied(candidates.indptr, terms.total, parts, penalty, terms.k), terms)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _pick_varied(indptr: Array, total: Array, parts: Array, penalty: float, k: int) -> Array:
     """(people, k) positions, then −1. An item in no part adds no variety, so it is a repeat."""
     out = np.full((len(indptr) - 1, k), -1, np.int64)

@@ -11,9 +11,7 @@ from ..data.dataset import Dataset, Shape, Training
 from ..data.histories import Histories
 from ..errors import WundtError
 from ..models import Fit, Options, Progress
-
-MASK = -1e9
-"""Models rule an item out with a score such as this, or with the lowest number that there is."""
+from .precision import are_masks, rescale_for_float32
 
 
 class ImportedScores(Backbone):
@@ -65,7 +63,7 @@ def match_scores(table: pa.Table, dataset: Dataset) -> tuple[dict[str, Array], l
     seen = ~repeated & among(dataset.train)
     untrained = ~repeated & (items >= dataset.facts.n_trained)
     kept = ~(repeated | seen | untrained)
-    masked = kept & _are_masks(scores)
+    masked = kept & are_masks(scores)
     kept &= ~masked
     if not kept.any():
         cause = " ".join(notes) or "Every row is a training row, or an item that has none."
@@ -91,7 +89,7 @@ def match_scores(table: pa.Table, dataset: Dataset) -> tuple[dict[str, Array], l
     state = {
         "indptr": arrays.offsets(lengths),
         "items": items[kept].astype(np.int32),
-        "scores": _rescale_for_float32(scores[kept], lengths),
+        "scores": rescale_for_float32(scores[kept], lengths),
         "n_items": np.array([dataset.facts.n_trained]),
     }
     return state, notes
@@ -124,41 +122,6 @@ def match_vectors(table: pa.Table, dataset: Dataset) -> tuple[Array, list[str]]:
             f"Items without a vector, which are placed at the average of the others: {n_missing:,}."
         )
     return vectors, notes
-
-
-def _typical_size(scores: Array) -> float:
-    """The median of the distinct magnitudes. A stand-in counts once, however often it is used."""
-    sizes = np.unique(np.abs(scores[scores != 0]))
-    if not len(sizes):
-        return 1.0
-    return float(sizes[(len(sizes) - 1) // 2])
-
-
-def _are_masks(scores: Array) -> Array:
-    """Which scores rule an item out. In a pool, one would flatten the z-scores of all the rest."""
-    very_low = scores <= MASK
-    if not very_low.any():
-        return very_low
-    return very_low & (-scores / 1000 > _typical_size(scores))
-
-
-def _rescale_for_float32(scores: Array, lengths: Array) -> Array:
-    """Shift and scale the scores, which ranking ignores, where float32 would lose their order.
-
-    `lengths` are the users' numbers of scores. No extreme score, and no other user's, moves theirs.
-    """
-    size = _typical_size(scores)
-    if not 1e-20 < size < 1e20:  # They could become 0 or infinite.
-        with np.errstate(over="ignore"):
-            scores = scores / size
-    scores = scores.clip(-1e30, 1e30)
-
-    lengths = lengths[lengths > 0]
-    starts = arrays.offsets(lengths)[:-1]
-    lowest = np.minimum.reduceat(scores, starts)
-    spread = np.maximum.reduceat(scores, starts) - lowest
-    differ_in_last_digits = (spread > 0) & (spread < 1e-3 * np.abs(lowest))
-    return scores - np.repeat(lowest * differ_in_last_digits, lengths)
 
 
 def _look_up(table: pa.Table, known: pa.Table, column: str) -> tuple[Array, list[str]]:
