@@ -28,7 +28,7 @@ AS_JUDGED = (
 
 
 def interactions(dataset: Dataset, rows: Histories) -> pa.Table:
-    """user, item, rating, timestamp."""
+    """user, item, rating, timestamp; and liked, where event types decide that."""
     columns = {
         "user": dataset.users["user"].take(rows.owners),
         "item": dataset.items["item"].take(rows.items),
@@ -36,9 +36,11 @@ def interactions(dataset: Dataset, rows: Histories) -> pa.Table:
         "timestamp": pa.nulls(len(rows.items), pa.int64()),
     }
     if rows.ratings is not None:
-        columns["rating"] = rows.ratings
+        columns["rating"] = pa.array(rows.ratings, from_pandas=True)  # NaN becomes a blank.
     if rows.times is not None:
         columns["timestamp"] = rows.times // _time_unit(dataset)
+    if rows.liked is not None:
+        columns["liked"] = dataset.liked(rows)
     return pa.table(columns)
 
 

@@ -66,9 +66,14 @@ class Model(ABC):
         """Train with an instance of `cls.options`. Equal data and options give equal arrays."""
 
     @classmethod
+    def learns_from(cls, data: Training) -> Training:
+        """The rows that this model can use."""
+        return data
+
+    @classmethod
     def train(
         cls, data: Training, chosen: Mapping[str, Any] | None = None, progress: Progress = silent
     ) -> Fit:
         """Train with the defaults for this data, overridden by `chosen`."""
         values = {**cls.defaults(data.shape), **(chosen or {})}
-        return cls.fit(data, cls.options(**values), progress)
+        return cls.fit(cls.learns_from(data), cls.options(**values), progress)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ..arrays import Array
-from ..data.dataset import Shape
+from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from ..models import Model
 
@@ -60,6 +60,10 @@ class RatingBackbone(Backbone):
         if not shape.has_ratings:
             return f"{cls.title} predicts ratings, and this data has none, or only one value."
         return None
+
+    @classmethod
+    def learns_from(cls, data: Training) -> Training:
+        return data.rated
 
     @abstractmethod
     def predict(self, users: Array, items: Array) -> Array:

@@ -93,6 +93,7 @@ class CoClustering(RatingBackbone):
         return self._ratings(self.state.b_u[users], self.state.g[users])
 
     def fold_in(self, histories: Histories) -> Array:
+        histories = histories.rated()
         state = self.state
         people = histories.owners
         items = histories.items

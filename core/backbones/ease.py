@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy import sparse
 from scipy.linalg import lapack
 
@@ -24,6 +24,7 @@ BLOCK = 1_024
 class EaseOptions(Options, frozen=True):
     reg: Annotated[PositiveFloat, Search(5, 5_000)] = 300
     max_side: PositiveInt = MAX_SIDE
+    confidence: NonNegativeFloat = 0
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,11 @@ class PrimalState(State):
     b: Array  # (kept items, kept items)
     kept: Array  # the items that are modelled
     n_items: int
+    confidence: float
 
     def score(self, histories: Histories) -> Array:
         """hB."""
-        h = histories.matrix(self.n_items)
+        h = histories.matrix(self.n_items, self.confidence)
         scores = np.zeros(h.shape, np.float32)
         scores[:, self.kept] = h[:, self.kept] @ self.b
         return scores
@@ -51,15 +53,17 @@ class DualState(State):
     # Xᵀ in compressed rows: the users of each item.
     indptr: Array
     users: Array
+    values: Array
+    confidence: float
 
     def score(self, histories: Histories) -> Array:
         """(hXᵀKX − h∘m) / (1 − m)."""
         n_items = len(self.m)
-        ones = np.ones(len(self.users), np.float32)
-        x_t = sparse.csr_array((ones, self.users, self.indptr), shape=(n_items, len(self.k)))
-        overlap = (histories.matrix(n_items) @ x_t).toarray()
+        x_t = sparse.csr_array((self.values, self.users, self.indptr), shape=(n_items, len(self.k)))
+        overlap = (histories.matrix(n_items, self.confidence) @ x_t).toarray()
         scores = np.ascontiguousarray((x_t @ (self.k @ overlap.T)).T)
-        scores[histories.owners, histories.items] -= self.m[histories.items]
+        h = histories.confidence(self.confidence)
+        scores[histories.owners, histories.items] -= h * self.m[histories.items]
         scores /= 1 - self.m
         return scores
 
@@ -72,6 +76,8 @@ class Ease(Backbone):
 
     The form with the smaller inverse is used. Where both sides exceed `max_side`, only that many
     of the most popular items are modelled, and the others score 0.
+
+    An entry of X or h is 1 + confidence·ln(count), so by default plays and repeats count once.
     """
 
     name = "ease"
@@ -90,15 +96,15 @@ class Ease(Backbone):
 
     @classmethod
     def fit(cls, data: Training, options: EaseOptions, progress: Progress) -> Fit:
-        x = data.histories.matrix(data.n_items)
+        x = data.histories.matrix(data.n_items, options.confidence)
         progress(0.1, "inverting")
         n_users = x.shape[0]
         if n_users < data.n_items and n_users <= options.max_side:
-            return Fit(_solve_dual(x, options.reg).to_arrays())
+            return Fit(_solve_dual(x, options).to_arrays())
 
         by_popularity = np.argsort(-data.popularity, kind="stable")
         kept = np.sort(by_popularity[: options.max_side])
-        arrays = _solve_primal(x, kept, options.reg).to_arrays()
+        arrays = _solve_primal(x, kept, options).to_arrays()
         if len(kept) < data.n_items:
             note = f"EASE models only the {len(kept):,} most popular of {data.n_items:,} items."
             return Fit(arrays, notes=(note,))
@@ -117,23 +123,30 @@ class Ease(Backbone):
         return self.state.score(histories)
 
 
-def _solve_primal(x: sparse.csr_array, kept: Array, reg: float) -> PrimalState:
+def _solve_primal(x: sparse.csr_array, kept: Array, options: EaseOptions) -> PrimalState:
     # P becomes B in place: it is the largest thing in memory.
-    b = _ridge_inverse(x[:, kept].T.tocsr(), reg)
+    b = _ridge_inverse(x[:, kept].T.tocsr(), options.reg)
     b /= -b.diagonal().copy()
     np.fill_diagonal(b, 0)
-    return PrimalState(b=b, kept=kept, n_items=x.shape[1])
+    return PrimalState(b=b, kept=kept, n_items=x.shape[1], confidence=options.confidence)
 
 
-def _solve_dual(x: sparse.csr_array, reg: float) -> DualState:
-    k = _ridge_inverse(x, reg)
+def _solve_dual(x: sparse.csr_array, options: EaseOptions) -> DualState:
+    k = _ridge_inverse(x, options.reg)
     x_t = x.T.tocsr()
     # Only the diagonal of XᵀKX is needed, so it is taken a block of items at a time.
     diagonals = []
     for start in range(0, x_t.shape[0], BLOCK):
         block = x_t[start : start + BLOCK]
         diagonals.append(block.multiply(block @ k).sum(axis=1))
-    return DualState(k=k, m=np.concatenate(diagonals), indptr=x_t.indptr, users=x_t.indices)
+    return DualState(
+        k=k,
+        m=np.concatenate(diagonals),
+        indptr=x_t.indptr,
+        users=x_t.indices,
+        values=x_t.data,
+        confidence=options.confidence,
+    )
 
 
 def _ridge_inverse(a: sparse.csr_array, reg: float) -> Array:

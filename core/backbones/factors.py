@@ -52,6 +52,7 @@ class BiasedFactors(RatingBackbone):
 
         (AᵀA + reg·n·I)·[p_u ; b_u] = Aᵀ(z − b_i), where A has a row [q_i, 1] for each of n items.
         """
+        histories = histories.rated()
         state = self.state
         z = state.scale.standardise(ratings_or(histories, state.scale.top))
         targets = z - state.b_i[histories.items]

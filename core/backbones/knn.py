@@ -124,6 +124,7 @@ class Knn(RatingBackbone):
         return self.fold_in(histories)
 
     def fold_in(self, histories: Histories) -> Array:
+        histories = histories.rated()
         state = self.state
         z = state.scale.standardise(ratings_or(histories, state.scale.top))
         above_item = z - state.b_i[histories.items]

@@ -96,6 +96,7 @@ class Nmf(Iterative, RatingBackbone):
 
     def fold_in(self, histories: Histories) -> Array:
         """The updates of p alone, with q held still."""
+        histories = histories.rated()
         state = self.state
         ratings = ratings_or(histories, state.scale.top)
         r = np.maximum(0, (ratings - state.scale.floor) / state.scale.spread).astype(np.float32)

@@ -17,10 +17,10 @@ def ratings_of(rows: Histories) -> Array:
 
 
 def ratings_or(rows: Histories, top: float) -> Array:
-    """The ratings of histories to fold in. An item picked but not rated counts as rated `top`."""
+    """The ratings of histories to fold in. An imagined person's picks count as rated `top`."""
     if rows.ratings is None:
         return np.full(len(rows.items), top)
-    return np.nan_to_num(rows.ratings, nan=top)
+    return rows.ratings
 
 
 def shrunk_means(groups: Array, values: Array, n: int, shrink: float) -> Array:

@@ -39,7 +39,7 @@ def tune(
     on the slice. Any other trial is dropped when the time is up.
     """
     space = search_space(backbone)
-    validation = Validation.of(training, backbone.predicts_ratings, seed)
+    validation = Validation.of(backbone.learns_from(training), backbone.predicts_ratings, seed)
     if not space or not len(validation):
         return {}
     defaults = backbone.options(**backbone.defaults(training.shape), seed=seed).model_dump()

@@ -14,6 +14,7 @@ from ..backbones import BACKBONES
 from ..data import sample
 from ..data.reading import ReadOptions, Sources, read
 from ..data.split import SplitKind
+from ..data.tables import Tables
 from ..embeddings import EMBEDDERS
 from ..engine import Engine
 from ..errors import WundtError
@@ -165,14 +166,14 @@ def _import(
     origin = source_files.place(sources.interactions)
     places = source_files.places(path for kind, path in paths.items() if kind != "media")
     if not store.exists:
-        tables = read(sources, options)
+        tables = _read(sources, options)
         return imports.import_data(store, tables, request, names, origin, places=places)
 
     before = store.intact_manifest()
     advice = "Choose another --name, or add --replace."
     if before and before.origin != origin and not named and not replace:
         raise WundtError(f"'{store.name}' holds other data. {advice}")
-    change = replacement.compare(store, read(sources, options), keep_tables)
+    change = replacement.compare(store, _read(sources, options), keep_tables)
     if change.losses and not replace:
         raise WundtError(f"'{store.name}' holds other data. {' '.join(change.losses)} {advice}")
 
@@ -185,6 +186,13 @@ def _import(
         if not request.split and not imports.suits(before.plan.split, change.tables):
             note("The earlier split does not suit these files, so the default is used.")
     return after
+
+
+def _read(sources: Sources, options: ReadOptions) -> Tables:
+    tables = read(sources, options)
+    for text in tables.usage:
+        note(text)
+    return tables
 
 
 def _is_asked(stage: StageId, engine: Engine, request: plans.Request) -> bool:

@@ -1,5 +1,7 @@
 """The flags that `Sources` and `ReadOptions` give to every command that reads files."""
 
+import functools
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..data.reading import Kind, ReadOptions, Sources, TableOptions
+from ..data.reading import Ambiguous, Choice, Kind, ReadOptions, Sources, TableOptions
 from ..errors import WundtError, validated
 from .flags import Command, with_flags
 
@@ -53,13 +55,48 @@ def with_inputs(only: Kind | None = None) -> Callable[[Command], Command]:
     def gather(given: dict[str, Any]) -> Inputs:
         return _inputs({flags[name]: value for name, value in given.items()})
 
-    return lambda command: with_flags(command, "inputs", annotations, gather)
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def asking_in_flags(**arguments: Any) -> None:
+            try:
+                command(**arguments)
+            except Ambiguous as doubt:
+                raise WundtError(_question(doubt, list(flags.values()))) from None
+
+        return with_flags(asking_in_flags, "inputs", annotations, gather)
+
+    return decorate
+
+
+def _question(doubt: Ambiguous, flags: list[_Flag]) -> str:
+    lines = [f"  {shlex.join(_arguments(each, flags))}    {each.label}" for each in doubt.choices]
+    if not lines:
+        return doubt.finding
+    return "\n".join([f"{doubt.finding} Add one of:", *lines])
+
+
+def _arguments(choice: Choice, flags: list[_Flag]) -> Iterator[str]:
+    """The flags that make a choice."""
+    for flag in flags:
+        changes = choice.changes if flag.place == "options" else choice.changes.get(flag.place, {})
+        if flag.field not in changes:
+            continue
+        value = changes[flag.field]
+        if isinstance(value, bool):
+            yes, no = flag.spelling.split("/")
+            yield yes if value else no
+            continue
+        if isinstance(value, dict):
+            value = [f"{name}={meaning}" for name, meaning in value.items()]
+        for each in value if isinstance(value, list) else [value]:
+            yield from (flag.spelling, str(each))
 
 
 def _dataset_flags() -> Iterator[_Flag]:
     for name, field in Sources.model_fields.items():
         if not field.is_required():
-            yield _Flag("sources", name, f"--{name}", field.annotation, field.description)
+            spelling = f"--{name.replace('_', '-')}"
+            yield _Flag("sources", name, spelling, field.annotation, field.description)
     for table in _TABLES:
         yield from _table_flags(table, prefixed=table != "interactions")
     yield from map(_value_flag, _VALUE_OPTIONS)
@@ -93,14 +130,17 @@ def _value_flag(name: str) -> _Flag:
     spelling = f"--{name.replace('_', '-')}"
     if name == "day_first":
         spelling += "/--month-first"
+    if name == "events":  # A dictionary, given one entry to a flag.
+        words = "What an event type counts as: liked, seen (history, but not liked) or ignore."
+        return _Flag("options", name, "--event", list[str] | None, words, "TYPE=USE")
     return _Flag("options", name, spelling, field.annotation, field.description)
 
 
 def _inputs(given: dict[_Flag, Any]) -> Inputs:
     places: dict[str, dict[str, Any]] = defaultdict(dict)
     for flag, value in given.items():
-        if flag.field == "roles":
-            value = dict(_role(flag.spelling, text) for text in value)
+        if flag.field in ("roles", "events"):
+            value = dict(_entry(flag, text) for text in value)
         elif flag.field.endswith("separator") and value in ("tab", r"\t"):
             value = "\t"
         places[flag.place][flag.field] = value
@@ -110,10 +150,11 @@ def _inputs(given: dict[_Flag, Any]) -> Inputs:
     return Inputs(paths, validated(ReadOptions, {**options, **places}), used)
 
 
-def _role(flag: str, text: str) -> tuple[str, str]:
-    column, _, role = text.rpartition("=")
-    if not column:
+def _entry(flag: _Flag, text: str) -> tuple[str, str]:
+    name, _, meaning = text.rpartition("=")
+    if not name:
+        example = "CustomerID=user" if flag.field == "roles" else "view=seen"
         raise WundtError(
-            f"{text!r} is not of the form COLUMN=ROLE, such as {flag} CustomerID=user."
+            f"{text!r} is not of the form {flag.metavar}, such as {flag.spelling} {example}."
         )
-    return column, role.strip().lower()
+    return name, meaning.strip().lower()

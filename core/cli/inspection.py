@@ -43,5 +43,5 @@ def _print_summary(summary: dict[str, Any]) -> None:
         say(f"Times: {summary['first_time']} to {summary['last_time']}.")
     else:
         say("No timestamps.")
-    for text in summary["notes"]:
+    for text in summary["usage"] + summary["notes"]:
         say(text)

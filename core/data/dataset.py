@@ -1,6 +1,6 @@
 """A split dataset. `user_id` and `item_id` are the analyst's text; indices are ours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,7 @@ class Shape(BaseModel, frozen=True):
     labels: int = 0
     has_ratings: bool = False
     has_times: bool = False
+    has_counts: bool = False
     has_reviews: bool = False
     item_columns: tuple[str, ...] = ()
     user_columns: tuple[str, ...] = ()
@@ -54,15 +55,24 @@ class Training:
         return np.bincount(self.histories.items, minlength=self.n_items)
 
     @cached_property
+    def rated(self) -> "Training":
+        """What a model of ratings learns from."""
+        histories = self.histories.rated()
+        if histories is self.histories:
+            return self
+        return replace(self, histories=histories, reviews=None)
+
+    @cached_property
     def shape(self) -> Shape:
-        ratings = self.histories.ratings
+        ratings = self.rated.histories.ratings
         titled = "title" in self.items.column_names and self.items["title"] != self.items["item"]
         return Shape(
             users=len(self.histories),
             items=self.n_items,
             rows=len(self.histories.items),
             labels=self.labels.shape[1],
-            has_ratings=ratings is not None and bool(ratings.min() < ratings.max()),
+            has_ratings=ratings is not None and bool((ratings != ratings[:1]).any()),
+            has_counts=self.histories.counts is not None,
             has_times=self.histories.times is not None,
             has_reviews=self.reviews is not None,
             item_columns=tuple(
@@ -168,9 +178,13 @@ class Dataset:
         return [name for name in self.users.column_names if name not in ("user", "friends")]
 
     def liked(self, rows: Histories) -> Array:
+        """A row's rating decides, else its events. In data with neither, every row is liked."""
         if rows.ratings is None or self.liked_from is None:
-            return np.ones(len(rows.items), bool)
-        return rows.ratings >= self.liked_from
+            return np.ones(len(rows.items), bool) if rows.liked is None else rows.liked
+        liked = rows.ratings >= self.liked_from
+        if rows.liked is not None:
+            liked |= rows.liked & np.isnan(rows.ratings)
+        return liked
 
     def user_index(self, user_id: str) -> int:
         return _index(self.users, "user", user_id)

@@ -19,12 +19,16 @@ class Histories:
     """One ragged row of distinct items per person, real or imagined, oldest first.
 
     indptr is int64 (people + 1,); items int32, ratings float64 and times int64 µs are (rows,).
+    An unrated row has the rating NaN. Where the data has them, `liked` says whether a row had an
+    event of a liked type, and `counts` (float32) how many plays, units or repeats it stands for.
     """
 
     indptr: Array
     items: Array
     ratings: Array | None = None
     times: Array | None = None
+    liked: Array | None = None
+    counts: Array | None = None
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[int] | Array]) -> "Histories":
@@ -54,6 +58,18 @@ class Histories:
         """The same people, with only the rows where `mask` is true."""
         return self._select(arrays.keep_where(self.indptr, mask), mask)
 
+    def rated(self) -> "Histories":
+        """Without the rows that lack a rating where others have one."""
+        if self.ratings is None or not np.isnan(self.ratings).any():
+            return self
+        return self.where(~np.isnan(self.ratings))
+
+    def confidence(self, strength: float) -> Array:
+        """c = 1 + strength·ln(count) for each row, in float32. Counts below 1 are taken as 1."""
+        if self.counts is None:
+            return np.ones(len(self.items), np.float32)
+        return (1 + strength * np.log(np.maximum(self.counts, 1))).astype(np.float32)
+
     def emptied(self) -> "Histories":
         """The same people, without any rows."""
         return self.where(np.zeros(len(self.items), bool))
@@ -71,14 +87,14 @@ class Histories:
         first_places = np.repeat(self.lengths - counts, self.lengths)
         return arrays.places(self.indptr) >= first_places
 
-    def matrix(self, n_items: int) -> sparse.csr_array:
-        """people × items, float32, 1 for each interaction."""
-        ones = np.ones(len(self.items), np.float32)
+    def matrix(self, n_items: int, confidence: float = 0) -> sparse.csr_array:
+        """people × items, float32: each interaction's `confidence`, which by default is 1."""
+        values = self.confidence(confidence) if confidence else np.ones(len(self.items), np.float32)
         return sparse.csr_array(
-            (ones, self.items, self.indptr), shape=(len(self), n_items), copy=True
+            (values, self.items, self.indptr), shape=(len(self), n_items), copy=True
         )
 
     def _select(self, indptr: Array, rows: Array) -> "Histories":
-        ratings = None if self.ratings is None else self.ratings[rows]
-        times = None if self.times is None else self.times[rows]
-        return Histories(indptr, self.items[rows], ratings, times)
+        optional = (self.ratings, self.times, self.liked, self.counts)
+        selected = [None if column is None else column[rows] for column in optional]
+        return Histories(indptr, self.items[rows], *selected)

@@ -24,18 +24,46 @@ from .tables import Tables
 
 @dataclass(frozen=True)
 class _Pairs:
-    """Distinct (user, item) pairs, with the earliest and the latest source row of each."""
+    """Distinct (user, item) pairs, with the earliest and the latest source row of each.
+
+    `repeats` are the other source rows that count towards a pair, in order of time, and
+    `repeated` has the earliest row of the pair of each.
+    """
 
     users: Array
     items: Array
     earliest: Array
     latest: Array
+    repeats: Array
+    repeated: Array
 
     def __len__(self) -> int:
         return len(self.users)
 
     def take(self, rows: Array) -> "_Pairs":
-        return _Pairs(self.users[rows], self.items[rows], self.earliest[rows], self.latest[rows])
+        return replace(
+            self,
+            users=self.users[rows],
+            items=self.items[rows],
+            earliest=self.earliest[rows],
+            latest=self.latest[rows],
+        )
+
+    def latest_rating(self, ratings: Array | None) -> Array | None:
+        """A later row without a rating leaves an earlier rating standing."""
+        if ratings is None or not len(self.repeats):
+            return _take(ratings, self.earliest)
+        rated = np.flatnonzero(~np.isnan(ratings[self.repeats]))[::-1]
+        pairs, last = np.unique(self.repeated[rated], return_index=True)
+        merged = ratings.copy()
+        merged[pairs] = ratings[self.repeats[rated[last]]]
+        return merged[self.earliest]
+
+    def total(self, values: Array) -> Array:
+        """The sum over each pair's rows, in float32."""
+        sums = values.astype(np.float32)
+        np.add.at(sums, self.repeated, sums[self.repeats])
+        return sums[self.earliest]
 
 
 def prepare(tables: Tables, split: Split) -> Dataset:
@@ -63,7 +91,7 @@ def prepare(tables: Tables, split: Split) -> Dataset:
     histories = Histories(
         indptr=arrays.offsets(lengths[lengths > 0]),
         items=pairs.items,
-        ratings=_take(ratings, pairs.latest),
+        ratings=pairs.latest_rating(ratings),
         times=_take(times, pairs.earliest),
     )
     held_out = hold_out(histories, split, _take(in_test_file, pairs.earliest))
@@ -74,11 +102,12 @@ def prepare(tables: Tables, split: Split) -> Dataset:
             "This dataset keeps the split of an earlier release, in which a rating changed after "
             "the cut-off enters training. Give `build --cutoff` again to prevent that."
         )
-    if n_merged and split.version > 1 and held_out.horizons is not None:
+    if n_merged and split.version > 1 and held_out.horizons is not None and times is not None:
         horizons = np.zeros(len(user_ids), np.int64)
         horizons[lengths > 0] = held_out.horizons
         pairs = _as_they_stood(pairs, users, items, times, is_later=times > horizons[users])
-        histories = replace(histories, ratings=_take(ratings, pairs.latest))
+        histories = replace(histories, ratings=pairs.latest_rating(ratings))
+    histories = _with_strength(histories, pairs, source)
 
     train = histories.where(~held_out.mask)
     test = histories.where(held_out.mask)
@@ -127,6 +156,19 @@ def prepare(tables: Tables, split: Split) -> Dataset:
     )
 
 
+def _with_strength(histories: Histories, pairs: _Pairs, source: pa.Table) -> Histories:
+    """Whether any of a pair's events was a liked one, and what its counts or repeats add up to."""
+    liked = _column(source, "liked")
+    if liked is not None:
+        histories = replace(histories, liked=pairs.total(liked) > 0)
+    counts = _column(source, "count")
+    if counts is not None:
+        return replace(histories, counts=pairs.total(counts))
+    if len(pairs.repeats):
+        return replace(histories, counts=pairs.total(np.ones(len(source), bool)))
+    return histories
+
+
 def _column(table: pa.Table, name: str) -> Array | None:
     return table[name].to_numpy() if name in table.column_names else None
 
@@ -136,7 +178,7 @@ def _take(column: Array | None, rows: Array) -> Array | None:
 
 
 def _range(column: Array | None) -> tuple[Any, Any] | None:
-    return None if column is None else (column.min(), column.max())
+    return None if column is None else (np.nanmin(column), np.nanmax(column))
 
 
 def _number(column: pa.ChunkedArray) -> tuple[Array, pa.Array]:
@@ -161,7 +203,7 @@ def _merge_repeats(
     keys = keys[order]
     is_boundary = np.concatenate([[True], keys[1:] != keys[:-1], [True]])
     if is_boundary.all():
-        return _Pairs(users[order], items[order], earliest=order, latest=order)
+        return _Pairs(users[order], items[order], order, order, order[:0], order[:0])
     starts_run = is_boundary[:-1]
     ends_run = is_boundary[1:]
 
@@ -178,17 +220,29 @@ def _merge_repeats(
         n_training = np.add.reduceat(~in_test_file[order], starts, dtype=np.int64)
         ends = np.where(n_training > 0, starts + n_training - 1, ends)
     earliest = order[starts]
-    return _Pairs(users[earliest], items[earliest], earliest, latest=order[ends])
+    later = np.flatnonzero(~starts_run)
+    runs = np.searchsorted(starts, later) - 1
+    counted = later <= ends[runs]
+    return _Pairs(
+        users[earliest],
+        items[earliest],
+        earliest,
+        latest=order[ends],
+        repeats=order[later[counted]],
+        repeated=earliest[runs[counted]],
+    )
 
 
 def _as_they_stood(
     pairs: _Pairs, users: Array, items: Array, times: Array | None, is_later: Array
 ) -> _Pairs:
-    """Each training pair ends at its last row before the split, so that no later rating leaks."""
+    """Each training pair ends at its last row before the split, so that nothing later leaks."""
     merged = _merge_repeats(users, items, times, in_test_file=is_later)
     latest = np.zeros(len(users), np.int64)
     latest[merged.earliest] = merged.latest
-    return replace(pairs, latest=latest[pairs.earliest])
+    return replace(
+        pairs, latest=latest[pairs.earliest], repeats=merged.repeats, repeated=merged.repeated
+    )
 
 
 def _merge_note(n_merged: int, columns: list[str]) -> str:

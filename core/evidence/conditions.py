@@ -20,6 +20,10 @@ def conditions(
     liked = "any held-out item"
     if dataset.liked_from is not None:
         liked = f"a held-out item rated {dataset.liked_from:g} or more"
+        if held_out.liked is not None:
+            liked += ", or unrated with an event of a liked type"
+    elif held_out.liked is not None:
+        liked = "a held-out item with an event of a liked type"
     with_likes = len(np.unique(held_out.owners[dataset.liked(held_out)]))
     sentences = [
         split_words(dataset.facts),

@@ -37,7 +37,13 @@ def edited(
     if kept.times is not None:
         latest = kept.times.max(initial=0)
         times = np.append(kept.times, latest + 1 + np.arange(len(added)))
-    return Histories(np.array([0, len(items)]), items, ratings, times)
+    liked = None
+    if kept.liked is not None:
+        liked = np.append(kept.liked, np.ones(len(added), bool))
+    counts = None
+    if kept.counts is not None:
+        counts = np.append(kept.counts, np.ones(len(added), np.float32))
+    return Histories(np.array([0, len(items)]), items, ratings, times, liked, counts)
 
 
 def prefixes(history: Histories, lengths: Array) -> Histories:

@@ -11,7 +11,7 @@ from ..data.dataset import Dataset, Facts
 from ..data.histories import Histories
 from .artifacts import Artifact
 
-COLUMNS = ("indptr", "items", "ratings", "times")
+COLUMNS = ("indptr", "items", "ratings", "times", "liked", "counts")
 
 
 def pack(dataset: Dataset) -> Artifact:
@@ -52,4 +52,6 @@ def _unpack_histories(part: str, arrays: Mapping[str, Array]) -> Histories:
         items=arrays[f"{part}_items"],
         ratings=arrays.get(f"{part}_ratings"),
         times=arrays.get(f"{part}_times"),
+        liked=arrays.get(f"{part}_liked"),
+        counts=arrays.get(f"{part}_counts"),
     )

@@ -12,7 +12,7 @@ from ..errors import Damaged
 from .store import TABLES, Store
 
 _ID_COLUMNS = {"items": "item", "users": "user"}
-_COLUMN_WORDS = {"held_out": "test rows"}
+_COLUMN_WORDS = {"held_out": "test rows", "liked": "event types"}
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from .runs import embedders, runs
 Kind = Literal["dataset", "curiosity", "search", "backbone", "scores", "embedder", "map"]
 
 VERSIONS: dict[Kind | Literal["distances", "forecast"], int] = {
-    "dataset": 5,
+    "dataset": 6,
     "curiosity": 2,
     "search": 1,
-    "backbone": 2,
+    "backbone": 3,
     "scores": 1,
     "embedder": 2,
     "map": 1,

@@ -55,10 +55,14 @@ class Catalogue:
         return self.labels[:, np.flatnonzero(self.is_subject)]
 
     def liking(self, histories: Histories) -> Array:
-        """For each row: 1 if it was liked, −1 if not, and 0 if it has no rating to tell by."""
-        if histories.ratings is None or self.liked_from is None:
-            return np.zeros(len(histories.items))
-        return 1.0 * (histories.ratings >= self.liked_from) - (histories.ratings < self.liked_from)
+        """For each row: 1 if it was liked, −1 if it was rated lower, and 0 if nothing tells."""
+        liking = np.zeros(len(histories.items))
+        if histories.liked is not None:
+            liking[histories.liked] = 1
+        if histories.ratings is not None and self.liked_from is not None:
+            liking[histories.ratings >= self.liked_from] = 1
+            liking[histories.ratings < self.liked_from] = -1
+        return liking
 
     def has_label(self, items: Array, name: str) -> bool:
         """Whether any of these items has the label of this name."""

@@ -45,7 +45,7 @@ def eligible(dataset: Dataset, predicts_ratings: bool, pool: int) -> Array:
         return recommendable
     needed = pool + np.median(dataset.train.lengths)
     for min_ratings in range(MIN_RATINGS, 0, -1):
-        often_rated = recommendable & (dataset.training.popularity >= min_ratings)
+        often_rated = recommendable & (dataset.training.rated.popularity >= min_ratings)
         if often_rated.sum() >= needed:
             break
     return often_rated

@@ -1,11 +1,13 @@
 """How uploads are read: a card for each column with its role, and the reader's other options."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core.data.reading import AmbiguousDates, Kind, Preview, ReadOptions
+from core.data.reading import Ambiguous, Choice, Kind, Preview, ReadOptions
+from core.data.tables import EventType
 from core.errors import WundtError
 
 from ..ui import controls, text
@@ -17,6 +19,7 @@ SHOWN_ROWS = 4
 GUESS = "Work it out"
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 DAY_ORDERS = {True: "Day first: 01/02 is 1 February", False: "Month first: 01/02 is 2 January"}
+EVENT_USES = {"liked": "Liked", "seen": "History, not liked", "ignore": "Left out"}
 
 Menu = tuple[str, Mapping[Any, str]]
 """A select box: its label, and the words for each value."""
@@ -27,6 +30,14 @@ FILE_MENUS: dict[str, Menu] = {
         "Column names",
         {0: "There are none"} | {row: f"In row {row}" for row in range(1, 31)},
     ),
+    "layout": (
+        "Layout",
+        {
+            "rows": "One item to a row",
+            "lists": "A user, then that user's items",
+            "matrix": "A matrix of users by items",
+        },
+    ),
     "encoding": (
         "Encoding",
         {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932")},
@@ -36,15 +47,25 @@ VALUE_MENUS: dict[str, Menu] = {
     "day_first": ("Dates", DAY_ORDERS),
     "time_unit": (
         "Numeric times",
-        {"s": "Seconds", "ms": "Milliseconds", "us": "Microseconds", "ns": "Nanoseconds"},
+        {"s": "Seconds", "ms": "Milliseconds", "us": "Microseconds", "ns": "Nanoseconds"}
+        | {"min": "Minutes", "h": "Hours", "day": "Days"},
     ),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
     "label_separator": ("Between labels", SEPARATORS | {"": "Nothing: one label to a cell"}),
+    "unrated": (
+        "Stands for “not rated”",
+        {("",): "No rating does"} | {(value,): value for value in ("-1", "0", "99")},
+    ),
+    "placeholder": (
+        "Id that stands for nobody",
+        {("",): "No id does"} | {(value,): value for value in ("0", "-1", "guest", "anonymous")},
+    ),
 }
 VALUE_MENUS_OF: dict[Kind, list[str]] = {
     "interactions": list(VALUE_MENUS),
     "items": ["label_separator"],
     "users": [],
+    "test": [],
     "scores": ["decimal"],
     "vectors": ["decimal"],
 }
@@ -60,10 +81,16 @@ class Corrections:
     def options(self, **kinds: Kind) -> ReadOptions:
         """`kinds` says which kind of table each field of `ReadOptions` is about."""
         tables = {field: self._about_table(kind) for field, kind in kinds.items()}
-        return ReadOptions(**self._about_values(), **tables)
+        options = ReadOptions()
+        for answer in self._answers():
+            options = answer.applied_to(options)
+        # What was set on a card or in a menu overrules an answer.
+        by_hand = _without_guesses(self._about_values() | tables)
+        return Choice("By hand", by_hand).applied_to(options)
 
     def show(self, kinds: Iterable[Kind], previews: Callable[[], Mapping[Kind, Preview]]) -> None:
         """Each table's cards or, before the error if there is no preview, options that may help."""
+        self._show_answers()
         try:
             found = previews()
         except WundtError:
@@ -75,23 +102,55 @@ class Corrections:
             self._heading(kind, preview)
             _cards(kind, preview, self._about_table(kind).setdefault("roles", {}))
 
-    def ask_day_order(self, doubt: AmbiguousDates | None) -> None:
-        """Asked when the dates leave it open, and shown for as long as there is an answer."""
-        values = self._about_values()
-        if doubt:
-            text.notice(doubt.finding, "warning")
-        if doubt or values.get("day_first") is not None:
-            controls.bound(
-                st.radio,
-                "day_order",
-                values.get("day_first"),
-                lambda day_first: values.update(day_first=day_first),
-                "Which comes first in these dates?",
-                list(DAY_ORDERS),
-                format_func=DAY_ORDERS.get,
-                index=None,
-                horizontal=True,
+    def ask(self, doubt: Ambiguous) -> None:
+        """The finding, and a button for each way out."""
+        text.notice(doubt.finding, "warning")
+        for number, choice in enumerate(doubt.choices):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.button(
+                    "Choose", key=f"choice_{number}", on_click=self._answers().append, args=[choice]
+                )
+                text.say(choice.label)
+
+    def choose_events(self, types: Sequence[EventType]) -> None:
+        """A card for each event type, with its rows and what it counts as."""
+        if len(types) < 2:
+            return
+        text.say("Events: what does each type count as?")
+
+        def change(name: str, use: str) -> None:
+            # The others are fixed too, so that changing one card never changes another.
+            shown = {each.name: each.use for each in types}
+            answers = self._answers()
+            answers[:] = [each for each in answers if "events" not in each.changes]
+            answers.append(
+                Choice("Your own use of the event types", {"events": shown | {name: use}})
             )
+
+        with st.container(horizontal=True, gap="xsmall"):
+            for number, each in enumerate(types):
+                with st.container(border=True, width=196, gap="xxsmall"):
+                    text.say(each.name)
+                    controls.bound(
+                        st.selectbox,
+                        f"event_{number}",
+                        each.use,
+                        partial(change, each.name),
+                        f"Use of event type {number + 1}",
+                        list(EVENT_USES),
+                        format_func=EVENT_USES.get,
+                        label_visibility="collapsed",
+                    )
+                    text.say(f"{each.rows:,} rows", "small")
+
+    def _answers(self) -> list[Choice]:
+        return _remembered("answers", self._main_file_id).setdefault("choices", [])
+
+    def _show_answers(self) -> None:
+        if answers := self._answers():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                text.say(f"You chose: {'; '.join(each.label for each in answers)}.", "small")
+                st.button("Ask again", key="ask_again", type="tertiary", on_click=answers.clear)
 
     def _about_table(self, kind: Kind) -> dict[str, Any]:
         """Fields of `TableOptions`. A table without a file of its own lies in the main one."""
@@ -114,6 +173,17 @@ class Corrections:
                     _select(kind, field, menu, self._about_table(kind))
                 for field in VALUE_MENUS_OF[kind]:
                     _select(kind, field, VALUE_MENUS[field], self._about_values())
+
+
+def _without_guesses(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Less the options that are left to the reader, at any depth."""
+    chosen = {}
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            chosen[name] = _without_guesses(value)
+        elif value is not None:
+            chosen[name] = value
+    return chosen
 
 
 def _remembered(topic: str, file_id: str) -> dict[str, Any]:

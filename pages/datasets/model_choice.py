@@ -48,12 +48,13 @@ def choose(shape: Shape, manifest: Manifest | None) -> plans.Request:
     with left:
         hint = "The recommenders whose lists are re-ranked."
         chosen_backbones = _box("Backbones", hint, backbones, shape, ticked.backbones)
+        assignments = _confidence(chosen_backbones, shape)
     with right, st.container(horizontal=True, vertical_alignment="bottom"):
         hint = "They place items in space, for closures and the map."
         chosen_embedders = _box("Embedders", hint, embedders, shape, ticked.embedders)
         draw_map = has_map or st.checkbox("Draw the map", ticked.map)
     _declined({**backbones, **embedders}, shape)
-    return plans.Request(chosen_backbones, chosen_embedders, draw_map)
+    return plans.Request(chosen_backbones, chosen_embedders, draw_map, assignments=assignments)
 
 
 def add_more(engine: Engine) -> None:
@@ -72,6 +73,18 @@ def add_more(engine: Engine) -> None:
             seconds = plans.estimate(wider, shape) - plans.estimate(engine.manifest, shape)
             text.say(f"{duration(seconds).capitalize()} more.", "small")
     actions.outcome("add_models")
+
+
+def _confidence(backbones: Collection[str], shape: Shape) -> list[str]:
+    """Hyperparameters that let counts weigh, if the analyst wants that."""
+    able = [name for name in backbones if "confidence" in BACKBONES[name].options.model_fields]
+    if not able or not shape.has_counts:
+        return []
+    titles = " and ".join(BACKBONES[name].title for name in able)
+    hint = f"In {titles}, a pair with n plays, units or repeats then weighs 1 + ln n."
+    if not st.checkbox("Let plays and repeats count for more", help=hint):
+        return []
+    return [f"{name}.confidence=1" for name in able]
 
 
 def _other_than(models: Registry, taken: Collection[str]) -> Registry:

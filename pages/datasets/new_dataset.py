@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core.data import sample
 from core.data.labels import label_matrix
 from core.data.reading import (
-    AmbiguousDates,
+    Ambiguous,
     Kind,
     Preview,
     ReadOptions,
@@ -35,7 +35,7 @@ from . import actions, model_choice, split_choice, uploads
 from .columns import Corrections
 from .uploads import Uploads
 
-KINDS: tuple[Kind, ...] = ("interactions", "items", "users")
+KINDS: tuple[Kind, ...] = ("interactions", "items", "users", "test")
 BOXES = {
     "interactions": (
         "Interactions",
@@ -88,6 +88,7 @@ def show(state: PageState) -> None:
 
     st.subheader("3. What was read", anchor=False)
     _summary(contents)
+    text.bullets(contents.tables.usage)
     notes = st.empty()
     with notes:
         text.bullets(contents.tables.notes)
@@ -112,16 +113,16 @@ def _upload_boxes() -> Uploads:
 
 
 def _check_columns(files: Uploads) -> Contents | None:
-    """None while the order of day and month is in doubt."""
+    """None while a question is open."""
     corrections = Corrections(files)
-    options = corrections.options(interactions="interactions", items="items", users="users")
-    corrections.show(KINDS, lambda: files.read(_preview, options))
+    options = corrections.options(**{kind: kind for kind in KINDS})
     try:
+        corrections.show(KINDS, lambda: files.read(_preview, options))
         contents = files.read(_read, options)
-    except AmbiguousDates as doubt:
-        corrections.ask_day_order(doubt)
+    except Ambiguous as doubt:
+        corrections.ask(doubt)
         return None
-    corrections.ask_day_order(None)
+    corrections.choose_events(contents.tables.events)
     return contents
 
 

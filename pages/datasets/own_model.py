@@ -10,7 +10,14 @@ import streamlit as st
 
 from core import exports, own_models
 from core.data.dataset import Dataset
-from core.data.reading import Preview, ReadOptions, preview_table, read_scores, read_vectors
+from core.data.reading import (
+    Ambiguous,
+    Preview,
+    ReadOptions,
+    preview_table,
+    read_scores,
+    read_vectors,
+)
 from core.data.writing import csv_bytes
 from core.engine import Engine
 from core.pipeline import imports
@@ -97,6 +104,8 @@ def _upload_box(label: str, kind: OwnKind, hint: str) -> Uploads:
 def _offer(state: PageState, kind: OwnKind, files: Uploads) -> None:
     engine = state.engine
     table = _check_columns(engine, kind, files)
+    if table is None:
+        return
     name = _ask_name(files, kind)
     answer = _ask_trained_on(engine.dataset, kind, files.key)
     name_is_free = _may_take(name, getattr(engine.manifest, kind), files.key)
@@ -109,7 +118,7 @@ def _offer(state: PageState, kind: OwnKind, files: Uploads) -> None:
     _import_button(state, kind, files, name, keep, ready=name_is_free and answer is not None)
 
 
-def _check_columns(engine: Engine, kind: OwnKind, files: Uploads) -> pa.Table:
+def _check_columns(engine: Engine, kind: OwnKind, files: Uploads) -> pa.Table | None:
     """The table as its columns are chosen. Shows what of it does not match the dataset."""
     corrections = Corrections(files)
     if kind == "scores":
@@ -129,8 +138,12 @@ def _check_columns(engine: Engine, kind: OwnKind, files: Uploads) -> pa.Table:
         _, notes = match(table, engine.dataset)
         return notes
 
-    corrections.show([kind], lambda: {kind: files.read(look, options)})
-    table = files.read(read, options)
+    try:
+        corrections.show([kind], lambda: {kind: files.read(look, options)})
+        table = files.read(read, options)
+    except Ambiguous as doubt:
+        corrections.ask(doubt)
+        return None
     key = (options.model_dump_json(), engine.stages[DATASET].key)
     text.bullets([f"{len(table):,} rows were read.", *files.remember("match", key, mismatches)])
     return table

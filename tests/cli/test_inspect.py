@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -22,6 +23,8 @@ def test_the_keys_of_a_hand_worked_file(wundt, tmp_path, cache):
     found = inspected(wundt, tmp_path, text, "--items", tmp_path / "items.csv")
     (note,) = found.pop("notes")
     assert "1 row without a user" in note
+    assert found.pop("usage")[1] == "items.csv (items): used item (item), genres (labels)."
+    assert found.pop("events") == []
     assert found.pop("columns")["items"] == {"item": "item", "genres": "labels"}
     assert found == {
         **{"rows": 3, "users": 2, "items": 1, "labels": 3, "rating_min": 1.5, "rating_max": 4},
@@ -38,7 +41,7 @@ def test_what_a_file_lacks_is_null(wundt, tmp_path):
 
 def test_unclear_dates_name_the_flags_that_settle_them(wundt, tmp_path):
     text = "user,item,date\nu,a,01/02/2024\n"
-    with pytest.raises(SystemExit, match=r"log.csv, row 2.*--day-first or --month-first"):
+    with pytest.raises(SystemExit, match=r"log.csv, row 2.*\n  --day-first .*\n  --month-first "):
         inspected(wundt, tmp_path, text)
     assert inspected(wundt, tmp_path, text, "--day-first")["first_time"].startswith("2024-02-01")
     assert inspected(wundt, tmp_path, text, "--month-first")["first_time"].startswith("2024-01-02")
@@ -62,7 +65,26 @@ def test_every_reading_choice_has_a_flag(wundt, command):
         f"{table}{name}" for table in ("", "items_", "users_") for name in TableOptions.model_fields
     ]
     for name in {*names, *Sources.model_fields, *ReadOptions.model_fields} - {"interactions"}:
-        assert f"--{name.replace('_', '-').replace('roles', 'role')} " in shown
+        flag = name.replace("_", "-").replace("roles", "role").replace("events", "event")
+        assert f"--{flag} " in shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "who,what,item\nann,x,a\nbob,y,b\n",
+        "user,item,action\nu,a,code 1\nu,b,code 2\n",
+        "1,5,6,7,8\n2,6,7,8,9\n3,9,5,7,6\n",
+    ],
+)
+def test_each_offered_flag_answers_its_question(wundt, tmp_path, text):
+    with pytest.raises(SystemExit, match="Add one of") as stop:
+        inspected(wundt, tmp_path, text)
+    offers = str(stop.value).splitlines()[1:]
+    assert len(offers) > 1
+    for offer in offers:
+        flags = shlex.split(offer.strip().split("    ")[0])
+        assert inspected(wundt, tmp_path, text, *flags)["rows"] >= 2
 
 
 @pytest.mark.parametrize(

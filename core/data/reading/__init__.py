@@ -1,15 +1,19 @@
 """The analyst's files → Tables.
 
-`locate` finds the files, and `files` gives their bytes. `formats` opens each as a `Raw` table.
-`roles` says what its columns mean. `values`, `times` and `label_cells` convert their cells, which
-`interactions` and `attributes` make into clean rows. `reader` runs these steps.
+`files` and `text` give bytes and lines, and `formats` opens each file as a `Raw` table. `folders`
+joins parts, `layouts` unfolds lists, and `locate` finds which table is which. `roles` proposes what
+columns mean, and `checks` tests that against the values; what stays open is in `questions`.
+`values`, `times`, `events` and `label_cells` convert cells, which `interactions` and `attributes`
+make into clean rows. `reader` runs these steps.
 """
 
-from .options import AmbiguousDates, Kind, ReadOptions, Role, Sources, TableOptions
+from .options import Kind, ReadOptions, Role, Sources, TableOptions
+from .questions import Ambiguous, Choice
 from .reader import Preview, preview, preview_table, read, read_scores, read_vectors, summarise
 
 __all__ = [
-    "AmbiguousDates",
+    "Ambiguous",
+    "Choice",
     "Kind",
     "Preview",
     "ReadOptions",

@@ -68,13 +68,16 @@ class Described:
         chosen[owners] = rows[firsts]
         return values.take(pa.array(chosen, mask=chosen < 0))
 
-    def united(self, rows: Array, values: pa.Array) -> pa.Array:
-        """For each key, a list of its distinct values. `values[k]` stands in the row `rows[k]`."""
+    def united(self, rows: Array, values: pa.Array, by_support: bool = False) -> pa.Array:
+        """For each key, a list of its distinct values. `values[k]` stands in the row `rows[k]`.
+
+        They come in file order or, `by_support`, those that more rows give first.
+        """
         encoded = values.dictionary_encode()
         owners = self.owners[rows].astype(np.int64)
         pairs = owners * len(encoded.dictionary) + encoded.indices.to_numpy()
-        _, firsts = np.unique(pairs, return_index=True)
-        firsts = firsts[np.lexsort((firsts, owners[firsts]))]  # by key, then in file order
+        _, firsts, support = np.unique(pairs, return_index=True, return_counts=True)
+        firsts = firsts[np.lexsort((firsts, -support * by_support, owners[firsts]))]
         lengths = np.bincount(owners[firsts], minlength=len(self.keys))
         return pa.ListArray.from_arrays(arrays.offsets(lengths), values.take(firsts))
 
@@ -88,7 +91,9 @@ def describe(cells: dict[str, Cells], roles: Roles, key: Role, notes: list[str])
         raise column.raw.file.error(f"no row has an id in the column {column.name!r}.")
     attributes = {name: cells[name] for name in cells if name != column.name}
     described = Described.of(keys, rows, attributes, roles)
-    if repeats := len(rows) - len(described.keys):
+    repeats = len(rows) - len(described.keys)
+    # A table of labels or of friends has a row for each, and nothing in it is lost.
+    if repeats and not set(roles.values()) <= {key, "labels", "friends", "ignore"}:
         notes.append(
             f"{column.raw.file.name}: merged {repeats:,} further rows "
             f"of {key}s that are listed more than once."
@@ -97,7 +102,11 @@ def describe(cells: dict[str, Cells], roles: Roles, key: Role, notes: list[str])
 
 
 def item_table(
-    items: Described, options: ReadOptions, media: Path | None, notes: list[str]
+    items: Described,
+    options: ReadOptions,
+    media: Path | None,
+    notes: list[str],
+    by_support: bool = False,
 ) -> pa.Table:
     """The `items` of `Tables`."""
     scraped = any(SCRAPED & set(cells.raw.columns) for cells in items.cells.values())
@@ -109,7 +118,7 @@ def item_table(
     for cells in items.columns("available"):
         table["available"] = items.first(availability(cells))
     if items.columns("labels"):
-        table["labels"] = _labels(items, options.label_separator, scraped)
+        table["labels"] = _labels(items, options.label_separator, scraped, by_support)
     if columns := items.columns("text"):
         table["text"] = items.first(_joined_text(columns, scraped))
     if scraped and "title" in table and "text" in table:
@@ -119,7 +128,7 @@ def item_table(
             if media is None:
                 notes.append(
                     f"The column {cells.name!r} is not used: "
-                    "files are read only from a media folder (--media)."
+                    "files are read only from a media folder, and none was given."
                 )
             else:
                 table[role] = items.first(_media_paths(cells, media, notes))
@@ -212,13 +221,13 @@ def _title_or_opening(titles: pa.Array, texts: pa.Array, notes: list[str]) -> pa
     return filled
 
 
-def _labels(items: Described, separator: str | None, scraped: bool) -> pa.Array:
+def _labels(items: Described, separator: str | None, scraped: bool, by_support: bool) -> pa.Array:
     """Each item's labels, from all its rows and all columns of labels."""
     columns = items.columns("labels")
     pairs = [label_pairs(cells, separator, scraped, alone=len(columns) == 1) for cells in columns]
     all_rows = np.concatenate([rows for rows, _ in pairs])
     all_names = pa.concat_arrays([names for _, names in pairs])
-    labels = items.united(all_rows, one_spelling(all_names))
+    labels = items.united(all_rows, one_spelling(all_names), by_support)
     crowded = pc.list_value_length(labels).to_numpy() > limits.MAX_LABELS_PER_ITEM
     if crowded.any():
         item_id = items.keys[int(crowded.argmax())].as_py()

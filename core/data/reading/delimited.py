@@ -8,28 +8,32 @@ import io
 import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from . import options as limits
 from .files import File
 from .header import Header, Rows, familiar_header, find_header, is_remark, usual_width
 from .known import HEADERLESS, named
-from .options import Kind, TableOptions
+from .options import TableOptions
 from .raw import HEAD_ROWS, Raw
+from .text import Text
 
 SEPARATORS = ("<SEP>", "::", "\t", ";", ",", "|", " ")
 _SLOW_BYTES = 1 << 19  # an irregular block is halved until it is this small
 _TIME = re.compile(rb"\d{9,}|\d{4}-\d\d-\d\d.*")
+_CODE = re.compile(r"[\w-]*\d[\w-]*")
 _STAND_IN = "\x1f"  # for a separator of several bytes
 
 csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.MAX_ROW_BYTES))
 
 
-def open_delimited(file: File, kind: Kind, options: TableOptions, start: bytes) -> Raw:
+def open_delimited(text: Text, options: TableOptions, start: bytes) -> Raw:
+    file = text.file
     lines = list(itertools.islice(io.StringIO(start.decode(), newline="\n"), HEAD_ROWS))
     separator = options.separator or _guess_separator(lines[:200], file)
     separator = separator.replace("\\t", "\t")  # as a tab is typed in a form or a shell
@@ -37,17 +41,22 @@ def open_delimited(file: File, kind: Kind, options: TableOptions, start: bytes) 
         raise file.error(f"{separator!r} cannot be a separator.")
     records = list(_records(lines, separator))
     rows = [row for row, _ in records]
+    if len(rows) > 1 and re.fullmatch(r"\d+:", "".join(rows[0])):
+        raise file.error(
+            f"lines like {rows[0][0]!r} head blocks of rows, as in the Netflix Prize. "
+            "Repeat that id as a column in every row of its block."
+        )
+    if options.layout != "rows" and not options.header_row and _is_ragged(rows):
+        return _open_lists(text, separator, start)
     header = find_header(rows, file, options.header_row)
     skipped_lines = 0
     if header.start:
         _, skipped_lines = records[header.start - 1]
     parser = _Parser(
-        file=file,
-        encoding=options.encoding,
+        text=text,
         header=header,
         skipped_lines=skipped_lines,
         separator=separator,
-        allows_short_rows=kind in ("items", "users"),
     )
     head = header.table([row for row in rows[header.start :] if not is_remark(row)])
     return Raw(
@@ -58,7 +67,30 @@ def open_delimited(file: File, kind: Kind, options: TableOptions, start: bytes) 
         header_row=header.row,
         separator=separator,
         has_names=header.has_names,
+        text=text,
+        lenient_batches=replace(parser, allows_short_rows=True).batches,
     )
+
+
+def _is_ragged(rows: Rows) -> bool:
+    """Whether rows of many lengths hold nothing but codes: a user, then that user's items."""
+    filled = [[cell for cell in row if cell] for row in rows if not is_remark(row)]
+    widths = {len(row) for row in rows if not is_remark(row)}
+    are_codes = all(_CODE.fullmatch(cell) for row in filled for cell in row)
+    return len(widths) > 2 and are_codes and len({row[0] for row in filled}) > 0.9 * len(filled)
+
+
+def _open_lists(text: Text, separator: str, start: bytes) -> Raw:
+    def table(block: bytes) -> pa.Table:
+        lines = pa.array(block.decode().removesuffix("\n").split("\n"))
+        fields = pc.split_pattern(pc.utf8_trim(lines, f" {separator}"), separator)
+        return pa.table({"user": pc.list_element(fields, 0), "items": pc.list_slice(fields, 1)})
+
+    def batches(columns: list[str]) -> Iterator[pa.Table]:
+        return (table(block).select(columns) for block in text.blocks())
+
+    head = table(start).slice(0, HEAD_ROWS)
+    return Raw(text.file, head, batches, header_row=0, separator=separator, text=text)
 
 
 class _Fit(NamedTuple):
@@ -87,8 +119,8 @@ def _fit(lines: list[str], separator: str) -> _Fit:
     rows = [row for row, _ in _records(lines, separator)]
     width, share = usual_width(rows)
     familiar_names, _ = familiar_header(rows)
-    if familiar_names < 2:
-        familiar_names = 0  # one may be chance
+    if familiar_names < 2 or width < 2:
+        familiar_names = 0  # One may be chance, and names that fit no row stand in a comment.
     return _Fit(familiar_names, splits_evenly=width > 1 and share >= 0.9, splits=width > 1)
 
 
@@ -123,6 +155,13 @@ def _well_quoted(lines: list[str], separator: str) -> bool:
     return True
 
 
+def _has_text_after_a_quote(block: bytes, separator: bytes) -> bool:
+    """Whether a field is like `"Tiny" Marlow`, whose quotes Arrow would drop."""
+    ends = b"\\n" + re.escape(separator)
+    pattern = b'(^|[%s])"[^"%s]+" *[^" %s]' % (ends, ends, ends)
+    return pc.match_substring_regex(pa.scalar(block), pattern.decode()).as_py()
+
+
 def _middle_line_start(block: bytes) -> int:
     """Where the line in the middle of a block starts."""
     return block.rfind(b"\n", 0, len(block) // 2) + 1
@@ -130,12 +169,15 @@ def _middle_line_start(block: bytes) -> int:
 
 @dataclass(frozen=True)
 class _Parser:
-    file: File
-    encoding: str | None
+    text: Text
     header: Header
     skipped_lines: int
     separator: str
-    allows_short_rows: bool
+    allows_short_rows: bool = False
+
+    @property
+    def file(self) -> File:
+        return self.text.file
 
     def batches(self, columns: list[str]) -> Iterator[pa.Table]:
         row = self.header.start + 1
@@ -174,7 +216,7 @@ class _Parser:
     def _data_blocks(self) -> Iterator[bytes]:
         """The file's blocks, less the lines that precede the data."""
         to_skip = self.skipped_lines
-        for block in self.file.blocks(self.encoding):
+        for block in self.text.blocks():
             *skipped, rest = block.split(b"\n", to_skip)
             to_skip -= len(skipped)
             if rest and not to_skip:
@@ -200,6 +242,8 @@ class _Parser:
             separator = _STAND_IN.encode()
         if separator == b" " or (quoted and separator + b' "' in block):
             return None  # Arrow cannot skip the spaces before a field
+        if quoted and separator in b"\t|" and _has_text_after_a_quote(block, separator):
+            return None
         try:
             table = arrow_csv.read_csv(
                 pa.BufferReader(block),

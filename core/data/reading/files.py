@@ -1,15 +1,15 @@
-"""Files, on disk or in a zip, as bytes and as lines. Nothing is ever extracted to disk."""
+"""Files, on disk or in an archive, as bytes. Nothing is ever extracted to disk."""
 
-import codecs
 import gzip
 import io
 import itertools
 import lzma
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, Any
 
@@ -18,30 +18,49 @@ from . import options as limits
 
 HEAD_BYTES = 1 << 20
 BLOCK_BYTES = 16 << 20
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _GZIP_START = b"\x1f\x8b"
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # the second is an empty zip's
+_TAR_ENDINGS = (".tar", ".tar.gz", ".tgz")
 _DAMAGE = (
     EOFError,
     zlib.error,
     lzma.LZMAError,
     zipfile.BadZipFile,
+    tarfile.TarError,
     gzip.BadGzipFile,
     NotImplementedError,
 )
-_ENCODINGS = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5", "latin_1"]
+
+
+@dataclass(frozen=True)
+class TarMember:
+    name: str
+    offset: int
+    size: int
 
 
 @dataclass(frozen=True)
 class File:
-    """A file, or one member of a zip. Gzip is undone on the way."""
+    """A file or a member of a zip, or a member of a tar that is either. Gzip is undone."""
 
     path: Path
     member: str | None = None
+    tarred: TarMember | None = None
+    within: str = ""
+    """The folders between the folder that was given and `path`."""
+
+    @property
+    def packed_name(self) -> str | None:
+        return self.tarred.name if self.tarred else self.member
+
+    @property
+    def inner_path(self) -> str:
+        """The path within the folder or archive that was given."""
+        return self.packed_name or PurePosixPath(self.within, self.path.name).as_posix()
 
     @property
     def name(self) -> str:
-        return PurePosixPath(self.member).name if self.member else self.path.name
+        return PurePosixPath(self.inner_path).name
 
     def error(self, cause: str, row: int | None = None) -> WundtError:
         if row is None:
@@ -66,19 +85,30 @@ class File:
         except OSError as error:
             raise self.error(f"cannot read the file ({error.strerror or error}).") from error
 
-    def chunks(self, limit: int | None = None) -> Iterator[bytes]:
-        """The content: a small chunk, then large ones."""
-        limit = limit or limits.MAX_UNPACKED_BYTES
+    @contextmanager
+    def opened(self, limit: int = limits.MAX_UNPACKED_BYTES) -> Iterator[Any]:
+        """The content as a stream; for a member of a tar, the whole tar."""
         with self.guarded(), ExitStack() as stack:
             stream: Any = stack.enter_context(self.path.open("rb"))
             if self.member:
                 archive = stack.enter_context(zipfile.ZipFile(stream))
-                self.check_size(archive.getinfo(self.member).file_size, limit)
+                if not self.tarred:
+                    self.check_size(archive.getinfo(self.member).file_size, limit)
                 stream = stack.enter_context(archive.open(self.member))
             if stream.peek(2)[:2] == _GZIP_START:
                 stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
+            yield stream
+
+    def chunks(self, limit: int | None = None) -> Iterator[bytes]:
+        """The content: a small chunk, then large ones."""
+        limit = limit or limits.MAX_UNPACKED_BYTES
+        with self.opened(limit) as stream:
+            size = limit + 1
+            if self.tarred:
+                stream.seek(self.tarred.offset)
+                size = self.tarred.size
             total = 0
-            while chunk := stream.read(BLOCK_BYTES if total else HEAD_BYTES):
+            while chunk := stream.read(min(BLOCK_BYTES if total else HEAD_BYTES, size - total)):
                 total += len(chunk)
                 self.check_size(total, limit)
                 yield chunk
@@ -86,101 +116,38 @@ class File:
     def whole(self) -> IO[bytes] | Path:
         """For formats that need random access: a plain file's path, else the content in memory."""
         with self.guarded(), self.path.open("rb") as stream:
-            if not self.member and stream.read(2) != _GZIP_START:
+            if not self.packed_name and stream.read(2) != _GZIP_START:
                 return self.path
         return io.BytesIO(b"".join(self.chunks(limits.MAX_WHOLE_BYTES)))
 
-    def blocks(self, encoding: str | None) -> Iterator[bytes]:
-        """Runs of whole lines, as UTF-8 with \\n line ends. Only the last may lack its line end."""
-        rest = b""
-        for chunk in self._recoded(encoding):
-            rest += chunk
-            last_line_end = rest.rfind(b"\n")
-            if last_line_end < 0:
-                last_line_end = rest.rfind(b"\r")  # as old Macs end lines
-            cut = last_line_end + 1
-            if len(rest) - cut > limits.MAX_ROW_BYTES:
-                raise self.error(
-                    f"a line is longer than the limit of {limits.MAX_ROW_BYTES >> 20} MB."
-                )
-            if cut:
-                yield self._tidy(rest[:cut])
-                rest = rest[cut:]
-        if rest:
-            yield self._tidy(rest)
-
-    def _recoded(self, encoding: str | None) -> Iterator[bytes]:
-        """The chunks, as UTF-8 if their encoding is given or marked, else as they are."""
-        chunks = self.chunks()
-        first = next(chunks, b"")
-        if not encoding and first.startswith(UTF16_MARKS):
-            encoding = "utf-16"
-        chunks = itertools.chain([first.removeprefix(codecs.BOM_UTF8)], chunks)
-        if not encoding:
-            yield from chunks
-            return
-        try:
-            for text in codecs.iterdecode(chunks, encoding):
-                yield text.encode()
-        except (UnicodeError, LookupError) as error:
-            raise self.error(f"it cannot be read in the encoding {encoding} ({error}).") from error
-
-    def _tidy(self, block: bytes) -> bytes:
-        """The block as UTF-8 with \\n line ends."""
-        if b"\r" in block:
-            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if block.isascii():
-            return block
-        try:
-            block.decode()
-        except UnicodeDecodeError:
-            return block.decode(self._guess_encoding(block), "replace").encode()
-        return block
-
-    def _guess_encoding(self, block: bytes) -> str:
-        from charset_normalizer import CharsetMatch, from_bytes
-
-        def unlikeliness(match: CharsetMatch) -> float:
-            # Western Windows is the commonest, so another encoding must fit clearly better.
-            if "cp1252" in match.could_be_from_charset:
-                return match.chaos
-            return match.chaos + 0.1
-
-        telling_lines = (line for line in block.split(b"\n") if not line.isascii())
-        sample = b"\n".join(itertools.islice(telling_lines, 500))
-        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
-        if not matches:
-            raise self.error(
-                "it is binary, or text in an unknown encoding. Save it as UTF-8."
-            ) from None
-        return min(matches, key=unlikeliness).encoding
-
 
 def files_in(path: Path) -> list[File]:
-    """The file itself, or what a zip or folder holds, less hidden files and links that lead out."""
+    """The file itself, or what an archive or folder holds, less hidden files and outward links."""
     if not path.exists():
         raise WundtError(f"There is no file or folder at {path}.")
     if not path.is_dir():
         return _members(File(path))
     root = path.resolve()
-    three_levels = itertools.chain(root.glob("*"), root.glob("*/*"), root.glob("*/*/*"))
+    # Level by level, so that a folder of a million pictures hides no table above it.
+    levels = itertools.chain.from_iterable(root.glob("*" + "/*" * depth) for depth in range(6))
     files = []
-    for found in sorted(itertools.islice(three_levels, limits.MAX_FILES)):
+    for found in sorted(itertools.islice(levels, limits.MAX_FILES)):
         is_inside = found.is_file() and found.resolve().is_relative_to(root)
         if not is_inside or _hidden(found.relative_to(root).parts):
             continue
-        if found.suffix.lower() == ".zip":
-            files += _members(File(found))
+        file = File(found, within=found.parent.relative_to(root).as_posix())
+        if found.name.lower().endswith((".zip", *_TAR_ENDINGS)):
+            files += _members(file)
         else:
-            files.append(File(found))
+            files.append(file)
     return files
 
 
 def _members(file: File) -> list[File]:
-    """What a zip holds; any other file stands for itself."""
+    """What a zip or tar holds; any other file stands for itself."""
     with file.guarded(), file.path.open("rb") as stream:
         if stream.read(4) not in _ZIP_STARTS:
-            return [file]
+            return _tar_members(file)
         try:
             members = zipfile.ZipFile(stream).infolist()
         except ValueError as error:
@@ -198,7 +165,26 @@ def _members(file: File) -> list[File]:
         if is_encrypted(member):
             raise file.error("it is encrypted. Unpack it first.")
         if name.parts and not member.is_dir() and not _hidden(name.parts):
-            found.append(File(file.path, member.filename))
+            inner = File(file.path, member.filename)
+            found += _tar_members(inner) if inner.name.lower().endswith(_TAR_ENDINGS) else [inner]
+    return found
+
+
+def _tar_members(file: File) -> list[File]:
+    """A tar's plain files. Its links are left out."""
+    found = []
+    with file.opened() as stream:
+        if stream.read(262)[257:] != b"ustar":
+            return [file]
+        stream.seek(0)
+        for number, member in enumerate(tarfile.TarFile(fileobj=stream), 1):
+            if number > limits.MAX_FILES:
+                raise file.error(f"it holds more files than the limit of {limits.MAX_FILES:,}.")
+            file.check_size(member.offset_data + member.size, limits.MAX_UNPACKED_BYTES)
+            name = PurePosixPath(member.name)
+            if member.isfile() and not member.issparse() and not _hidden(name.parts):
+                tarred = TarMember(name.as_posix(), member.offset_data, member.size)
+                found.append(replace(file, tarred=tarred))
     return found
 
 
@@ -207,4 +193,7 @@ def is_encrypted(member: zipfile.ZipInfo) -> bool:
 
 
 def _hidden(parts: tuple[str, ...]) -> bool:
-    return any(part.startswith((".", "__MACOSX", "~$")) for part in parts)
+    return any(
+        part.startswith((".", "__MACOSX", "~$", "_SUCCESS", "_delta_log", "_temporary"))
+        for part in parts
+    )

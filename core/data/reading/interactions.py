@@ -1,5 +1,6 @@
 """A table of interactions → clean rows, with a note for whatever is left out."""
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +8,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Array
+from ...errors import WundtError
+from ..tables import EventType
+from . import checks, events
 from .attributes import Described
 from .options import ReadOptions, Role
+from .questions import Choice
 from .raw import Cells, Raw
-from .roles import Roles, having
+from .roles import Guess, Roles, having
 from .times import ABSENT, times
-from .values import ends_in_total, ids, mask, numbers, strings
+from .values import FALSE, TRUE, ends_in_total, ids, mask, numbers, present, strings
+from .vocabulary import NOBODY
+
+_LEAST_RATED = 0.2
+_YEAR = 365 * 86_400 * 10**6
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,7 @@ class Interactions:
     kept: Array
     cells: dict[str, Cells]
     roles: Roles
+    events: tuple[EventType, ...] = ()
 
     def describe(self, key: Role, *roles: Role) -> Described | None:
         """What the rows say about their items or users: each statement once, commonest first."""
@@ -54,69 +64,246 @@ class _Sieve:
     raw: Raw
     kept: Array
     notes: list[str]
+    roles: Collection[Role]
 
     def drop(self, bad: Array, reason: str) -> None:
         bad = bad & self.kept
         count = np.count_nonzero(bad)
         if not count:
             return
-        file = self.raw.file
-        rows = f"{count:,} rows" if count > 1 else "1 row"
-        first = self.raw.first_row + bad.argmax()
-        self.notes.append(f"{file.name}: dropped {rows} {reason} (first: row {first}).")
+        rows = _rows(count)
+        file, first = self.raw.place(int(bad.argmax()))
+        place = f"row {first}" if file == self.raw.file else f"{file.name}, row {first}"
+        self.note(f"dropped {rows} {reason} (first: {place}).")
         self.kept[bad] = False
         if not self.kept.any():
-            raise file.error(f"no usable rows are left after dropping {rows} {reason}.")
+            raise self.raw.error(f"no usable rows are left after dropping {rows} {reason}.")
+
+    def note(self, sentence: str) -> None:
+        self.notes.append(f"{self.raw.name}: {sentence}")
+
+    def share(self, marked: Array) -> float:
+        """The share of the kept rows that are marked."""
+        return np.count_nonzero(marked & self.kept) / np.count_nonzero(self.kept)
 
 
 def clean(
-    cells: dict[str, Cells], roles: Roles, options: ReadOptions, notes: list[str]
+    cells: dict[str, Cells], guess: Guess, options: ReadOptions, notes: list[str]
 ) -> Interactions:
+    """`cells` has the columns in use. Roles that turn out to be of no use become `ignore`."""
+    roles = {name: role if name in cells else "ignore" for name, role in guess.roles.items()}
+
     def with_role(role: Role) -> list[Cells]:
         return [cells[name] for name in having(roles, role)]
 
-    raw = with_role("user")[0].raw
-    users = ids(with_role("user")[0])
-    items = ids(with_role("item")[0])
-    has_user = mask(users.is_valid())
-    has_item = mask(items.is_valid())
+    columns = {"user": _ids(with_role("user")[0]), "item": _ids(with_role("item")[0])}
+    has_user = mask(columns["user"].is_valid())
+    has_item = mask(columns["item"].is_valid())
     # Blank rows go without a note.
-    sieve = _Sieve(raw, _not_blank(cells, has_user | has_item), notes)
+    sieve = _Sieve(guess.raw, _not_blank(cells, has_user | has_item), notes, set(roles.values()))
     if not sieve.kept.any():
-        raise raw.file.error("it has no data rows.")
-    sieve.drop(ends_in_total(users) | ends_in_total(items), "of totals")
+        raise guess.raw.error("it has no data rows.")
+    sieve.drop(ends_in_total(columns["user"]) | ends_in_total(columns["item"]), "of totals")
     sieve.drop(~has_user, "without a user")
     sieve.drop(~has_item, "without an item")
+    _drop_placeholders(sieve, "user", columns["user"], options.placeholder)
+    _drop_placeholders(sieve, "item", columns["item"], options.placeholder)
+    _check_ids(guess, columns["user"], columns["item"], sieve.kept)
 
-    columns = {"user": users, "item": items}
+    for column in with_role("outcome"):
+        sieve.drop(_says_no(column), f"where {column.name!r} does not say yes")
+    types: tuple[EventType, ...] = ()
+    for column in with_role("event"):
+        types, indices = events.event_types(column, sieve.kept, options.events)
+        if len(types) > 1:
+            sieve.note(f"events by {column.name!r}. {events.account(types)}")
+        sieve.drop(events.has_use(types, indices, "ignore"), "of event types that are left out")
+        # Without this column, every row is liked, unless it lacks a rating that others have.
+        if with_role("rating") or any(each.use == "seen" for each in types):
+            columns["liked"] = events.has_use(types, indices, "liked")
+
     identified = sieve.kept.copy()
-    role: Role
-    for role in ("count", "rating", "timestamp"):
-        found = with_role(role)
-        if not found:
-            continue
-        values = _parsed(found, role, identified, options)
-        missing = values == ABSENT if role == "timestamp" else np.isnan(values)
-        if np.count_nonzero(missing & sieve.kept) > np.count_nonzero(sieve.kept) / 2:
-            notes.append(
-                f"{raw.file.name}: the column {found[0].name!r} is mostly empty, and is not used."
-            )
-            continue
-        if role == "count":
-            values = np.where(missing, 1.0, values)
-            sieve.drop(values < 0, "with a negative count, as returns have")
-            sieve.drop(values == 0, "with a count of zero")
-        else:
-            sieve.drop(missing, f"without a {role}")
-        columns[role] = values
+    for role, usable in _USABLE.items():
+        if found := with_role(role):
+            values = usable(_parsed(found, role, identified, options), found[0], sieve, options)
+            if values is None:
+                roles.update(dict.fromkeys(having(roles, role), "ignore"))
+            else:
+                columns[role] = values
+    if "rating" in columns and "rating" not in guess.chosen.values():
+        _check_liked(columns["rating"][sieve.kept], with_role("rating")[0])
     for column in with_role("review"):
         columns["text"] = strings(column)
 
-    order = ("user", "item", "rating", "timestamp", "count", "text")
+    order = ("user", "item", "rating", "timestamp", "count", "text", "liked")
     table = pa.table({name: columns[name] for name in order if name in columns})
     if not sieve.kept.all():
         table = table.filter(sieve.kept)
-    return Interactions(table, sieve.kept, cells, roles)
+    return Interactions(table, sieve.kept, cells, roles, types)
+
+
+def _rows(count: int | np.integer) -> str:
+    return f"{count:,} rows" if count > 1 else "1 row"
+
+
+def _ids(cells: Cells) -> pa.DictionaryArray:
+    found = ids(cells)
+    rounded = pc.match_substring_regex(found.dictionary, f"^{checks.ROUNDED}$")
+    if pc.any(rounded).as_py():
+        raise cells.error(
+            mask(rounded.take(found.indices)),
+            "is an id that a spreadsheet has rounded, so that different ids have become one. "
+            "Export the file again, with that column as text.",
+        )
+    return found
+
+
+def _drop_placeholders(
+    sieve: _Sieve, role: Role, column: pa.DictionaryArray, chosen: list[str] | None
+) -> None:
+    placeholders = chosen or []
+    if chosen is None and (outsized := checks.outsized_id(column)):
+        name, share = outsized
+        if name.lower() in NOBODY:
+            placeholders = [name]
+        elif role == "user" and share >= 0.4:
+            raise sieve.raw.question(
+                f"the user {name!r} has {share:.0%} of the rows.",
+                [
+                    Choice("It stands for many people: leave it out", {"placeholder": [name]}),
+                    Choice("It is one person: keep it", {"placeholder": [""]}),
+                ],
+            )
+    for name in placeholders:
+        is_placeholder = mask(pc.equal(column.dictionary, name).take(column.indices))
+        sieve.drop(is_placeholder, f"whose {role} is the placeholder {name!r}")
+
+
+def _check_ids(
+    guess: Guess, users: pa.DictionaryArray, items: pa.DictionaryArray, kept: Array
+) -> None:
+    """Ask about guessed ids from which nothing could be learnt, if another column may do."""
+    if not kept.all():
+        users = users.filter(kept)
+        items = items.filter(kept)
+    role: Role
+    if "user" not in guess.chosen.values() and checks.never_repeats(users):
+        role = "user"
+        finding = "has a new value in every row"
+    elif "item" not in guess.chosen.values() and checks.is_unshared(users, items):
+        role = "item"
+        finding = "is never shared between users"
+    else:
+        return
+    if not guess.alternatives(role):
+        return
+    (name,) = having(guess.roles, role)
+    keep = guess.raw.role_choice(f"{name!r} is the {role} all the same", name, role)
+    raise guess.raw.question(
+        f"the column {name!r} {finding}, so it hardly holds the {role}.",
+        [*guess.alternatives(role), keep],
+    )
+
+
+def _says_no(cells: Cells) -> Array:
+    """A mask of the rows with a no, or with nothing."""
+    text = pc.utf8_lower(present(cells))
+    is_yes = mask(pc.is_in(text, pa.array(TRUE)))
+    unread = ~is_yes & mask(text.is_valid()) & ~mask(pc.is_in(text, pa.array(FALSE)))
+    if unread.any():
+        raise cells.error(unread, "is neither yes nor no.")
+    return ~is_yes
+
+
+def _counts(values: Array, cells: Cells, sieve: _Sieve, options: ReadOptions) -> Array | None:
+    missing = np.isnan(values)
+    if sieve.share(missing) > 0.5:
+        sieve.note(f"the column {cells.name!r} is mostly empty, and is not used.")
+        return None
+    values = np.where(missing, 1.0, values)
+    sieve.drop(values < 0, "with a negative count, as returns have")
+    sieve.drop(values == 0, "with a count of zero")
+    return values
+
+
+def _times(values: Array, cells: Cells, sieve: _Sieve, options: ReadOptions) -> Array | None:
+    missing = values == ABSENT
+    if sieve.share(missing) > 0.5:
+        sieve.note(f"the column {cells.name!r} is mostly empty, and is not used.")
+        return None
+    known = values[sieve.kept & ~missing]
+    if len(known) >= checks.ENOUGH_ROWS and sieve.raw.kind != "test":
+        if known.min() == known.max():
+            sieve.note(f"the column {cells.name!r} has one time for all rows, and is not used.")
+            return None
+        if known.min() >= 0 and known.max() < _YEAR and not options.time_unit:
+            sieve.note(
+                f"read as seconds, the times in {cells.name!r} all fall in 1970. Their order "
+                "holds, but the time between them needs their unit."
+            )
+    sieve.drop(missing, "without a timestamp")
+    return values
+
+
+def _ratings(values: Array, cells: Cells, sieve: _Sieve, options: ReadOptions) -> Array | None:
+    """NaN where a row has no rating. Such a row is still history."""
+    if options.unrated is None:
+        spikes = checks.spikes(*_levels(values[sieve.kept]))
+    else:
+        spikes = [_number(text) for text in options.unrated if text]
+    for spike in spikes:
+        if count := np.count_nonzero((values == spike) & sieve.kept):
+            sieve.note(f"the rating {spike:g} in {_rows(count)} is read as 'not rated'.")
+            values = np.where(values == spike, np.nan, values)
+
+    unrated = np.isnan(values)
+    share = sieve.share(unrated)
+    has_events = "event" in sieve.roles
+    if share == 1 or (share > 1 - _LEAST_RATED and not has_events):
+        sieve.note(f"the column {cells.name!r} is mostly empty, and is not used.")
+        return None
+    if share and not has_events:
+        count = np.count_nonzero(unrated & sieve.kept)
+        sieve.note(f"kept {_rows(count)} without a rating as history, but not as liked.")
+    return values
+
+
+_USABLE: dict[Role, Callable[[Array, Cells, _Sieve, ReadOptions], Array | None]] = {
+    "count": _counts,
+    "timestamp": _times,
+    "rating": _ratings,
+}
+"""Each gives a column's values, or None if it is of no use, and drops the rows that it spoils."""
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise WundtError(f"{text!r} cannot stand for 'not rated': it is no number.") from None
+
+
+def _levels(ratings: Array) -> tuple[Array, Array]:
+    """The distinct ratings in rising order, and the rows of each."""
+    counted = pc.value_counts(pa.array(ratings[~np.isnan(ratings)]))
+    levels = counted.field("values").to_numpy()
+    order = np.argsort(levels)
+    return levels[order], counted.field("counts").to_numpy()[order]
+
+
+def _check_liked(ratings: Array, cells: Cells) -> None:
+    if np.nanmax(ratings, initial=0) <= 10 or not checks.is_hardly_liked(*_levels(ratings)):
+        return
+    meanings: dict[Role, str] = {
+        "count": "It counts plays or purchases",
+        "rating": "It holds ratings all the same",
+        "ignore": "Leave it out",
+    }
+    raise cells.raw.question(
+        f"as ratings, the values in {cells.name!r} reach {np.nanmax(ratings):g}, and almost "
+        "nothing would count as liked.",
+        [cells.raw.role_choice(label, cells.name, role) for role, label in meanings.items()],
+    )
 
 
 def _not_blank(cells: dict[str, Cells], has_id: Array) -> Array:
@@ -148,6 +335,8 @@ def _parsed(columns: list[Cells], role: Role, wanted: Array, options: ReadOption
 
 def with_test(train: pa.Table, test: pa.Table, notes: list[str]) -> pa.Table:
     """Both files' rows, in the training file's columns."""
+    if "liked" in test.column_names and "liked" not in train.column_names:
+        train = train.append_column("liked", pa.repeat(True, len(train)))
     columns = {}
     for name in train.column_names:
         if name in test.column_names:
@@ -170,4 +359,6 @@ def _stand_in(train: pa.Table, name: str, notes: list[str]) -> pa.Scalar:
         return pc.max(train[name])
     if name == "count":
         return pa.scalar(1.0)
+    if name == "liked":
+        return pa.scalar(True)
     return pa.scalar(None, train[name].type)

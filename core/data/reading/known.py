@@ -20,6 +20,7 @@ NAMES = {
         r"(.*[_ -])?reviews?|reviews_.*",
         r"(.*[_ -])?(events|transactions|orders|purchases|plays|train|tip)",
     ),
+    "test": (r"(.*[_ .-])?(test|valid|validation)([_ .-].*)?",),
     "items": (
         r"u\.item|.*\.item|unique_tracks|meta_.*|metadata",
         r"(.*[_ -])?(items?|movies?|films|products|books|songs|articles|business|offering"
@@ -96,9 +97,14 @@ SIGNATURES = (
 
 # Tables with one of these columns were scraped from web pages, and hold leftover HTML.
 SCRAPED = frozenset({"asin", "parent_asin"})
+# In any brackets, such as (not set) and <missing>.
 NOT_LABELS = frozenset(
-    {"", "(no genres listed)", "unknown", "n/a", "#n/a", "null", "none", "nan", "-", "\\n"}
-)
+    {
+        "", "no genres listed", "unknown", "n/a", "#n/a", "null", "none", "nan", "-", "\\n", "?",
+        "missing", "not set", "blank", "empty", "undefined", "unspecified", "not specified",
+        "uncategorized", "uncategorised", "not available", "not provided", "no category", "tbd",
+    }
+)  # fmt: skip
 
 
 def named(pattern: str, name: str) -> bool:

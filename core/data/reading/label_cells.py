@@ -92,7 +92,7 @@ def _label(name: str, scraped: bool) -> str | None:
     if len(name) > 2 and name[0] == name[-1] and name[0] in "'\"":
         name = name[1:-1]
     name = " ".join(name.split())
-    return None if name.lower() in NOT_LABELS else name
+    return None if name.lower().strip("()[]<>_") in NOT_LABELS else name
 
 
 def _written_list(cell: str | None) -> list[str]:

@@ -5,12 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from ...errors import WundtError
+from ..tables import EventUse
 
-Kind = Literal["interactions", "items", "users", "scores", "vectors"]
+Kind = Literal["interactions", "items", "users", "test", "scores", "vectors"]
 Role = Literal[
-    "user", "item", "rating", "count", "timestamp", "review", "title", "labels", "year", "text",
-    "image", "audio", "vector", "available", "segment", "friends", "score", "rank", "ignore",
+    "user", "item", "rating", "count", "event", "outcome", "timestamp", "review", "title", "labels",
+    "year", "text", "image", "audio", "vector", "available", "segment", "friends", "score", "rank",
+    "ignore",
 ]  # fmt: skip
 
 MAX_UNPACKED_BYTES = 64 << 30
@@ -26,18 +27,6 @@ MAX_LABELS_PER_ITEM = 2_000
 MAX_NESTING = 32
 
 
-class AmbiguousDates(WundtError):
-    """Day and month cannot be told apart. Ask, and read again with `day_first`."""
-
-    def __init__(self, finding: str) -> None:
-        super().__init__(finding)
-        self.finding = finding
-        """The message without the flags, for a page that asks in its own way."""
-
-    def __str__(self) -> str:
-        return f"{self.finding} Say which (--day-first or --month-first)."
-
-
 class Sources(BaseModel, frozen=True, extra="forbid"):
     """Leave `media` out for uploads: without it, no path named in a table is ever followed."""
 
@@ -47,6 +36,12 @@ class Sources(BaseModel, frozen=True, extra="forbid"):
     items: Path | None = Field(None, description="A table of items: titles, labels and features.")
     users: Path | None = Field(None, description="A table of users: segments and friends.")
     test: Path | None = Field(None, description="Interactions to hold out.")
+    item_labels: Path | None = Field(
+        None, description="A table with a row for each label that an item was given."
+    )
+    label_names: Path | None = Field(
+        None, description="A table of ids and names, where those labels are ids."
+    )
     media: Path | None = Field(
         None, description="The folder that holds the items' images and audio."
     )
@@ -62,21 +57,36 @@ class TableOptions(BaseModel, frozen=True, extra="forbid"):
     header_row: int | None = Field(
         None, ge=0, description="The row that holds the column names; 0 if none does."
     )
-    sheet: str | None = Field(None, description="The sheet of a workbook.")
+    file: str | None = Field(
+        None, description="The file in a zip or folder. Several, as in a|b or a*, are joined."
+    )
+    sheet: str | None = Field(None, description="The sheet of a workbook. Several are joined.")
+    layout: Literal["rows", "lists", "matrix"] | None = Field(
+        None, description="One item to a row, a user's items side by side, or users by items."
+    )
     encoding: str | None = Field(None, description="The text encoding, such as cp1252.")
 
 
 class ReadOptions(BaseModel, frozen=True, extra="forbid"):
     """Choices about all files.
 
-    `interactions` also applies to a test file and to scores, and `items` to a table of vectors.
+    `interactions` also applies to scores, and to a test file unless `test` differs.
+    `items` also applies to a table of vectors.
     """
 
     interactions: TableOptions = TableOptions()
     items: TableOptions = TableOptions()
     users: TableOptions = TableOptions()
+    test: TableOptions = TableOptions()
+    events: dict[str, EventUse] = Field({}, description="What each event type counts as.")
+    unrated: list[str] | None = Field(
+        None, description="A rating that stands for 'not rated'; empty if none does."
+    )
+    placeholder: list[str] | None = Field(
+        None, description="An id that stands for no one user or item; empty if none does."
+    )
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is the first of February.")
-    time_unit: Literal["s", "ms", "us", "ns"] | None = Field(
+    time_unit: Literal["s", "ms", "us", "ns", "min", "h", "day"] | None = Field(
         None, description="The unit of numeric timestamps."
     )
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
@@ -84,9 +94,10 @@ class ReadOptions(BaseModel, frozen=True, extra="forbid"):
         None, description="What stands between labels in a cell; empty for nothing."
     )
 
+    @staticmethod
+    def field_of(kind: Kind) -> str:
+        """The field that has the choices about a table of this kind."""
+        return {"scores": "interactions", "vectors": "items"}.get(kind, kind)
+
     def of(self, kind: Kind) -> TableOptions:
-        if kind == "users":
-            return self.users
-        if kind in ("items", "vectors"):
-            return self.items
-        return self.interactions
+        return getattr(self, self.field_of(kind))

@@ -1,7 +1,9 @@
 """A table in any format, before its columns have a meaning."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +12,13 @@ from ...arrays import Array
 from ...errors import WundtError
 from . import options as limits
 from .files import File
+from .options import Kind, ReadOptions, Role
+from .questions import Ambiguous, Choice
+from .text import Text
+from .vocabulary import plain
 
 HEAD_ROWS = 1000
+_START_ROWS = 50_000
 _RUN_BYTES = 256 << 20
 
 
@@ -43,10 +50,10 @@ class Cells:
     def error(self, bad: Array, cause: str) -> WundtError:
         """An error about the first value where the mask `bad` is true."""
         index = int(np.argmax(bad))
-        row = self.raw.first_row + (index if self.rows is None else int(self.rows[index]))
+        file, row = self.raw.place(index if self.rows is None else int(self.rows[index]))
         value = self.values[index].as_py()
         shown = "" if value is None else str(value)
-        return self.raw.file.error(f"{shown[:60]!r} in the column {self.name!r} {cause}", row)
+        return file.error(f"{shown[:60]!r} in the column {self.name!r} {cause}", row)
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,10 @@ class Raw:
     `head` has the first rows. `batches(columns)` yields every row, blank ones too, so that row
     numbers hold. `header_row` is 0 where no row has the column names, and None where the format
     has no such row. `has_names` is false where the columns are merely numbered.
+
+    Where the rows are not simply those of `file`, `origin` gives the file and the row of each.
+    `folded_head` has the first rows as they were, if they held several items each.
+    `lenient_batches` lets rows end early, as those of items and users may.
     """
 
     file: File
@@ -67,10 +78,68 @@ class Raw:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     has_names: bool = True
+    text: Text | None = None
+    lenient_batches: Callable[[list[str]], Iterator[pa.Table]] | None = None
+    kind: Kind = "interactions"
+    label: str | None = None
+    origin: Callable[[int], tuple[File, int]] | None = None
+    folded_head: pa.Table | None = None
+
+    @property
+    def name(self) -> str:
+        return self.label or self.file.name
 
     @property
     def columns(self) -> list[str]:
         return self.head.column_names
+
+    def has_column(self, name: str) -> bool:
+        return self._find(name) is not None
+
+    def column(self, name: str) -> str:
+        """The column that the analyst means: by its name, a like spelling, or its number."""
+        if found := self._find(name):
+            return found
+        listed = ", ".join(map(repr, self.columns[:30]))
+        raise self.error(f"it has no column {name!r}. Its columns are: {listed}.")
+
+    def _find(self, name: str) -> str | None:
+        if name in self.columns:
+            return name
+        for number, column in enumerate(self.columns, 1):
+            if plain(name) in (plain(column), str(number)):
+                return column
+        return None
+
+    def place(self, index: int) -> tuple[File, int]:
+        """The file and the row in which a data row stands."""
+        if self.origin:
+            return self.origin(index)
+        return self.file, self.first_row + index
+
+    def error(self, cause: str) -> WundtError:
+        return WundtError(f"{self.name}: {cause}")
+
+    def question(self, finding: str, choices: list[Choice]) -> Ambiguous:
+        return Ambiguous(f"{self.name}: {finding}", choices)
+
+    def choice(self, label: str, **table_options: Any) -> Choice:
+        return Choice(label, {ReadOptions.field_of(self.kind): table_options})
+
+    def role_choice(self, label: str, column: str, role: Role) -> Choice:
+        return self.choice(label, roles={column: role})
+
+    def start(self, columns: list[str]) -> pa.Table:
+        """More rows than `head` has. A bad row ends them, and is reported when all are read."""
+        parts = [self.head.select(columns)]
+        batches = []
+        with suppress(WundtError):
+            for batch in self.batches(columns):
+                batches.append(batch)
+                if sum(map(len, batches)) >= _START_ROWS:
+                    break
+        parts = [batch for batch in batches if batch.schema == batches[0].schema] or parts
+        return pa.concat_tables(parts).slice(0, _START_ROWS)
 
     def load(self, columns: Sequence[str], repetitive: Collection[str] = ()) -> dict[str, Cells]:
         """Whole columns. `repetitive` ones are dictionary-encoded on the way, to save memory."""
@@ -91,15 +160,15 @@ class Raw:
                 size_when_encoded = size
             self._check_limits(n_rows, size)
         if not n_rows:
-            raise self.file.error("it has no data rows.")
+            raise self.error("it has no data rows.")
         return {name: Cells(self, name, _joined(parts)) for name, parts in chunks.items()}
 
     def _check_limits(self, n_rows: int, size: int) -> None:
         if n_rows > limits.MAX_ROWS:
-            raise self.file.error(f"it has more rows than the limit of {limits.MAX_ROWS:,}.")
+            raise self.error(f"it has more rows than the limit of {limits.MAX_ROWS:,}.")
         if size > limits.MAX_MEMORY_BYTES:
             gigabytes = limits.MAX_MEMORY_BYTES >> 30
-            raise self.file.error(
+            raise self.error(
                 f"its columns need more than the limit of {gigabytes} GB of memory. "
                 "Give long text, such as reviews, the role 'ignore'."
             )
@@ -151,6 +220,8 @@ def _joined(parts: list[pa.Array]) -> pa.ChunkedArray:
         parts = [_as_lists(part) for part in parts]
     if pa.types.is_dictionary(parts[0].type):
         parts = _encoded(parts)
+    if len({part.type for part in parts}) > 1:  # The parts of a table may differ in type.
+        parts = [part.cast(pa.string()) for part in parts]
     return pa.chunked_array(parts)
 
 

@@ -1,6 +1,7 @@
 """Files → Tables, and what to show of them before and after."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -10,18 +11,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Array
+from ...errors import WundtError
 from ..tables import Tables
-from .attributes import Described, describe, item_table, user_table, vectors
+from .attributes import describe, item_table, user_table, vectors
 from .interactions import Interactions, clean, with_test
 from .locate import locate, open_path
 from .options import Kind, ReadOptions, Role, Sources
+from .questions import Choice
 from .raw import Cells, Raw
-from .roles import ALLOWED, Roles, guess_roles, having, problem
+from .roles import ABOUT_ITEMS, ALLOWED, Guess, Roles, having
 from .values import ids, mask, numbers, shown
 
 PREVIEW_ROWS = 10
 _PREVIEW_CHARACTERS = 200
-_ABOUT_ITEMS: tuple[Role, ...] = ("title", "labels", "year", "available")
+_MOST_LISTED = 12
 _DEFAULTS = ReadOptions()
 
 
@@ -29,7 +32,8 @@ _DEFAULTS = ReadOptions()
 class Preview:
     """A table's first rows as text.
 
-    `roles` has every column, in order. `problem` says why they will not do.
+    `roles` has every column, in order. `problem` says why they will not do, and `choices`
+    are ways out of it.
     """
 
     file: str
@@ -37,6 +41,7 @@ class Preview:
     roles: dict[str, Role]
     allowed: tuple[Role, ...]
     problem: str | None
+    choices: tuple[Choice, ...]
     separator: str | None
     header_row: int | None
     sheet: str | None
@@ -44,36 +49,34 @@ class Preview:
 
 
 def preview(sources: Sources, options: ReadOptions = _DEFAULTS) -> dict[Kind, Preview]:
-    """The start of `interactions`, and of `items` and `users` where there are any."""
-    found = locate(sources, options)
-    tables: dict[Kind, Raw | None] = {
-        "interactions": found.interactions,
-        "items": found.items,
-        "users": found.users,
-    }
-    return {kind: _preview(raw, kind, options) for kind, raw in tables.items() if raw}
+    """The start of `interactions`, and of `items`, `users` and `test` where there are any."""
+    return {kind: _preview(guess) for kind, guess in locate(sources, options).tables.items()}
 
 
 def preview_table(path: Path, kind: Kind, options: ReadOptions = _DEFAULTS) -> Preview:
     """The same for one file, such as a table of `scores` or `vectors`."""
-    return _preview(open_path(Path(path), kind, options.of(kind)), kind, options)
+    return _preview(open_path(path, kind, options.of(kind)))
 
 
 def read(sources: Sources, options: ReadOptions = _DEFAULTS) -> Tables:
+    """Raises `Ambiguous` where the files leave something open."""
     found = locate(sources, options)
-    notes: list[str] = []
+    guesses = found.tables
+    notes = [note for guess in guesses.values() for note in guess.notes]
 
-    # An items or users file takes the place of what the interactions say about them.
-    unused: tuple[Role, ...] = ()
-    if found.items:
-        unused += _ABOUT_ITEMS
-    if found.users:
-        unused += ("segment",)
-    rows = _interactions(found.interactions, options, unused, notes)
+    # What an items or users file says takes the place of what the interactions say.
+    described = [guess.roles for guess in (guesses.get("items"), found.labels) if guess]
+    replaced = [role for role in ABOUT_ITEMS if any(having(roles, role) for roles in described)]
+    rows = _interactions(guesses["interactions"], options, replaced, notes)
+    usage = [_usage(guesses["interactions"].raw, rows.roles)]
+    _check_event_names(rows, options)
     interactions = rows.table
-    if sources.test:
-        test = _test_rows(sources.test, rows.roles, options, notes)
-        interactions = with_test(interactions, test, notes)
+    if "test" in guesses:
+        uses = {each.name: each.use for each in rows.events}
+        same_uses = options.model_copy(update={"events": uses})
+        test = _interactions(guesses["test"], same_uses, [*ABOUT_ITEMS, "segment"], notes)
+        usage.append(_usage(guesses["test"].raw, test.roles))
+        interactions = with_test(interactions, test.table, notes)
     lowest, highest = _extremes(interactions, "rating")
     if lowest is not None and lowest == highest:
         notes.append(
@@ -81,28 +84,36 @@ def read(sources: Sources, options: ReadOptions = _DEFAULTS) -> Tables:
             "so each interaction counts as liked and rating models are off."
         )
 
-    tables = {}
-    items: Described | None
-    if found.items:
-        items = describe(*_load(found.items, "items", options), "item", notes)
-    else:
-        items = rows.describe("item", *_ABOUT_ITEMS)
-    if items:
-        tables["items"] = item_table(items, options, sources.media, notes)
+    item_tables = []
+    for guess in filter(None, (found.labels, guesses.get("items"))):
+        items = describe(_load(guess), guess.roles, "item", notes)
+        table = item_table(items, options, sources.media, notes, by_support=guess is found.labels)
+        _check_overlap(guess.raw, "item", interactions, table, notes)
+        item_tables.append(table)
+        usage.append(_usage(guess.raw, guess.roles))
+    if items_in_rows := rows.describe("item", *ABOUT_ITEMS):
+        item_tables.append(item_table(items_in_rows, options, None, notes))
 
-    users: Described | None
-    if found.users:
-        users = describe(*_load(found.users, "users", options), "user", notes)
-    else:
-        users = rows.describe("user", "segment")
-    if users:
-        tables["users"] = user_table(users, _distinct(interactions["user"]))
+    user_tables = []
+    active = _distinct(interactions["user"])
+    if "users" in guesses:
+        guess = guesses["users"]
+        user_tables.append(user_table(describe(_load(guess), guess.roles, "user", notes), active))
+        _check_overlap(guess.raw, "user", interactions, user_tables[0], notes)
+        usage.append(_usage(guess.raw, guess.roles))
+    if users_in_rows := rows.describe("user", "segment"):
+        user_tables.append(user_table(users_in_rows, active))
 
-    if found.items:
-        _check_overlap(found.items, "item", interactions, tables["items"], notes)
-    if found.users:
-        _check_overlap(found.users, "user", interactions, tables["users"], notes)
-    return Tables(interactions, **tables, notes=tuple(notes))
+    if found.unused:
+        usage.append(f"Not used: {_listed(found.unused)}.")
+    return Tables(
+        interactions,
+        items=_side_by_side(item_tables, "item"),
+        users=_side_by_side(user_tables, "user"),
+        notes=tuple(notes),
+        events=rows.events,
+        usage=tuple(usage),
+    )
 
 
 def summarise(tables: Tables) -> dict[str, Any]:
@@ -123,6 +134,8 @@ def summarise(tables: Tables) -> dict[str, Any]:
         "rating_min": rating_min,
         "rating_max": rating_max,
         "notes": list(tables.notes),
+        "events": [asdict(each) for each in tables.events],
+        "usage": list(tables.usage),
     }
 
 
@@ -132,9 +145,8 @@ def read_scores(path: Path, options: ReadOptions = _DEFAULTS) -> pa.Table:
     `table.schema.metadata[b"from"]` is b"score", or b"rank" where the score is minus a rank.
     A file with both gives its scores, unless they contradict its ranks.
     """
-    raw = open_path(Path(path), "scores", options.interactions)
-    cells, roles = _load(raw, "scores", options)
-    columns = {roles[name]: column for name, column in cells.items()}
+    guess = open_path(path, "scores", options.interactions)
+    columns = {guess.roles[name]: column for name, column in _load(guess).items()}
     users = ids(columns["user"])
     items = ids(columns["item"])
     missing = {"user": mask(users.is_null()), "item": mask(items.is_null())}
@@ -145,7 +157,7 @@ def read_scores(path: Path, options: ReadOptions = _DEFAULTS) -> pa.Table:
             missing[role] = np.isnan(values[role])
     not_blank = ~np.logical_and.reduce(list(missing.values()))
     if not not_blank.any():
-        raise raw.file.error("it has no data rows.")
+        raise guess.raw.error("it has no data rows.")
 
     source = _score_or_rank(values, users)
     for role in ("user", "item", source):
@@ -163,15 +175,16 @@ def read_scores(path: Path, options: ReadOptions = _DEFAULTS) -> pa.Table:
 
 def read_vectors(path: Path, options: ReadOptions = _DEFAULTS) -> pa.Table:
     """item (unique) and vector (lists of float32, of one length). Blank vectors are left out."""
-    raw = open_path(Path(path), "vectors", options.items)
-    items = describe(*_load(raw, "vectors", options), "item", notes=[])
+    guess = open_path(path, "vectors", options.items)
+    raw = guess.raw
+    items = describe(_load(guess), guess.roles, "item", notes=[])
     if len(items.keys) < len(items.owners):
         most_repeated = int(np.bincount(items.owners).argmax())
-        raise raw.file.error(f"the item {items.keys[most_repeated].as_py()!r} has several rows.")
+        raise raw.error(f"the item {items.keys[most_repeated].as_py()!r} has several rows.")
     column = vectors(items.columns("vector"), options.decimal)
     table = pa.table({"item": items.keys, "vector": column}).drop_null()
     if not len(table):
-        raise raw.file.error("no row has a vector.")
+        raise raw.error("no row has a vector.")
     return table
 
 
@@ -188,20 +201,21 @@ def _score_or_rank(values: dict[Role, Array], users: pa.DictionaryArray) -> Role
     return "score"
 
 
-def _preview(raw: Raw, kind: Kind, options: ReadOptions) -> Preview:
-    roles = guess_roles(raw, kind, options.of(kind).roles)
+def _preview(guess: Guess) -> Preview:
+    raw = guess.raw
+    roles = guess.roles
     first_rows = raw.head.slice(0, PREVIEW_ROWS)
     columns = {}
     for name in roles:
         shortened = [text[:_PREVIEW_CHARACTERS] for text in shown(first_rows[name])]
         columns[name] = pa.array(shortened, pa.string())
-    cause = problem(roles, kind)
     return Preview(
-        file=raw.file.name,
+        file=raw.name,
         rows=pa.table(columns),
         roles=roles,
-        allowed=ALLOWED[kind],
-        problem=str(raw.file.error(cause)) if cause else None,
+        allowed=ALLOWED[raw.kind],
+        problem=guess.problem.finding if guess.problem else None,
+        choices=guess.problem.choices if guess.problem else (),
         separator=raw.separator,
         header_row=raw.header_row,
         sheet=raw.sheet,
@@ -209,38 +223,65 @@ def _preview(raw: Raw, kind: Kind, options: ReadOptions) -> Preview:
     )
 
 
-def _load(
-    raw: Raw, kind: Kind, options: ReadOptions, unused: tuple[Role, ...] = ()
-) -> tuple[dict[str, Cells], Roles]:
-    guessed = guess_roles(raw, kind, options.of(kind).roles)
-    roles: Roles = {name: "ignore" if role in unused else role for name, role in guessed.items()}
-    if cause := problem(roles, kind):
-        raise raw.file.error(cause)
-    used = [name for name in roles if roles[name] != "ignore"]
+def _load(guess: Guess, unused: Collection[Role] = ()) -> dict[str, Cells]:
+    if guess.problem:
+        raise guess.problem
+    used = [name for name, role in guess.roles.items() if role not in ("ignore", *unused)]
     repetitive = []
-    if kind in ("interactions", "scores"):
-        repetitive = having(roles, "user", "item", "segment", *_ABOUT_ITEMS)
-    return raw.load(used, repetitive), roles
+    if guess.raw.kind in ("interactions", "test", "scores"):
+        repetitive = having(guess.roles, "user", "item", "event", "segment", *ABOUT_ITEMS)
+    return guess.raw.load(used, repetitive)
 
 
 def _interactions(
-    raw: Raw, options: ReadOptions, unused: tuple[Role, ...], notes: list[str]
+    guess: Guess, options: ReadOptions, unused: Collection[Role], notes: list[str]
 ) -> Interactions:
-    cells, roles = _load(raw, "interactions", options, unused)
-    if not raw.has_names:
-        notes.append(
-            f"{raw.file.name} has no header; its columns are read as {', '.join(roles.values())}."
-        )
-    return clean(cells, roles, options, notes)
+    cells = _load(guess, unused)
+    if not guess.raw.has_names:
+        listed = ", ".join(guess.roles.values())
+        notes.append(f"{guess.raw.name} has no header; its columns are read as {listed}.")
+    return clean(cells, guess, options, notes)
 
 
-def _test_rows(path: Path, roles: Roles, options: ReadOptions, notes: list[str]) -> pa.Table:
-    """A test file's interactions. Columns that the training file has too keep their `roles`."""
-    raw = open_path(path, "interactions", options.interactions)
-    shared_roles = {name: role for name, role in roles.items() if name in raw.columns}
-    table_options = options.interactions.model_copy(update={"roles": shared_roles})
-    options = options.model_copy(update={"interactions": table_options})
-    return _interactions(raw, options, _ABOUT_ITEMS, notes).table
+def _check_event_names(rows: Interactions, options: ReadOptions) -> None:
+    """A mistyped name would silently leave its type as it was."""
+    names = [each.name for each in rows.events]
+    unknown = [name for name in options.events if name not in names]
+    if names and unknown:
+        raise WundtError(f"There is no event type {unknown[0]!r}. The types are: {_listed(names)}.")
+
+
+def _usage(raw: Raw, roles: Roles) -> str:
+    """Which of a table's columns are used, as what, and which are not."""
+    how: str = raw.kind
+    if raw.text and raw.text.encoding not in (None, "utf-8"):
+        how += f", read as {raw.text.encoding}"
+    used = [f"{name} ({role})" for name, role in roles.items() if role != "ignore"]
+    sentence = f"{raw.name} ({how}): used {_listed(used)}"
+    if unused := having(roles, "ignore"):
+        sentence += f"; not used: {_listed(unused)}"
+    return f"{sentence}."
+
+
+def _listed(names: list[str]) -> str:
+    listed = ", ".join(name[:60] for name in names[:_MOST_LISTED])
+    if len(names) > _MOST_LISTED:
+        listed += f" and {len(names) - _MOST_LISTED:,} more"
+    return listed
+
+
+def _side_by_side(tables: list[pa.Table], key: str) -> pa.Table:
+    """A row for each id in any table, and each column from the first table that has it."""
+    if len(tables) == 1:
+        return tables[0]
+    keys = pc.unique(pa.chunked_array([table[key].combine_chunks() for table in tables], "str"))
+    columns = {key: keys}
+    for table in tables:
+        rows = pc.index_in(keys, table[key].combine_chunks())
+        for name in table.column_names:
+            if name not in columns:
+                columns[name] = table[name].take(rows)
+    return pa.table(columns)
 
 
 def _extremes(table: pa.Table, name: str) -> tuple[Any, Any]:
@@ -269,12 +310,12 @@ def _check_overlap(
     listed = side_table[key].combine_chunks()
     unlisted = used.filter(pc.invert(pc.is_in(used, listed)))
     if len(unlisted) == len(used):
-        raise raw.file.error(
+        raise raw.error(
             f"none of its {key}s occurs in the interactions. "
             f"It has ids like {listed[0].as_py()!r}, and they have ids like {used[0].as_py()!r}."
         )
     if len(unlisted):
         notes.append(
-            f"{raw.file.name} lacks {len(unlisted):,} of the {len(used):,} {key}s, "
+            f"{raw.name} lacks {len(unlisted):,} of the {len(used):,} {key}s, "
             f"such as {unlisted[0].as_py()!r}."
         )

@@ -1,6 +1,6 @@
 """JSON lines, lines of Python literals, and a JSON array of objects.
 
-Nested fields are named `outer.inner`.
+Nested fields are named `outer.inner`. A list of objects gives a list for each of their fields.
 """
 
 import ast
@@ -18,22 +18,37 @@ import pyarrow.compute as pc
 from . import options as limits
 from .files import File
 from .raw import HEAD_ROWS, Raw, cell_text, column_names, valid_unicode
+from .text import Text
 
 Record = dict[str, Any]
 _BATCH_ROWS = 20_000
+_DEPTH = 3
+_MOST_LATE_COLUMNS = 300
+_SEARCHED_BYTES = 256 << 20
 _MAX_LITERAL_BYTES = 1 << 20  # Python's parser takes a hundred times the size of its input
 
 
-def open_records(file: File, encoding: str | None, one_document: bool) -> Raw:
-    document = _document(file, encoding) if one_document else None
+def open_records(text: Text, one_document: bool) -> Raw:
+    file = text.file
+    document = _document(file, text.encoding) if one_document else None
 
     def records() -> Iterator[Record]:
         if document is None:
-            return _lines(file, encoding)
+            return _lines(text)
         return iter(document)
 
     first_records = list(itertools.islice(filter(None, records()), HEAD_ROWS))
     paths = dict.fromkeys(path for record in first_records for path in _paths(record))
+    if len(first_records) == HEAD_ROWS:
+        # A log may hold only views at first, and ratings or purchases much later.
+        for record in document or _unusual_records(text):
+            new_paths = [path for path in _paths(record) if path not in paths]
+            if new_paths and len(paths) + len(new_paths) <= _MOST_LATE_COLUMNS:
+                paths.update(dict.fromkeys(new_paths))
+                first_records.append(record)
+    # An empty or null object is no column beside the fields that it has elsewhere.
+    parents = {path[:depth] for path in paths for depth in range(1, len(path))}
+    paths = {path: None for path in paths if path not in parents}
     if not paths:
         raise file.error("it has no data rows.")
     names = column_names([".".join(map(str, path)) for path in paths], file)
@@ -50,7 +65,7 @@ def open_records(file: File, encoding: str | None, one_document: bool) -> Raw:
             by_column = zip(*batch, strict=True)
             yield pa.table([_column(values, file) for values in by_column], names=columns)
 
-    return Raw(file, pa.table(head), batches)
+    return Raw(file, pa.table(head), batches, text=text)
 
 
 def parse(text: bytes) -> Any:
@@ -79,11 +94,27 @@ def leaves(value: Any, depth: int = 0) -> list[str]:
     return [valid_unicode(cell_text(value))]
 
 
-def _lines(file: File, encoding: str | None) -> Iterator[Record]:
+def _unusual_records(text: Text) -> Iterator[Record]:
+    """Lines with a number of fields not met before, and a few of the rest, which are quick."""
+    met = set()
+    size = 0
+    for block in text.blocks():
+        for number, line in enumerate(block.split(b"\n")):
+            n_fields = line.count(b'":')
+            if n_fields not in met or number % 97 == 0:
+                met.add(n_fields)
+                with suppress(ValueError):  # reported with its row when all are read
+                    if isinstance(record := parse(line), dict):
+                        yield record
+        size += len(block)
+        if size > _SEARCHED_BYTES:
+            return
+
+
+def _lines(text: Text) -> Iterator[Record]:
     """A record for every line. Blanks and comments give an empty one, so that row numbers hold."""
-    lines = (
-        line for block in file.blocks(encoding) for line in block.removesuffix(b"\n").split(b"\n")
-    )
+    file = text.file
+    lines = (line for block in text.blocks() for line in block.removesuffix(b"\n").split(b"\n"))
     for number, line in enumerate(lines, 1):
         if not line.strip() or line.startswith((b"```", b"#", b"//")):
             yield {}
@@ -115,19 +146,27 @@ def _document(file: File, encoding: str | None) -> list[Record]:
     return document
 
 
-def _paths(record: Record) -> Iterator[tuple[str, ...]]:
+def _paths(record: Record, depth: int = _DEPTH) -> Iterator[tuple[str, ...]]:
     for key, value in record.items():
-        if isinstance(value, dict):
-            yield from ((key, inner) for inner in value)
+        inner_records = value[:20] if isinstance(value, list) else [value]
+        if depth > 1 and inner_records and all(isinstance(each, dict) for each in inner_records):
+            for inner in inner_records:
+                yield from ((key, *path) for path in _paths(inner, depth - 1))
         else:
             yield (key,)
 
 
-def _field(record: Record, path: tuple[str, ...]) -> Any:
-    value = record.get(path[0])
-    if len(path) == 1:
-        return value
-    return value.get(path[1]) if isinstance(value, dict) else None
+def _field(value: Any, path: tuple[str, ...]) -> Any:
+    for depth, key in enumerate(path):
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, list):
+            # A blank keeps the place of a missing field, so that the lists stay in step.
+            fields = [_field(each, path[depth:]) for each in value if isinstance(each, dict)]
+            return ["" if each is None or each == [] else each for each in fields]
+        else:
+            return None
+    return value
 
 
 def _column(values: Iterable[Any], file: File) -> pa.Array:

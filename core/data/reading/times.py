@@ -9,9 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Array
-from .options import AmbiguousDates, ReadOptions
+from .options import ReadOptions
+from .questions import Ambiguous, Choice
 from .raw import Cells
 from .values import mask, numbers, present, strings
+from .vocabulary import date_part
 
 ABSENT = np.iinfo(np.int64).min
 _DAY = 86_400 * 10**6
@@ -20,6 +22,8 @@ _LATEST = 84_006 * _DAY  # 2200
 _SPREADSHEET_1970 = 25_569  # spreadsheets count days from 1900
 _UNITS = ("s", "ms", "us", "ns")
 _UNIT_LIMITS = (1e11, 1e14, 1e17)  # about the year 5000 in s, ms and µs
+_SECONDS_IN = {"min": 60, "h": 3600, "day": 86_400}
+_RECENT = (8e8, 2.2e9)  # 1995 to 2039, in seconds
 _NUMBER = r"^-?([\d, \xa0]+|\d{1,3}(\.\d{3})+)([.,]\d*)?([eE]\+?\d+)?$"
 _DAY_AND_MONTH = (
     r"^(?P<first>\d\d?)[-/. ]+(?P<second>\d\d?)[-/., ]+(?P<year>\d{4}|\d\d)"
@@ -29,9 +33,12 @@ _HAS_DATE = r"\d{4}\D+\d|\d\D+\d{4}|\d{8}T|\d[- ][A-Za-z]{3}[- ]\d\d|[A-Za-z]{3}
 
 
 def times(columns: list[Cells], options: ReadOptions) -> Array:
-    """From one column, or from a date and a time of day. ABSENT where missing."""
+    """From one column, a date and a time of day, or the parts of a date. ABSENT where missing."""
     cells = columns[0]
-    if len(columns) > 1:
+    parts = {date_part(column.name): column for column in columns}
+    if {"year", "month", "day"} <= set(parts):
+        cells = replace(cells, values=_from_parts(parts))
+    elif len(columns) > 1:
         date, *clocks = sorted(map(strings, columns), key=_has_clock)
         clocks = [clock.fill_null("") for clock in clocks]
         cells = replace(cells, values=pc.binary_join_element_wise(date, *clocks, " "))
@@ -40,6 +47,14 @@ def times(columns: list[Cells], options: ReadOptions) -> Array:
     if out_of_range.any():
         raise cells.error(out_of_range, "is not a time between the years 1800 and 2200.")
     return found
+
+
+def _from_parts(parts: dict[str | None, Cells]) -> pa.ChunkedArray:
+    """A year, a month, a day and any smaller parts, as ISO text."""
+    padded = {part: pc.utf8_lpad(present(cells), 2, "0") for part, cells in parts.items()}
+    date = pc.binary_join_element_wise(padded["year"], padded["month"], padded["day"], "-")
+    clock = [padded.get(part, "00") for part in ("hour", "minute", "second")]
+    return pc.binary_join_element_wise(date, pc.binary_join_element_wise(*clock, ":"), " ")
 
 
 def _has_clock(text: pa.ChunkedArray) -> bool:
@@ -158,6 +173,10 @@ def _from_numbers(values: Array, unit: str | None) -> Array:
     if low >= 20_000 and high < 80_000:  # 1954 to 2119
         seconds = np.round((values - _SPREADSHEET_1970) * 86_400)
         return seconds.astype(np.int64) * 10**6
+    # In seconds these would all fall in 1970.
+    for unit, seconds in _SECONDS_IN.items():
+        if _RECENT[0] / seconds <= low and high < _RECENT[1] / seconds:
+            return _from_epochs(values, unit)
     if _unit_index(low) >= _unit_index(high):
         return _from_epochs(values, _UNITS[_unit_index(high)])
 
@@ -179,6 +198,8 @@ def _unit_index(epochs: Array) -> Array:
 
 def _from_epochs(values: Array, unit: str) -> Array:
     """Values too large for int64 are clipped, so that they are refused and do not wrap around."""
+    if unit in _SECONDS_IN:
+        return _from_epochs(values * float(_SECONDS_IN[unit]), "s")
     power = _UNITS.index("us") - _UNITS.index(unit)
     if values.dtype.kind == "f":
         return np.round(np.clip(values * 1000.0**power, -9e18, 9e18)).astype(np.int64)
@@ -216,7 +237,11 @@ def _is_day_first(first: pa.Array, second: pa.Array, indices: pa.Array, cells: C
         unclear = mask(pc.not_equal(first, second).take(indices))
         if unclear.any():
             finding = cells.error(unclear, "may have the day or the month first.")
-            raise AmbiguousDates(str(finding))
+            choices = [
+                Choice("Day first: 01/02 is 1 February", {"day_first": True}),
+                Choice("Month first: 01/02 is 2 January", {"day_first": False}),
+            ]
+            raise Ambiguous(str(finding), choices)
     return bool(n_day_first > n_month_first)
 
 

@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 
 from ...arrays import Array
 from ..writing import unguard
+from .questions import Ambiguous, Choice
 from .raw import Cells, cell_text
+from .vocabulary import GONE, plain
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "?", "\\n")
 TRUE = frozenset({"1", "1.0", "true", "t", "yes", "y", "x", "ja", "wahr", "oui"})
@@ -22,9 +24,10 @@ _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _DECIMAL_COMMA = r",(\d{1,2}|\d{4,})(e.*)?$|\.\d{3}[,.]|^-?(0|\d{4,}),"
 _DECIMAL_POINT = r"\.(\d{1,2}|\d{4,})(e.*)?$|,\d{3}[.,]|^-?(0|\d{4,})\."
 _TOTAL = re.compile(r"(grand )?totals?:?|summe?|gesamt", re.IGNORECASE)
-_AVAILABLE = [*TRUE, "instock", "available", "listed", "active"]
+_AVAILABLE = [*TRUE, "instock", "available", "listed", "active", "open", "published", "live"]
 _UNAVAILABLE = [
     *FALSE, "outofstock", "soldout", "unavailable", "delisted", "inactive", "discontinued",
+    "closed", "archived", "draft", "deleted",
 ]  # fmt: skip
 
 
@@ -175,8 +178,12 @@ def _written_numbers(cells: Cells, decimal: str | None, whole: bool) -> Array:
         if not (has_comma or has_point or whole):
             unclear = rows_matching(text, r"^-?\d+,\d{3}$")
             if unclear.any():
-                ask = "may have a decimal comma or a thousands comma. Say which (--decimal)."
-                raise cells.error(unclear, ask)
+                finding = cells.error(unclear, "may have a decimal comma or a thousands comma.")
+                choices = [
+                    Choice("A decimal comma: 1,234 is a little over one", {"decimal": ","}),
+                    Choice("A thousands comma: 1,234 is over a thousand", {"decimal": "."}),
+                ]
+                raise Ambiguous(str(finding), choices)
         decimal = "," if has_comma else "."
 
     thousands = "." if decimal == "," else ","
@@ -190,6 +197,16 @@ def _written_numbers(cells: Cells, decimal: str | None, whole: bool) -> Array:
     return text.cast(pa.float64()).take(encoded.indices).to_numpy(zero_copy_only=False)
 
 
+def is_availability(name: str, values: list[str]) -> bool:
+    """Whether all values say yes or no. A number does so only as a level of stock."""
+    is_level = bool(re.search("stock|inventory", plain(name))) and not plain(name).endswith("code")
+    spelled = {re.sub("[ _]", "", value.lower()) for value in values}
+    if is_level:
+        spelled = {value for value in spelled if not re.fullmatch(_PLAIN_NUMBER, value)}
+    is_code = plain(name).endswith(("status", "state")) and spelled <= {"0", "1"}
+    return spelled <= {*_AVAILABLE, *_UNAVAILABLE} and not is_code
+
+
 def availability(cells: Cells) -> pa.ChunkedArray:
     """Yes or no, null where missing. A number is a stock level: yes when above zero."""
     text = pc.replace_substring_regex(pc.utf8_lower(present(cells)), "[ _]", "")
@@ -201,4 +218,6 @@ def availability(cells: Cells) -> pa.ChunkedArray:
     unread = mask(pc.and_(text.is_valid(), found.is_null()))
     if unread.any():
         raise cells.error(unread, "is neither yes nor no.")
+    if re.fullmatch(GONE, plain(cells.name)):
+        return pc.invert(found)
     return found

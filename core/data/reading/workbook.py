@@ -14,82 +14,68 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from . import options as limits
 from .files import BLOCK_BYTES, File, is_encrypted
 from .header import Rows, find_header, is_remark
-from .options import Kind, TableOptions
+from .options import TableOptions
 from .raw import HEAD_ROWS, Raw, cell_text
-from .vocabulary import BY_ROLE, NAMES, plain
 
 _BATCH_ROWS = 50_000
-_CELL_REFERENCE = re.compile(rb"""r=["']([A-Za-z]{1,9})(\d{1,12})""")  # r="B12", in a sheet's XML
+# r="B12", in a sheet's XML
+_CELL_REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{1,9})(\d{1,12})""")
 
 
-def open_workbook(file: File, kind: Kind, options: TableOptions) -> Raw:
+def sheets_of(file: File, hidden_too: bool) -> list[str]:
+    with _book(file, file.whole()) as book:
+        return [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if hidden_too or sheet.visible == SheetVisibleEnum.Visible
+        ]
+
+
+def open_sheet(file: File, name: str | None, options: TableOptions) -> Raw:
+    """The sheet of that name, or the first visible one."""
+    name = name or next(iter(sheets_of(file, hidden_too=False)), None)
+    if name is None:
+        raise file.error("the workbook is empty.")
     source = file.whole()
     if zipfile.is_zipfile(source):
         _check_extent(file, source)
-    with _guarded(file), source.open("rb") if isinstance(source, Path) else source as stream:
-        stream.seek(0)
-        book = CalamineWorkbook.from_filelike(stream)
-        if options.sheet is not None and options.sheet not in book.sheet_names:
-            listed = ", ".join(book.sheet_names)
-            raise file.error(f"it has no sheet {options.sheet!r}. Its sheets are: {listed}.")
-        visible = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible
-        ]
-        wanted = [options.sheet] if options.sheet else visible
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
-        heads = {
-            name: list(itertools.islice(_rows(sheet), HEAD_ROWS)) for name, sheet in sheets.items()
-        }
-    headers = {
-        name: find_header(rows, file, options.header_row)
-        for name, rows in heads.items()
-        if not all(map(is_remark, rows))
-    }
-    if not headers:
-        raise file.error("the workbook is empty.")
-    chosen = max(headers, key=lambda name: _merit(headers[name].names, kind))
-    header = headers[chosen]
-    twins = [name for name in headers if headers[name].names == header.names]
+    with _book(file, source) as book:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        first_rows = list(itertools.islice(_rows(sheet), HEAD_ROWS))
+    header = find_header(first_rows, file, options.header_row)
 
     def batches(columns: list[str]) -> Iterator[pa.Table]:
-        # Refused only here, so that a preview can still offer the sheets to choose from.
-        if len(twins) > 1:
-            listed = ", ".join(map(repr, twins))
-            raise file.error(f"the sheets {listed} have the same columns. Choose one (--sheet).")
-        rows = itertools.islice(_rows(sheets[chosen]), header.start, None)
+        rows = itertools.islice(_rows(sheet), header.start, None)
         with _guarded(file):
             while batch := list(itertools.islice(rows, _BATCH_ROWS)):
                 yield header.table(batch, columns)
 
-    head: Rows = [row for row in heads[chosen][header.start :] if not is_remark(row)]
+    head: Rows = [row for row in first_rows[header.start :] if not is_remark(row)]
     return Raw(
         file,
         header.table(head),
         batches,
         first_row=header.start + 1,
         header_row=header.row,
-        sheet=chosen,
+        sheet=name,
         sheets=tuple(book.sheet_names),
         has_names=header.has_names,
     )
+
+
+@contextmanager
+def _book(file: File, source: IO[bytes] | Path) -> Iterator[CalamineWorkbook]:
+    if zipfile.is_zipfile(source):
+        _check_members(file, source)
+    with _guarded(file), source.open("rb") if isinstance(source, Path) else source as stream:
+        stream.seek(0)
+        yield CalamineWorkbook.from_filelike(stream)
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
     if sheet.height:
         for row in sheet.iter_rows():
             yield [cell_text(value) for value in row]
-
-
-def _merit(names: list[str], kind: Kind) -> tuple[bool, int]:
-    """Whether a sheet has just the ids of this kind of table, and how many familiar columns."""
-    found = {plain(name) for name in names}
-    has_user = not found.isdisjoint(BY_ROLE["user"])
-    has_item = not found.isdisjoint(BY_ROLE["item"])
-    needs_user = kind not in ("items", "vectors")
-    needs_item = kind != "users"
-    return has_user == needs_user and has_item == needs_item, len(found & NAMES)
 
 
 @contextmanager
@@ -105,8 +91,7 @@ def _guarded(file: File) -> Iterator[None]:
         raise
 
 
-def _check_extent(file: File, source: IO[bytes] | Path) -> None:
-    """Calamine allocates a sheet's whole rectangle, so a single far cell could take all memory."""
+def _check_members(file: File, source: IO[bytes] | Path) -> None:
     with file.guarded(), _guarded(file), zipfile.ZipFile(source) as archive:
         members = archive.infolist()
         if "xl/workbook.xml" not in archive.namelist() or any(map(is_encrypted, members)):
@@ -114,8 +99,13 @@ def _check_extent(file: File, source: IO[bytes] | Path) -> None:
                 "it is an archive or document of a kind that Wundt cannot read as a table."
             )
         file.check_size(sum(member.file_size for member in members), limits.MAX_WHOLE_BYTES)
+
+
+def _check_extent(file: File, source: IO[bytes] | Path) -> None:
+    """Calamine allocates a sheet's whole rectangle, so a single far cell could take all memory."""
+    with file.guarded(), _guarded(file), zipfile.ZipFile(source) as archive:
         cells = 0
-        for member in members:
+        for member in archive.infolist():
             with archive.open(member) as stream:
                 cells += _spanned_cells(stream)
         if cells > limits.MAX_WORKBOOK_CELLS:

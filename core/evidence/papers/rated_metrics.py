@@ -77,9 +77,10 @@ def _held_out_rows(panel: Cohort, judged: JudgedLists) -> Array:
 
 def error_shares(rated: RatedLists, power: int) -> Array:
     """Each user's Σ|error|^power, scaled so that the mean over users is the mean over rows."""
-    held_out = rated.panel.held_out
+    held_out = rated.panel.held_out.rated()
+    errors = rated.errors[~np.isnan(rated.errors)]
     counted = held_out.lengths > 0
-    sums = arrays.row_sums(held_out.indptr, np.abs(rated.errors) ** power)
+    sums = arrays.row_sums(held_out.indptr, np.abs(errors) ** power)
     return np.where(counted, sums / held_out.lengths[counted].mean(), np.nan)
 
 
@@ -113,7 +114,7 @@ def serendipity(rated: RatedLists) -> Array:
 @memoized(1)
 def primitive_ranks(dataset: Dataset) -> Array:
     """Each item's place by its bias b_i, in the ridge regression rating = mean + b_u + b_i."""
-    train = dataset.train
+    train = dataset.train.rated()
     assert train.ratings is not None
     indicators = sparse.hstack(
         [

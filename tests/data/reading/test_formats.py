@@ -98,6 +98,12 @@ def test_summary(load):
         "rating_min": 1.0,
         "rating_max": 4.5,
         "notes": [],
+        "events": [],
+        "usage": [
+            "interactions.csv (interactions): used user (user), item (item), rating (rating), "
+            "timestamp (timestamp).",
+            "items.csv (items): used item (item), genres (labels).",
+        ],
     }
 
 
@@ -126,7 +132,7 @@ def test_a_sheet_is_chosen_by_its_columns_or_asked_for(load):
     both = workbook(films=[("item", "title"), ("a", "Alien")], rated=[("user", "item"), ("u", "a")])
     assert load(both, items=both).items.to_pylist() == [{"item": "a", "title": "Alien"}]
     twins = workbook(may=[("user", "item"), ("u", "a")], june=[("user", "item"), ("u", "b")])
-    with pytest.raises(WundtError, match="'may', 'june' have the same columns"):
+    with pytest.raises(WundtError, match=r"which table holds.*\[may\].*\[june\]"):
         load(twins)
     assert load(twins, options={"interactions": {"sheet": "june"}}).interactions[
         "item"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.data.reading import AmbiguousDates, read_scores, read_vectors
+from core.data.reading import Ambiguous, read_scores, read_vectors
 from core.errors import WundtError
 
 NOON = 1585137600  # 25 March 2020, 12:00 UTC
@@ -56,7 +56,7 @@ def test_day_and_month_are_asked_for_unless_a_row_tells(load):
             for at in load(column("date", *dates), **options).interactions["timestamp"].to_pylist()
         ]
 
-    with pytest.raises(AmbiguousDates, match="row 3: '02/01/1970'"):
+    with pytest.raises(Ambiguous, match="row 3: '02/01/1970'"):
         days("01/01/1970", "02/01/1970")
     assert days("02/01/1970", day_first=True) == [1]
     assert days("02/01/1970", day_first=False) == [31]
@@ -83,7 +83,7 @@ def test_numbers(load, written, options, expected):
 
 
 def test_an_unclear_comma_is_asked_about(load):
-    with pytest.raises(WundtError, match=r"row 2: '1,234'.*--decimal"):
+    with pytest.raises(WundtError, match=r"row 2: '1,234'.*decimal comma or a thousands"):
         load(column("rating", "1,234"))
 
 
@@ -110,8 +110,9 @@ def test_a_shop_export(load):
 
 
 def test_missing_constant_and_ignored_ratings(load):
-    assert load(column("rating", 4, "n/a", 5)).interactions["item"].to_pylist() == ["i0", "i2"]
-    assert load(column("rating", 4, "", "")).interactions.shape == (3, 2)
+    ratings = load(column("rating", 4, "n/a", 5)).interactions["rating"].to_pylist()
+    assert ratings == pytest.approx([4, float("nan"), 5], nan_ok=True)
+    assert load(column("rating", 4, *[""] * 9)).interactions.shape == (10, 2)
     assert "Every rating is the same" in load(column("rating", 1, 1)).notes[0]
     assert load(
         column("rating", 4), options={"interactions": {"roles": {"rating": "ignore"}}}
