@@ -125,7 +125,7 @@ LOOSE: dict[Role, str] = {
     "timestamp": r"(?!.*(release|birth|signup|regist)).*(date|time|datum).*",
     "title": rf".*{_ITEM}(name|title)",
     "labels": r".*(categor(y|ies)|genres?|tags|producttype)(name|names|code|path|tree|\d)?",
-    "available": r"(is|in)?(open|live|enabled|published|visible|status|state)|.*(stock|inventory).*",
+    "available": r"(is)?(open|live|enabled|published|visible|status|state)|.*(stock|inventory).*",
     "friends": r"(friend|follow|trust|contact|neighbo).*|user(id)?[2b]",
     "score": r".*(score|scores|rating)",
 }
