@@ -16,6 +16,7 @@ from ...arrays import Array
 from ..dataset import LIKED_SHARE
 from .options import Role
 from .sample import NUMBER, Sample
+from .values import NO
 from .vocabulary import NOBODY, ORDER, VAGUE, is_marked_as_id, plain
 
 # Fewer rows than this show too little to overrule a name.
@@ -93,7 +94,7 @@ def fault(sample: Sample, name: str, role: Role, ids: Mapping[Role, str], sure: 
     item = ids.get("item")
     if role in ("rating", "count"):
         return _feedback_fault(sample, name, role, item, sure and plain(name) not in VAGUE)
-    if role == "outcome" and not sample.is_flag(name):
+    if role == "outcome" and not sample.is_flag(name, NO):
         return "is not yes or no"
     if role in ("outcome", "event") and item and sample.is_fixed_by(name, item):
         return "describes the item"
@@ -124,6 +125,24 @@ def _feedback_fault(
     if role == "rating" and numbers and statistics.median(numbers) > _LARGEST_RATING:
         return "is on no rating scale"
     return None
+
+
+def is_category(sample: Sample, name: str, item: str) -> bool:
+    """Whether a column holds words that each item keeps, and that several items share."""
+    if sample.mostly(name, NUMBER) or sample.is_flag(name) or not_an_id(sample, name):
+        return False
+    is_shared = sample.n_distinct(name) <= sample.n_distinct(item) / 3
+    return is_shared and known_share(sample, name) > 0.9 and sample.is_fixed_by(name, item)
+
+
+def are_friends(sample: Sample, name: str, user: str) -> bool:
+    """Whether users have several rows, which differ in a value that is spelled like their ids."""
+
+    def spellings(column: str) -> set[str]:
+        return {re.sub(r"\d+", "0", value) for value in sample.values(column)}
+
+    is_varied = sample.n_distinct(name) >= sample.n_distinct(user) / 2
+    return is_varied and sample.varies_within(name, user) and spellings(name) == spellings(user)
 
 
 def is_count(numbers: list[float]) -> bool:
@@ -180,7 +199,7 @@ def spikes(levels: Array, counts: Array) -> list[float]:
             continue
         top = levels[-n_beyond - 1]
         beyond = levels[-n_beyond]
-        if top >= 3 and beyond > 2 * top and (top <= 10 or set(f"{beyond:g}") == {"9"}):
+        if beyond > 2 * top and (4 <= top <= 10 or set(f"{beyond:g}") == {"9"}):
             found += levels[-n_beyond:].tolist()
             break
     if len(levels) - len(found) < 4:

@@ -4,12 +4,14 @@ import fnmatch
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 import pyarrow as pa
 
+from ...errors import WundtError
 from .files import File, files_in
 from .formats import open_table, sheet_names
 from .known import ENDINGS, FORMATS, named
@@ -72,7 +74,10 @@ def entries_in(path: Path) -> list[Entry]:
             entries.append(Entry(name, stem, [(file, None) for file in parts]))
             continue
         file = parts[0]
-        sheets = sheet_names(file) if len(files) == 1 or named(r".*\.xls.?", file.name) else []
+        sheets = []
+        if len(files) == 1 or named(r".*\.xls.?", file.name):
+            with suppress(WundtError):  # Damage is reported if the file turns out to be needed.
+                sheets = sheet_names(file)
         if len(sheets) > 1:
             entries += [Entry(f"{file.name} [{sheet}]", sheet, [(file, sheet)]) for sheet in sheets]
         else:

@@ -17,7 +17,7 @@ from .questions import Choice
 from .raw import Cells, Raw
 from .roles import Guess, Roles, having
 from .times import ABSENT, times
-from .values import FALSE, TRUE, ends_in_total, ids, mask, numbers, present, strings
+from .values import NO, TRUE, ends_in_total, ids, mask, numbers, present, strings
 from .vocabulary import NOBODY
 
 _LEAST_RATED = 0.2
@@ -209,7 +209,7 @@ def _says_no(cells: Cells) -> Array:
     """A mask of the rows with a no, or with nothing."""
     text = pc.utf8_lower(present(cells))
     is_yes = mask(pc.is_in(text, pa.array(TRUE)))
-    unread = ~is_yes & mask(text.is_valid()) & ~mask(pc.is_in(text, pa.array(FALSE)))
+    unread = ~is_yes & mask(text.is_valid()) & ~mask(pc.is_in(text, pa.array(NO)))
     if unread.any():
         raise cells.error(unread, "is neither yes nor no.")
     return ~is_yes

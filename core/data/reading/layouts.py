@@ -25,7 +25,7 @@ from .vocabulary import BY_ROLE, ITEM_LISTS, LOOSE, plain
 _LEAST_WIDTH = 5
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
 _CODES = re.compile(r"[\w-]*\d[\w-]*([ ,;|]+[\w-]*\d[\w-]*)+")  # such as N71 N72, and 17,32
-_DECIMALS = re.compile(r"[\[ ]*-?\d*\.\d+([ ,;|]+-?\d*\.\d+)+[\] ]*")
+_NUMBERS = re.compile(r"[\[ ]*[-\d.e]+([ ,;|]+[-\d.e]+)+[\] ]*")
 _NOT_RATED = ("0", "99", "-1", "0.0", "99.0", "99.00")
 
 Unfold = Callable[[pa.Table, int], tuple[pa.Table, Array]]
@@ -39,14 +39,14 @@ def long_form(raw: Raw, options: TableOptions) -> Raw:
     sample = Sample(raw.head)
     if options.layout == "matrix":
         return _from_matrix(raw, sample)
-    chosen = [raw.column(name) for name, role in options.roles.items() if _is_item(raw, name, role)]
+    chosen = [name for name, role in _with_roles(raw, options).items() if role == "item"]
     if listed := _list_column(raw, sample, chosen):
-        return _from_cells(raw, sample, listed)
+        return _from_cells(raw, sample, listed, options)
     numbered = _numbered_columns(raw, ITEM_LISTS)
     if numbered and (options.layout == "lists" or not (chosen or _named(raw, "item"))):
-        return _from_columns(raw, numbered)
+        return _from_columns(raw, numbered, options)
     if options.layout == "lists":
-        return _from_columns(raw, raw.columns[1:])
+        return _from_columns(raw, raw.columns[1:], options)
     if not chosen and _is_wide(raw, sample):
         meanings = {
             "lists": "A user, then that user's items",
@@ -61,9 +61,10 @@ def long_form(raw: Raw, options: TableOptions) -> Raw:
     return raw
 
 
-def _is_item(raw: Raw, name: str, role: str) -> bool:
-    """A role may also be given to a column that only the long form has."""
-    return role == "item" and raw.has_column(name)
+def _with_roles(raw: Raw, options: TableOptions) -> dict[str, Role]:
+    """The chosen roles, less those of columns that only the long form has."""
+    roles = options.roles.items()
+    return {raw.column(name): role for name, role in roles if raw.has_column(name)}
 
 
 def _named(raw: Raw, role: Role) -> list[str]:
@@ -118,7 +119,7 @@ def _holds_lists(raw: Raw, sample: Sample, name: str) -> bool:
     )
 
 
-def _from_cells(raw: Raw, sample: Sample, items: str) -> Raw:
+def _from_cells(raw: Raw, sample: Sample, items: str, options: TableOptions) -> Raw:
     """Columns whose lists are as long as the items', such as scores, are unfolded with them."""
 
     def lists_in(table: pa.Table, name: str) -> pa.Array:
@@ -140,10 +141,15 @@ def _from_cells(raw: Raw, sample: Sample, items: str) -> Raw:
         name
         for name in raw.columns
         if name != items
-        and (pa.types.is_list(raw.head[name].type) or sample.mostly(name, _DECIMALS))
+        and (pa.types.is_list(raw.head[name].type) or sample.mostly(name, _NUMBERS))
         and np.array_equal(lengths_of(lists_in(raw.head, name)), lengths)
     ]
-    item = items if items in _named(raw, "item") or not raw.has_names else "item"
+    is_ranked = raw.kind == "scores" and not any(
+        re.fullmatch(f"{LOOSE['score']}|{'|'.join(BY_ROLE['score'])}", plain(name))
+        for name in beside
+    )
+    keeps_name = items in _named(raw, "item") or items in _with_roles(raw, options)
+    item = items if keeps_name or not raw.has_names else "item"
 
     def unfold(batch: pa.Table, rows_before: int) -> tuple[pa.Table, Array]:
         lengths = lengths_of(lists_in(batch, items))
@@ -158,7 +164,7 @@ def _from_cells(raw: Raw, sample: Sample, items: str) -> Raw:
                 cells = Cells(raw, name, batch[name], rows_before + np.arange(len(batch)))
                 raise cells.error(uneven, f"is not as long as the list in {items!r}.")
             columns[item if name == items else name] = lists.flatten()
-        if raw.kind == "scores":
+        if is_ranked:
             columns.setdefault("rank", arrays.places(arrays.offsets(lengths)) + 1)
         return pa.table(columns), rows
 
@@ -180,10 +186,12 @@ def _stacked(raw: Raw, batch: pa.Table, columns: list[str]) -> tuple[pa.Array, A
     return by_column.take(places * len(batch) + rows), rows, places
 
 
-def _from_columns(raw: Raw, items: list[str]) -> Raw:
+def _from_columns(raw: Raw, items: list[str], options: TableOptions) -> Raw:
     scores = _numbered_columns(raw, "|".join(BY_ROLE["score"]))
     others = [name for name in raw.columns if name not in items + scores]
-    user = (_named(raw, "user") or others)[0]
+    # Where nothing says which column is the user's, it is the first.
+    is_said = _named(raw, "user") or "user" in _with_roles(raw, options).values()
+    user = None if is_said or not others else others[0]
 
     def unfold(batch: pa.Table, rows_before: int) -> tuple[pa.Table, Array]:
         cells, rows, places = _stacked(raw, batch, items)
@@ -191,7 +199,7 @@ def _from_columns(raw: Raw, items: list[str]) -> Raw:
         columns["item"] = cells
         if len(scores) == len(items):
             columns["score"] = _stacked(raw, batch, scores)[0]
-        if raw.kind == "scores":
+        elif raw.kind == "scores":
             columns["rank"] = places + 1
         filled = mask(cells.is_valid())
         return pa.table(columns).filter(filled), rows[filled]

@@ -19,6 +19,7 @@ from . import options as limits
 from .files import File
 from .raw import HEAD_ROWS, Raw, cell_text, column_names, valid_unicode
 from .text import Text
+from .vocabulary import NAMES, plain
 
 Record = dict[str, Any]
 _BATCH_ROWS = 20_000
@@ -38,6 +39,9 @@ def open_records(text: Text, one_document: bool) -> Raw:
         return iter(document)
 
     first_records = list(itertools.islice(filter(None, records()), HEAD_ROWS))
+    if len(first_records) == 1 and (by_user := _by_user(first_records[0])):
+        document = by_user
+        first_records = by_user[:HEAD_ROWS]
     paths = dict.fromkeys(path for record in first_records for path in _paths(record))
     if len(first_records) == HEAD_ROWS:
         # A log may hold only views at first, and ratings or purchases much later.
@@ -140,10 +144,25 @@ def _document(file: File, encoding: str | None) -> list[Record]:
         ) from error
     if isinstance(document, dict):  # such as {"count": 2, "data": [...]}
         lists = [value for value in document.values() if isinstance(value, list)]
-        document = lists[0] if len(lists) == 1 else None
+        document = lists[0] if len(lists) == 1 else _by_user(document)
     if not isinstance(document, list) or not all(isinstance(record, dict) for record in document):
         raise file.error("it is JSON, but neither an array of objects nor one object to a line.")
     return document
+
+
+def _by_user(document: Record) -> list[Record] | None:
+    """From one object whose keys are users, and whose values are their items, or items' scores."""
+    # A table by columns looks the same, but has familiar names.
+    if len(document) < 3 or any(plain(str(key)) in NAMES for key in document):
+        return None
+    if all(isinstance(value, list) for value in document.values()):
+        return [{"user": user, "items": items} for user, items in document.items()]
+    if all(isinstance(value, dict) for value in document.values()):
+        return [
+            {"user": user, "items": list(scores), "score": list(scores.values())}
+            for user, scores in document.items()
+        ]
+    return None
 
 
 def _paths(record: Record, depth: int = _DEPTH) -> Iterator[tuple[str, ...]]:

@@ -18,7 +18,7 @@ from .options import Kind, Role
 from .questions import Ambiguous, Choice
 from .raw import Raw, numbered_name
 from .sample import ANY_TIME, CLOCK, DATE, EPOCH, NUMBER, Sample
-from .values import is_availability
+from .values import NO, is_availability
 from .vocabulary import BY_ROLE, FACETS, LOOSE, plain
 
 Roles = dict[str, Role]
@@ -238,6 +238,10 @@ class Guess:
         if not self._has_lists_of_labels():
             self._propose("labels", self._called(["brand"]), self._like(".*(brand|vendor)"))
         self._propose("title", [], self._like(names.ANY_NAME))
+        if not self._has("labels") and (item := self._ids().get("item")):
+            free = [name for name in self._free()[:100] if not names.is_marked_as_id(name)]
+            categories = [name for name in free if checks.is_category(self.sample, name, item)]
+            self._give("labels", categories)
 
     def _find_feedback(self) -> None:
         """Event types, outcomes and ratings, under names that say little or nothing."""
@@ -266,7 +270,7 @@ class Guess:
         self._give("rating", [name for name in scales if name in self._like(names.VALUE)])
         if self._has(*_FEEDBACK) or self._doubt:
             return
-        if flags := [name for name in varying if sample.is_flag(name)]:
+        if flags := [name for name in varying if sample.is_flag(name, NO)]:
             self._ask("outcome", flags, "may say whether a row is an interaction at all")
         elif scales:
             self._ask("rating", scales, "may hold ratings")
@@ -318,6 +322,7 @@ class Guess:
         if self.raw.kind == "users":
             self._name("friends", "segment")
             self._give("friends", self._like(LOOSE["friends"]))
+            self._give("friends", self._friends_by_values())
             self._give("segment", [name for name in self._free() if self._is_segment(name)])
         elif self.raw.kind == "vectors":
             self._name_vectors()
@@ -370,6 +375,11 @@ class Guess:
         dimensions = _dimensions(sample, columns)
         self._give("vector", dimensions)
 
+    def _friends_by_values(self) -> list[str]:
+        user = self._ids().get("user")
+        first = self._free()[:2]
+        return [name for name in first if user and checks.are_friends(self.sample, name, user)]
+
     def _words_among(self, columns: list[str]) -> list[str]:
         return [name for name in columns if not self.sample.mostly(name, NUMBER)]
 
@@ -394,6 +404,8 @@ class Guess:
         if self.raw.kind == "vectors":
             columns = [name for name in columns if name in self._free()[:1]]
         self._given.update(zip(columns, keys, strict=False))
+        if self.raw.kind == "users":
+            self._give("friends", self._friends_by_values())
         for name in self._free():
             if sample.values(name):
                 self._give(self._role_by_values(name), [name])

@@ -52,9 +52,9 @@ class Sample:
     def mostly(self, name: str, pattern: re.Pattern[str]) -> bool:
         return self.share(name, pattern) > 0.5
 
-    def is_flag(self, name: str) -> bool:
+    def is_flag(self, name: str, no: frozenset[str] = FALSE) -> bool:
         values = {value.lower() for value in self.values(name)}
-        return bool(values) and values <= TRUE | FALSE
+        return bool(values) and values <= TRUE | no
 
     def varies_within(self, name: str, key: str) -> bool:
         """Whether rows with the same `key` often differ in this column."""

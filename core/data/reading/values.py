@@ -18,6 +18,7 @@ from .vocabulary import GONE, plain
 MISSING = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "?", "\\n")
 TRUE = frozenset({"1", "1.0", "true", "t", "yes", "y", "x", "ja", "wahr", "oui"})
 FALSE = frozenset({"0", "0.0", "false", "f", "no", "n", "nein", "falsch", "non"})
+NO = FALSE | {"-1", "-1.0"}  # as an outcome
 _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 # A mark is surely the decimal one if it is not followed by three digits, if the other mark groups
 # the thousands, or if what precedes it cannot be a group of thousands.
