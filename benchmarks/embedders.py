@@ -143,7 +143,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--items", type=Path)
     parser.add_argument("--users", type=Path)
     parser.add_argument(
-        "--embedders", default=",".join(EMBEDDERS), help="add gensim to compare its skip-gram"
+        "--embedders",
+        default=",".join(name for name, model in EMBEDDERS.items() if not model.downloads),
+        help="also pretrained and joined, or gensim to compare its skip-gram",
     )
     parser.add_argument("--map", action="store_true", help="also time the map of the last embedder")
     return parser.parse_args()

@@ -18,6 +18,11 @@ def silent(share: float, step: str) -> None:
     """A `Progress` that reports to nobody."""
 
 
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """Reports a task as the stretch from `start` to `end` of a larger one."""
+    return lambda share, step: progress(start + (end - start) * share, step)
+
+
 class Options(BaseModel, frozen=True, extra="forbid"):
     """A model's hyperparameters. Each model subclasses this."""
 
@@ -44,6 +49,8 @@ class Model(ABC):
     title: ClassVar[str]
     summary: ClassVar[str]
     options: ClassVar[type[Options]] = Options
+    downloads: ClassVar[str] = ""
+    """What it fetches by default. Such a model is built only when it is asked for by name."""
 
     @classmethod
     def declines(cls, shape: Shape) -> str | None:

@@ -155,8 +155,12 @@ def _title_words(items: pa.Table, lacking: Array) -> _Assignments:
 def _has_title(items: pa.Table) -> Array:
     """A mask of the items whose title is neither a one-word id nor a text that was cut short."""
     titles = items["title"]
-    is_id = pc.and_not(pc.equal(titles, items["item"]), pc.match_substring(titles, " "))
-    return ~pc.or_(is_id, pc.ends_with(titles, "…")).to_numpy()
+    return ~pc.or_(is_id(titles, items["item"]), pc.ends_with(titles, "…")).to_numpy()
+
+
+def is_id(titles: pa.ChunkedArray, ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Where a title only repeats the id. An id of several words does say something."""
+    return pc.and_not(pc.equal(titles, ids), pc.match_substring(titles, " "))
 
 
 def _taste_groups(items: pa.Table, train: Histories, lacking: Array) -> _Assignments:

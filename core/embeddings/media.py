@@ -1,14 +1,19 @@
 """Fixed-length descriptions of image and sound files. They need no pretrained model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from ..arrays import Array
 from ..errors import WundtError
 from ..models import Progress
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
 SIDE = 64
@@ -22,7 +27,9 @@ READER_THREADS = 4
 
 def describe_image(path: str) -> Array:
     """(384,): an 8×8 colour thumbnail, a colour histogram, and a histogram of edge directions."""
-    rgb = _read_image(path)
+    from PIL import Image
+
+    rgb = np.asarray(open_image(path, SIDE).resize((SIDE, SIDE), Image.Resampling.BOX)) / 255
     thumbnail = rgb.reshape(8, SIDE // 8, 8, SIDE // 8, 3).mean(axis=(1, 3))
     # Square roots keep one large bin from drowning the others.
     colours = np.sqrt(_colour_histogram(rgb))
@@ -30,18 +37,17 @@ def describe_image(path: str) -> Array:
     return np.concatenate([thumbnail.ravel(), colours, edges])
 
 
-def _read_image(path: str) -> Array:
-    """(SIDE, SIDE, 3) in [0, 1]: upright, and on white where it is transparent."""
+def open_image(path: str, side: int) -> "Picture":
+    """In RGB, upright, and on white where it is transparent. It need not exceed `side` pixels."""
     from PIL import Image, ImageOps
 
     with Image.open(path, formats=IMAGE_FORMATS) as file:
-        file.draft("RGB", (SIDE, SIDE))  # Lets a JPEG be decoded at a fraction of its size.
+        file.draft("RGB", (side, side))  # Lets a JPEG be decoded at a fraction of its size.
         image = ImageOps.exif_transpose(file)
         if image.mode.startswith("I;16"):  # Pillow would clip 16-bit grey, not scale it.
             image = Image.fromarray((np.asarray(image) // 256).astype(np.uint8))
-        small = image.convert("RGBA").resize((SIDE, SIDE), Image.Resampling.BOX)
-    rgb, opacity = np.split(np.asarray(small) / 255, [3], axis=2)
-    return 1 + (rgb - 1) * opacity
+        white = Image.new("RGBA", image.size, "white")
+        return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
 
 
 def _colour_histogram(rgb: Array) -> Array:
@@ -107,10 +113,13 @@ def _mel_spectrogram(wave: Array, rate: int) -> Array:
     return power @ filters
 
 
-DESCRIBERS: dict[str, Callable[[str], Array]] = {"image": describe_image, "audio": describe_audio}
+Describer = Callable[[str], Array]
+DESCRIBERS: dict[str, Describer] = {"image": describe_image, "audio": describe_audio}
 
 
-def describe_all(kind: str, paths: list[str | None], progress: Progress) -> tuple[Array, Array]:
+def describe_all(
+    kind: str, paths: list[str | None], progress: Progress, describe: Describer
+) -> tuple[Array, Array]:
     """The rows whose file could be read, and their float32 descriptions.
 
     A few bad files are absences. When most are bad the paths are probably wrong, which is an error.
@@ -120,7 +129,7 @@ def describe_all(kind: str, paths: list[str | None], progress: Progress) -> tupl
     failures = []
     pool = ThreadPoolExecutor(READER_THREADS)
     try:
-        futures = {row: pool.submit(_describe, kind, path) for row, path in listed.items()}
+        futures = {row: pool.submit(_checked, describe, path) for row, path in listed.items()}
         for done, (row, path) in enumerate(listed.items()):
             if done % 100 == 0:
                 progress(done / len(listed), f"reading {kind} files")
@@ -140,10 +149,27 @@ def describe_all(kind: str, paths: list[str | None], progress: Progress) -> tupl
     return np.array(list(descriptions), int), np.array(list(descriptions.values()))
 
 
-def _describe(kind: str, path: str) -> Array:
+def _checked(describe: Describer, path: str) -> Array:
     if not Path(path).is_file():
         raise FileNotFoundError("there is no such file")
-    description = DESCRIBERS[kind](path)
+    description = describe(path)
     if not np.isfinite(description).all():
         raise ValueError("it holds values that are not numbers")
     return description.astype(np.float32)
+
+
+def notes_on_unreadable(items: pa.Table, read: Mapping[str, Array]) -> tuple[str, ...]:
+    """A note on the items that name a file and yet are not among those `read` of its kind."""
+    unreadable = np.zeros(len(items), bool)
+    for kind, rows in read.items():
+        unread = np.array([bool(path) for path in items[kind].to_pylist()])
+        unread[rows] = False
+        unreadable |= unread
+    if not unreadable.any():
+        return ()
+    ids = items["item"].filter(unreadable)
+    examples = ", ".join(map(repr, ids[:3].to_pylist()))
+    return (
+        f"{len(ids):,} items name a file that cannot be read, such as {examples}; "
+        "it counts as absent.",
+    )

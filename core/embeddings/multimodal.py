@@ -11,7 +11,7 @@ from scipy import sparse
 from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..errors import Unavailable, WundtError
-from ..models import Fit, Model, Progress
+from ..models import Fit, Model, Progress, part_of
 from . import features, media
 from .reconstruction import ReconstructionOptions, epoch_rows, train_and_encode
 
@@ -69,7 +69,7 @@ class Multimodal(Model):
     def fit(cls, data: Training, options: MultimodalOptions, progress: Progress) -> Fit:
         from .networks import Fusion
 
-        modalities = _read_modalities(data, options.seed, _part_of(progress, 0, READING_SHARE))
+        modalities = _read_modalities(data, options.seed, part_of(progress, 0, READING_SHARE))
         x = []
         masks = []
         for kind, modality in modalities.items():
@@ -90,14 +90,10 @@ class Multimodal(Model):
             described_items,
             data,
             options,
-            _part_of(progress, READING_SHARE, 1),
+            part_of(progress, READING_SHARE, 1),
         )
-        return replace(fit, notes=_notes_on_unreadable(data.items, modalities))
-
-
-def _part_of(progress: Progress, start: float, end: float) -> Progress:
-    """Reports a task as the stretch from `start` to `end` of a larger one."""
-    return lambda share, step: progress(start + (end - start) * share, step)
+        read = {kind: modalities[kind].items for kind in modalities.keys() & media.DESCRIBERS}
+        return replace(fit, notes=media.notes_on_unreadable(data.items, read))
 
 
 def _read_modalities(data: Training, seed: int, progress: Progress) -> dict[str, Modality]:
@@ -105,29 +101,13 @@ def _read_modalities(data: Training, seed: int, progress: Progress) -> dict[str,
     modalities = {"text": _text(data, seed)}
     kinds = [kind for kind in media.DESCRIBERS if kind in data.items.column_names]
     for place, kind in enumerate(kinds):
-        part = _part_of(progress, place / len(kinds), (place + 1) / len(kinds))
-        items, values = media.describe_all(kind, data.items[kind].to_pylist(), part)
+        part = part_of(progress, place / len(kinds), (place + 1) / len(kinds))
+        paths = data.items[kind].to_pylist()
+        items, values = media.describe_all(kind, paths, part, media.DESCRIBERS[kind])
         modalities[kind] = Modality(items, values)
     if "vector" in data.items.column_names:
         modalities["vector"] = _supplied_vectors(data.items)
     return modalities
-
-
-def _notes_on_unreadable(items: pa.Table, modalities: dict[str, Modality]) -> tuple[str, ...]:
-    """A note on the items that name a file and yet lack its modality, if there are any."""
-    unreadable = np.zeros(len(items), bool)
-    for kind in modalities.keys() & media.DESCRIBERS.keys():
-        unread = np.array([bool(path) for path in items[kind].to_pylist()])
-        unread[modalities[kind].items] = False
-        unreadable |= unread
-    if not unreadable.any():
-        return ()
-    ids = items["item"].filter(unreadable)
-    examples = ", ".join(map(repr, ids[:3].to_pylist()))
-    return (
-        f"{len(ids):,} items name a file that cannot be read, such as {examples}; "
-        "it counts as absent.",
-    )
 
 
 def _text(data: Training, seed: int) -> Modality:

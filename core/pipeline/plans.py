@@ -106,7 +106,7 @@ def _stage_seconds(stage: Stage, shape: Shape) -> float:
 
 
 def model_names(names: Iterable[str], registry: Mapping[str, type[Model]]) -> tuple[str, ...]:
-    """Checked names, with `all` and `none` spelled out."""
+    """Checked names, with `all` and `none` spelled out. `all` downloads nothing."""
     asked = [name.strip().lower() for name in names if name.strip()]
     offered = [*registry, "all", "none"]
     for name in asked:
@@ -114,9 +114,14 @@ def model_names(names: Iterable[str], registry: Mapping[str, type[Model]]) -> tu
             raise WundtError(
                 f"There is no model called {name!r} here. Choose from: {', '.join(offered)}."
             )
+    named = [name for name in asked if name in registry]
     if "all" in asked:
-        return tuple(registry)
-    return tuple(dict.fromkeys(name for name in asked if name != "none"))
+        named = [*_without_downloads(registry), *named]
+    return tuple(dict.fromkeys(named))
+
+
+def _without_downloads(registry: Mapping[str, type[Model]]) -> list[str]:
+    return [name for name, model in registry.items() if not model.downloads]
 
 
 def extended(
@@ -176,10 +181,10 @@ def with_options(manifest: Manifest, assignments: Iterable[str]) -> Manifest:
 
 
 def plan_everything(store: Store) -> None:
-    """Add every model to the plan."""
+    """Add every model to the plan, but those that would download something."""
 
     def with_everything(manifest: Manifest) -> Manifest:
-        return extended(manifest, list(BACKBONES), list(EMBEDDERS))
+        return extended(manifest, _without_downloads(BACKBONES), _without_downloads(EMBEDDERS))
 
     stored = store.manifest()
     if with_everything(stored) != stored:  # Pages call this often, and should seldom write.

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.backbones import BACKBONES
 from core.data.dataset import Shape
-from core.embeddings import EMBEDDERS
+from core.embeddings import EMBEDDERS, encoders
 from core.engine import Engine
 from core.models import Model
 from core.pipeline import imports, plans
@@ -53,6 +53,7 @@ def choose(shape: Shape, manifest: Manifest | None) -> plans.Request:
         hint = "They place items in space, for closures and the map."
         chosen_embedders = _box("Embedders", hint, embedders, shape, ticked.embedders)
         draw_map = has_map or st.checkbox("Draw the map", ticked.map)
+    _downloads([embedders[name] for name in chosen_embedders])
     _declined({**backbones, **embedders}, shape)
     return plans.Request(chosen_backbones, chosen_embedders, draw_map, assignments=assignments)
 
@@ -107,6 +108,13 @@ def _box(
         placeholder="Choose",
     )
     return tuple(chosen)
+
+
+def _downloads(chosen: Collection[type[Model]]) -> None:
+    for what in dict.fromkeys(model.downloads for model in chosen if model.downloads):
+        text.say(f"This downloads {what} from Hugging Face, once. No data is sent.", "small")
+        if not encoders.installed():
+            text.notice(encoders.NOT_INSTALLED, "warning")
 
 
 def _declined(models: Registry, shape: Shape) -> None:

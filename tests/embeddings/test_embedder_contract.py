@@ -16,7 +16,10 @@ from core.errors import Unavailable
 from tests.embeddings.given import as_given
 from tests.planted import planted
 
-pytestmark = pytest.mark.parametrize("name", EMBEDDERS)
+# Those that download need real words and pictures, and make their promises in test_pretrained.py.
+pytestmark = pytest.mark.parametrize(
+    "name", [name for name, model in EMBEDDERS.items() if not model.downloads]
+)
 
 
 def embed(name, dataset, **chosen):
@@ -134,5 +137,5 @@ def imported_with_the_registry():
 
 def test_importing_it_loads_nothing_heavy(name):
     assert EMBEDDERS[name].__module__ in imported_with_the_registry()
-    heavy = {"torch", "umap", "numba", "sklearn", "PIL", "soundfile"}
+    heavy = {"torch", "umap", "numba", "sklearn", "PIL", "soundfile", "transformers"}
     assert not imported_with_the_registry() & heavy
