@@ -4,13 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from .datasets import actions, new_dataset, overview, own_model
+from .datasets import actions, labels, new_dataset, overview, own_model
 from .ui import controls, shell, text
 from .ui.state import PageState
 
 STYLESHEET = (Path(__file__).parent / "datasets" / "data.css").read_text(encoding="utf-8")
 TABS = {
     "dataset": ("This dataset", overview.show),
+    "labels": ("Labels", labels.show),
     "add": ("Add your data", new_dataset.show),
     "own": ("Add your model", own_model.show),
 }

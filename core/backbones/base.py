@@ -28,6 +28,8 @@ class Backbone(Model):
     """A recommender, rebuilt from the arrays of its `Fit`, which may be memory-mapped."""
 
     predicts_ratings: ClassVar[bool] = False
+    reads_labels: ClassVar[bool] = False
+    """If not, it is kept when the labels change."""
     scores_with_torch: ClassVar[bool] = False
     """If so, the server has a worker process do the scoring."""
     folds_in: ClassVar[bool] = False

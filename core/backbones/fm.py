@@ -36,6 +36,7 @@ class Fm(Iterative, BiasedFactors):
     title = "FM"
     summary = "Predicts ratings from the user, the item and the item's labels."
     options = FmOptions
+    reads_labels = True
 
     @classmethod
     def seconds(cls, shape: Shape) -> float:

@@ -4,13 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 
-from .. import arrays
 from ..arrays import Array
-
-BLOCK_PAIRS = 2**23
-"""Label pairs that are held in memory at once."""
 
 
 @dataclass(frozen=True)
@@ -50,28 +47,47 @@ def measure_surprise(labels: sparse.csr_array, usable: Array, n_catalogue: int) 
     Labels are numbered alphabetically, so the first of equal pairs is the alphabetically first.
     """
     kept = np.flatnonzero(usable)
-    matrix = labels[:n_catalogue][:, kept].astype(np.int64)
-    matrix.sort_indices()
-    together = (matrix.T @ matrix).tocsr()
-    together.sort_indices()
-    n = together.diagonal()
-    # Each stored (a, b) as one ascending number, so that a search finds n_ab.
-    cells = arrays.owners(together.indptr) * len(kept) + together.indices
+    by_item = labels[:n_catalogue][:, kept].sorted_indices()
+    by_label = by_item.tocsc()
+    odds, peaks = _peak_pairs(by_item.indptr, by_item.indices, by_label.indptr, by_label.indices)
 
+    paired = np.flatnonzero(odds)
     values = np.full(labels.shape[0], np.nan)
+    values[paired] = np.log2(odds[paired])
     pairs = np.full((labels.shape[0], 2), -1, np.int32)
-    label_counts = np.diff(matrix.indptr)
-    # Items with equally many labels form a rectangle, whose pairs are found without a loop.
-    for count in np.unique(label_counts[label_counts > 1]):
-        first, second = np.triu_indices(count, 1)
-        alike = np.flatnonzero(label_counts == count)
-        for items in np.array_split(alike, 1 + len(alike) * len(first) // BLOCK_PAIRS):
-            own = matrix.indices[matrix.indptr[items, None] + np.arange(count)].astype(np.int64)
-            a = own[:, first]
-            b = own[:, second]
-            n_ab = together.data[np.searchsorted(cells, a * len(kept) + b)]
-            odds = n[a] * n[b] / n_ab
-            peak = (np.arange(len(items)), odds.argmax(1))
-            values[items] = np.log2(odds[peak])
-            pairs[items] = kept[np.column_stack([a[peak], b[peak]])]
+    pairs[paired] = kept[peaks[paired]]
     return Surprise(values, pairs)
+
+
+@njit(cache=True, nogil=True)
+def _peak_pairs(
+    item_indptr: Array, labels: Array, label_indptr: Array, items: Array
+) -> tuple[Array, Array]:
+    """Each item's highest n_a · n_b / n_ab, 0 without a pair, and that pair (a, b).
+
+    n_ab is counted for one a at a time, since all pairs at once can take gigabytes.
+    """
+    n = np.diff(label_indptr).astype(np.int64)
+    n_ab = np.zeros(len(n), np.int64)
+    highest = np.zeros(len(item_indptr) - 1)
+    peaks = np.zeros((len(highest), 2), np.int32)
+    # Where each item's labels after a begin. Labels are sorted, so this only ever steps forward.
+    after_a = item_indptr[:-1].copy()
+    for a in range(len(n)):
+        with_a = items[label_indptr[a] : label_indptr[a + 1]]
+        for item in with_a:
+            after_a[item] += 1
+            for cell in range(after_a[item], item_indptr[item + 1]):
+                n_ab[labels[cell]] += 1
+        for item in with_a:
+            for cell in range(after_a[item], item_indptr[item + 1]):
+                b = labels[cell]
+                odds = n[a] * n[b] / n_ab[b]
+                if odds > highest[item]:
+                    highest[item] = odds
+                    peaks[item, 0] = a
+                    peaks[item, 1] = b
+        for item in with_a:
+            for cell in range(after_a[item], item_indptr[item + 1]):
+                n_ab[labels[cell]] = 0
+    return highest, peaks

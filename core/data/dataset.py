@@ -91,6 +91,9 @@ class Facts(BaseModel, frozen=True):
     inferred_labels: tuple[str, ...] = ()
     behaviour_labels: tuple[str, ...] = ()
     """Those of the inferred labels that come from who chose an item."""
+    tags_cleaned: bool = False
+    label_notes: tuple[str, ...] = ()
+    """Those of the notes that say where labels came from."""
     rating_range: tuple[float, float] | None
     time_range: tuple[int, int] | None
     split: str

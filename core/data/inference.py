@@ -70,21 +70,28 @@ def infer_labels(given: Labelled, items: pa.Table, train: Histories, n_catalogue
         lacking = current.labels[:n_catalogue] @ usable < 2
         if lacking.mean() <= TOLERATED_SHARE:
             break
-        found = assign(lacking)
-        is_known = pc.is_in(found.names, pa.array(current.names, pa.string()))
-        is_new = ~is_known.to_numpy(zero_copy_only=False)
-        if is_new.any():
-            note = (
-                f"{lacking.mean():.0%} of the items had fewer than two usable labels, "
-                f"so more were inferred from {source}."
-            )
-            new = found._replace(items=found.items[is_new], names=found.names.filter(is_new))
-            current = _extended(current, new, note)
+        note = (
+            f"{lacking.mean():.0%} of the items had fewer than two usable labels, "
+            f"so more were inferred from {source}."
+        )
+        current = _extended(current, assign(lacking), note)
     return current
 
 
-def _extended(current: Labelled, new: _Assignments, note: str) -> Labelled:
-    """`current` with a column for each new label, and all columns in alphabetical order."""
+def with_themes(given: Labelled, items: pa.Table, themes: pa.Table) -> Labelled:
+    """`themes` has a row for each `item` and `theme`. They come from text, not from behaviour."""
+    rows = pc.index_in(themes["item"], items["item"]).to_numpy()
+    found = _Assignments(rows, themes["theme"].combine_chunks())
+    return _extended(given, found, "Themes were inferred from the items' text by a model.")
+
+
+def _extended(current: Labelled, found: _Assignments, note: str) -> Labelled:
+    """`current` with a column for each label that is new, and all columns in alphabetical order."""
+    is_known = pc.is_in(found.names, pa.array(current.names, pa.string()))
+    is_new = ~is_known.to_numpy(zero_copy_only=False)
+    if not is_new.any():
+        return current
+    new = found._replace(items=found.items[is_new], names=found.names.filter(is_new))
     encoded = new.names.dictionary_encode()
     new_names = encoded.dictionary.to_pylist()
     ones = np.ones(len(new.items), np.float32)

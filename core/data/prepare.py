@@ -13,13 +13,14 @@ from ..errors import WundtError
 from .dataset import Dataset, Facts
 from .hindsight import later_share, suggested_cutoff
 from .histories import Histories
-from .inference import Labelled, infer_labels
+from .inference import Labelled, infer_labels, with_themes
 from .label_filter import only_labelled
 from .labels import label_matrix
 from .ordering import stable_order
 from .shuffling import item_order, renumbered, visits_shuffled
 from .split import Split, hold_out, random_keys
 from .tables import Tables
+from .tags import cleaned
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,10 @@ class _Pairs:
         return sums[self.earliest]
 
 
-def prepare(tables: Tables, split: Split) -> Dataset:
+def prepare(
+    tables: Tables, split: Split, clean_tags: bool = True, themes: pa.Table | None = None
+) -> Dataset:
+    """`themes` has a row for each `item` and `theme`."""
     tables = only_labelled(tables, split.only_labels)
     source = tables.interactions
     notes = list(tables.notes)
@@ -125,7 +129,12 @@ def prepare(tables: Tables, split: Split) -> Dataset:
     test = test.reordered(visits_shuffled(test, split.seed + 1))
 
     item_table = _item_table(tables.items, item_ids.take(catalogue))
-    given = Labelled(*label_matrix(item_table))
+    cleaning_notes: tuple[str, ...] = ()
+    if clean_tags:
+        item_table, cleaning_notes = cleaned(item_table)
+    given = Labelled(*label_matrix(item_table), notes=cleaning_notes)
+    if themes is not None:
+        given = with_themes(given, item_table, themes)
     labelled = infer_labels(given, item_table, train, len(catalogue))
     reviews = None
     if "text" in source.column_names:
@@ -145,6 +154,8 @@ def prepare(tables: Tables, split: Split) -> Dataset:
             label_names=labelled.names,
             inferred_labels=labelled.inferred,
             behaviour_labels=labelled.from_behaviour,
+            tags_cleaned=bool(cleaning_notes),
+            label_notes=labelled.notes,
             rating_range=_range(ratings),
             time_range=_range(times),
             split=held_out.words,

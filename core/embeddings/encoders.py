@@ -33,13 +33,13 @@ _MODEL_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 """What is downloaded: settings, vocabularies and weights. Neither code nor a pickle matches."""
 
 
-def _located(name: str) -> str:
+def located(name: str) -> str:
     """A folder's absolute path, since a later build may run in another working directory."""
     folder = Path(name).expanduser()
     return str(folder.resolve()) if folder.is_dir() else name
 
 
-ModelName = Annotated[str, Field(min_length=1), AfterValidator(_located)]
+ModelName = Annotated[str, Field(min_length=1), AfterValidator(located)]
 
 
 def installed() -> bool:

@@ -4,6 +4,9 @@ A theme is a k-means cluster of encoded texts, named by phrases from those texts
 comes into it.
 """
 
+import re
+from itertools import product
+
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
@@ -26,6 +29,12 @@ MENTION_BONUS = 0.25
 """Added to a text's cosine with a theme if it has a phrase of the theme's name."""
 PAIRED_SHARE = 0.85
 """Of the items get a second theme. The poorest fits would only be noise."""
+_FILLER = re.compile(
+    r"\b((set|pack|box|pair) of|set|pack|assorted|design|small|medium|large|mini|big|\d+\w*"
+    r"|red|pink|blue|green|yellow|purple|black|white|grey|gray|brown|ivory)\b",
+    re.IGNORECASE,
+)
+"""Numbers, sizes and colours fill shops' titles, and would make themes such as "set" and "pink"."""
 _WORD = r"\b[^\W\d_]{3,}\b"
 
 
@@ -39,6 +48,7 @@ def find_themes(items: pa.Table, model: str, progress: Progress = silent) -> pa.
             f"Themes need {MIN_TEXTS} different titles or descriptions, "
             f"and this data has {len(set(texts))}."
         )
+    texts = [_FILLER.sub("", text).strip() or text for text in texts]
     sample = np.random.default_rng(0).permutation(len(texts))[:SAMPLE_TEXTS]
     phrases, mentions = _phrases(texts, sample)
 
@@ -56,7 +66,7 @@ def find_themes(items: pa.Table, model: str, progress: Progress = silent) -> pa.
     for theme, centre in enumerate(centres):
         chosen = _naming(mentions[sample], nearest == theme, phrase_vectors @ centre, phrases)
         fits[:, theme] += MENTION_BONUS * (mentions[:, chosen].sum(axis=1) > 0)
-        names.append(", ".join(phrases[chosen]))
+        names.append(" / ".join(phrases[chosen]))
     rows, themes = _assign(fits, names)
     return pa.table({"item": ids.take(rows), "theme": pa.array(names).take(themes)})
 
@@ -115,8 +125,9 @@ def _naming(
 
 
 def _repeats(phrase: str, other: str) -> bool:
-    """As "candles" repeats "candle"."""
-    return phrase in other or other in phrase
+    """As "tea lights" repeats "light", and "cake stand" repeats "cake tin"."""
+    pairs = product(re.findall(_WORD, phrase), re.findall(_WORD, other))
+    return any(a.startswith(b) or b.startswith(a) for a, b in pairs)
 
 
 def _assign(fits: Array, names: list[str]) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """Does the model hold on this data? Each check is a question with a plain answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ from .. import arrays
 from ..arrays import Array
 from ..curiosity.curve import TAIL
 from ..curiosity.familiarity import FamiliarityMode
+from ..curiosity.resampling import LEFT_OUT, resampled
 from ..engine import Engine
 from ..evaluation.metrics import mean
 from ..evaluation.protocols import Protocol
@@ -23,6 +24,8 @@ TOLERANCE = 0.1
 ENTANGLED = 0.3
 """From this rank correlation on, unexpectedness is partly unpopularity."""
 FEW = 30
+RESAMPLES = 3
+STABLE = 0.6
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ def checks(engine: Engine, settings: Settings, protocol: Protocol = "full") -> l
         found.append(bells(engine, settings))
         found.append(full_bands(engine, settings, protocol))
         found.append(band_appeal(engine, settings, protocol))
+        found.append(stability(engine, settings, protocol))
     if settings.embedder:
         found.append(independence(engine, settings, protocol))
     return found
@@ -138,6 +142,35 @@ def band_appeal(engine: Engine, settings: Settings, protocol: Protocol = "full")
         "p": found.p,
     }
     return Check("appeal", question, answer, sentence, figures)
+
+
+def stability(engine: Engine, settings: Settings, protocol: Protocol = "full") -> Check:
+    """Being in the stretch band, correlated with the same under resampled labels."""
+    question = "Does the zone stay put when labels are resampled?"
+    candidates = engine.panel.judged_candidates(settings, protocol)
+    in_band = candidates.stimuli(settings.decay).zone_fit > 0
+    if min(in_band.sum(), (~in_band).sum()) < FEW:
+        sentence = "Too few candidates are in the stretch band, or outside it."
+        return Check("stability", question, "cannot tell", sentence)
+
+    correlations = []
+    for seed in range(RESAMPLES):
+        curiosity = resampled(engine.curiosity, engine.dataset.facts.n_catalogue, seed)
+        relabelled = replace(
+            candidates,
+            catalogue=replace(candidates.catalogue, curiosity=curiosity),
+            curve_fitter=replace(candidates.curve_fitter, curiosity=curiosity),
+        )
+        again = relabelled.stimuli(settings.decay).zone_fit > 0
+        varies = again.any() and not again.all()
+        correlations.append(np.corrcoef(in_band, again)[0, 1] if varies else 0)
+    correlation = float(np.mean(correlations))
+    sentence = (
+        f"With a random {LEFT_OUT:.0%} of the items' labels left out, being in the stretch band "
+        f"correlates with what it was at {correlation:.2f}; from {STABLE} on it counts as stable."
+    )
+    figures = {"correlation": correlation}
+    return Check("stability", question, _answer(correlation >= STABLE), sentence, figures)
 
 
 def independence(engine: Engine, settings: Settings, protocol: Protocol = "full") -> Check:

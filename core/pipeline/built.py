@@ -17,6 +17,7 @@ from ..backbones.base import Backbone
 from ..caching import forget, memoized
 from ..curiosity.population import Population
 from ..data.dataset import Dataset
+from ..data.label_plan import edited
 from ..data.panel import panel_users
 from ..errors import NotBuilt, Unavailable, WundtError
 from ..ranking.catalogue import Catalogue
@@ -178,7 +179,8 @@ class Built:
     @cached_property
     def dataset(self) -> Dataset:
         # The reader's notes name the source files, so they stay out of the stage and its key.
-        return dataset_artifact.unpack(self.load(DATASET), self.manifest.notes)
+        dataset = dataset_artifact.unpack(self.load(DATASET), self.manifest.notes)
+        return edited(dataset, self.manifest.plan.labels.edits)
 
     @cached_property
     def panel(self) -> Array:

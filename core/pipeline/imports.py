@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from filelock import FileLock
 
 from ..data.dataset import Dataset
+from ..data.label_plan import LabelPlan
 from ..data.prepare import prepare
 from ..data.split import Split, microseconds
 from ..data.tables import Tables
@@ -142,6 +143,8 @@ def split_data(tables: Tables, split: Split) -> Dataset:
 def _keep_dataset(built: Built, split: Split, dataset: Dataset) -> None:
     """Store the rehearsal's dataset as its stage, so that the build need not prepare it again."""
     if built.manifest.plan.split != split:  # Another process changed the plan in between.
+        return
+    if built.manifest.plan.labels.unedited != LabelPlan():  # A rehearsal has the default labels.
         return
     built.folder.mkdir(parents=True, exist_ok=True)
     with FileLock(built.path(DATASET, ".lock")):

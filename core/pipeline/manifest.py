@@ -8,6 +8,7 @@ from typing import Any, Literal
 import orjson
 from pydantic import BaseModel, Field
 
+from ..data.label_plan import LabelPlan
 from ..data.split import Split
 from ..errors import WundtError
 from ..scores.table import POOL
@@ -24,6 +25,7 @@ class Plan(BaseModel, frozen=True):
     """What is to be built."""
 
     split: Split = Split()
+    labels: LabelPlan = LabelPlan()
     pool: int = Field(POOL, ge=1, le=10_000)
     backbones: tuple[str, ...] = FIRST_BACKBONES
     embedders: tuple[str, ...] = FIRST_EMBEDDERS
@@ -112,6 +114,7 @@ def migrated(fields: dict[str, Any]) -> Manifest:
     manifest = Manifest.model_validate(fields)
     if manifest.format == 1:
         manifest = manifest.planning(split=manifest.plan.split.model_copy(update={"version": 1}))
+        manifest = manifest.planning(labels=LabelPlan(clean=False))
     return manifest.model_copy(update={"format": FORMAT})
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from ..backbones import BACKBONES
 from ..data import sample
 from ..data.dataset import Shape
+from ..data.label_plan import LabelPlan
 from ..data.split import Split
 from ..embeddings import EMBEDDERS
 from ..embeddings.map import seconds as map_seconds
@@ -178,6 +179,17 @@ def with_options(manifest: Manifest, assignments: Iterable[str]) -> Manifest:
         checked = validated(schema, {**options.get(model, {}), option: value})
         options[model] = checked.model_dump(mode="json", exclude_unset=True)
     return manifest.planning(options=options)
+
+
+def replace_labels(store: Store, before: LabelPlan, after: LabelPlan) -> Manifest:
+    """Store `after`, unless that would overwrite a change made elsewhere since `before`."""
+
+    def change(manifest: Manifest) -> Manifest:
+        if manifest.plan.labels != before:
+            raise WundtError("The labels were changed elsewhere just now. Look at them again.")
+        return manifest.planning(labels=after)
+
+    return store.update(change)
 
 
 def plan_everything(store: Store) -> None:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ..breadth.regions import find_regions
 from ..curiosity.population import study
 from ..data.prepare import prepare
+from ..embeddings.themes import find_themes
 from ..errors import Unavailable
 from ..models import Model, Progress
 from ..scores.imported import match_scores, match_vectors
@@ -18,7 +19,7 @@ from .artifacts import Artifact
 from .built import Built
 from .item_tables import study_items
 from .shards import over_shards
-from .stages import Kind, Stage, StageId
+from .stages import THEMES, Kind, Stage, StageId
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,21 @@ def planned_options(built: Built, backbone: str) -> dict[str, Any]:
     return {**found, **built.manifest.plan.options.get(backbone, {})}
 
 
+def _themes(job: Job) -> Artifact:
+    manifest = job.built.manifest
+    assert manifest.plan.labels.themes
+    items = job.built.store.table(manifest.tables["items"])
+    return Artifact(
+        tables={"themes": find_themes(items, manifest.plan.labels.themes, job.progress)}
+    )
+
+
 def _dataset(job: Job) -> Artifact:
     manifest = job.built.manifest
     tables = job.built.store.tables(manifest).without_notes()
-    return dataset_artifact.pack(prepare(tables, manifest.plan.split))
+    plan = manifest.plan
+    themes = job.built.load(THEMES).tables["themes"] if plan.labels.themes else None
+    return dataset_artifact.pack(prepare(tables, plan.split, plan.labels.clean, themes))
 
 
 def _curiosity(job: Job) -> Artifact:
@@ -123,6 +135,7 @@ def _map(job: Job) -> Artifact:
 
 
 _RECIPES: dict[Kind, Callable[[Job], Artifact]] = {
+    "themes": _themes,
     "dataset": _dataset,
     "curiosity": _curiosity,
     "search": _search,

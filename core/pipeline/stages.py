@@ -11,10 +11,11 @@ from ..models import Model
 from .manifest import Manifest, digest
 from .runs import embedders, runs
 
-Kind = Literal["dataset", "curiosity", "search", "backbone", "scores", "embedder", "map"]
+Kind = Literal["themes", "dataset", "curiosity", "search", "backbone", "scores", "embedder", "map"]
 
 VERSIONS: dict[Kind | Literal["distances", "forecast"], int] = {
-    "dataset": 6,
+    "themes": 1,
+    "dataset": 7,
     "curiosity": 2,
     "search": 1,
     "backbone": 3,
@@ -37,6 +38,7 @@ class StageId(NamedTuple):
         return f"{self.kind} {self.subject}".rstrip()
 
 
+THEMES = StageId("themes")
 DATASET = StageId("dataset")
 CURIOSITY = StageId("curiosity")
 
@@ -59,6 +61,11 @@ def graph(manifest: Manifest) -> dict[StageId, Stage]:
     """Every stage, each after those that it needs."""
     plan = manifest.plan
     stages: dict[StageId, Stage] = {}
+    rows = [VERSIONS["dataset"], manifest.tables, plan.split.identity]
+    labels = [
+        plan.labels.model_dump(exclude_defaults=True),
+        plan.labels.themes and VERSIONS["themes"],
+    ]
 
     def add(
         stage: StageId,
@@ -66,27 +73,35 @@ def graph(manifest: Manifest) -> dict[StageId, Stage]:
         needs: list[StageId],
         inputs: Any = None,
         model: type[Model] | None = None,
+        reads_labels: bool = True,
     ) -> None:
-        upstream = [stages[need].key for need in needs]
+        # The dataset stands for its rows, and for its labels only to a stage that reads them.
+        of_dataset = [rows, labels] if reads_labels else rows
+        upstream = [of_dataset if need == DATASET else stages[need].key for need in needs]
         key = digest(stage.kind, VERSIONS[stage.kind], inputs, upstream)
         stages[stage] = Stage(stage, title, tuple(needs), key, model)
 
-    add(DATASET, "Splitting the data", [], [manifest.tables, plan.split.identity])
+    if plan.labels.themes:
+        add(THEMES, "Finding themes", [], [manifest.tables["items"], plan.labels.themes])
+    # Edits of labels are made when the dataset is opened, so that they show at once.
+    add(DATASET, "Splitting the data", list(stages), [rows, plan.labels.clean])
     add(CURIOSITY, "Studying items and curiosity", [DATASET])
 
     for run in runs(manifest).values():
         trained = StageId("backbone", run.name)
         if run.imported:
-            add(trained, f"Matching {run.title}", [DATASET], {"file": run.imported.file})
+            file = {"file": run.imported.file}
+            add(trained, f"Matching {run.title}", [DATASET], file, reads_labels=False)
         else:
+            reads_labels = run.model.reads_labels
             needs = [DATASET]
             if minutes := plan.tuning.get(run.backbone):
                 search = StageId("search", run.backbone)
                 title = f"Searching the options of {run.model.title}"
-                add(search, title, [DATASET], [run.backbone, minutes], run.model)
+                add(search, title, [DATASET], [run.backbone, minutes], run.model, reads_labels)
                 needs.append(search)
             inputs = [run.backbone, {**plan.options.get(run.backbone, {}), **run.options}]
-            add(trained, f"Training {run.title}", needs, inputs, run.model)
+            add(trained, f"Training {run.title}", needs, inputs, run.model, reads_labels)
         add(StageId("scores", run.name), f"Scoring with {run.title}", [trained], plan.pool)
 
     for embedder in embedders(manifest).values():
