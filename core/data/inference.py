@@ -6,7 +6,7 @@ Surprise is measured on a pair of labels, so without these there would be no cur
 # ruff: noqa: SIM905
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +47,7 @@ class Labelled:
     inferred: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     from_behaviour: tuple[str, ...] = ()
+    tags_cleaned: bool = False
 
 
 class _Assignments(NamedTuple):
@@ -64,6 +65,8 @@ def infer_labels(given: Labelled, items: pa.Table, train: Histories, n_catalogue
         "words in their titles": lambda lacking: _title_words(items, lacking),
         "who chose them in the training rows": lambda lacking: _taste_groups(items, train, lacking),
     }
+    if given.tags_cleaned:  # Words such as “john” would bring back the noise that was removed.
+        del sources["words in their titles"]
     current = given
     for source, assign in sources.items():
         usable = usable_labels(current.labels, n_catalogue).astype(np.float32)
@@ -80,6 +83,7 @@ def infer_labels(given: Labelled, items: pa.Table, train: Histories, n_catalogue
 
 def with_themes(given: Labelled, items: pa.Table, themes: pa.Table) -> Labelled:
     """`themes` has a row for each `item` and `theme`. They come from text, not from behaviour."""
+    themes = themes.filter(pc.is_in(themes["item"], items["item"]))
     rows = pc.index_in(themes["item"], items["item"]).to_numpy()
     found = _Assignments(rows, themes["theme"].combine_chunks())
     return _extended(given, found, "Themes were inferred from the items' text by a model.")
@@ -104,7 +108,8 @@ def _extended(current: Labelled, found: _Assignments, note: str) -> Labelled:
     labels = sparse.hstack([current.labels, new_columns], format="csr")
     labels = labels[:, alphabetical].sorted_indices()
     labels.data[:] = 1  # a label assigned twice was summed
-    return Labelled(
+    return replace(
+        current,
         labels=labels,
         names=tuple(sorted(names)),
         inferred=tuple(sorted([*current.inferred, *new_names])),

@@ -132,7 +132,9 @@ def prepare(
     cleaning_notes: tuple[str, ...] = ()
     if clean_tags:
         item_table, cleaning_notes = cleaned(item_table)
-    given = Labelled(*label_matrix(item_table), notes=cleaning_notes)
+    given = Labelled(
+        *label_matrix(item_table), notes=cleaning_notes, tags_cleaned=bool(cleaning_notes)
+    )
     if themes is not None:
         given = with_themes(given, item_table, themes)
     labelled = infer_labels(given, item_table, train, len(catalogue))
@@ -154,7 +156,7 @@ def prepare(
             label_names=labelled.names,
             inferred_labels=labelled.inferred,
             behaviour_labels=labelled.from_behaviour,
-            tags_cleaned=bool(cleaning_notes),
+            tags_cleaned=labelled.tags_cleaned,
             label_notes=labelled.notes,
             rating_range=_range(ratings),
             time_range=_range(times),

@@ -59,7 +59,7 @@ class TextEncoder:
     """A text's vector is the mean of its tokens', or the first token's if the model asks so."""
 
     def __init__(self, name: str) -> None:
-        folder = _fetch(name)
+        folder = fetch(name)
         self._model = _load_model(name, folder, "text", "input_ids")
         self._tokenizer = _load("AutoTokenizer", name, folder)
         pooling = folder / "1_Pooling" / "config.json"  # where sentence-transformers keeps it
@@ -96,7 +96,7 @@ class ImageEncoder:
     """An image's vector is a transformer's class token, or a convolutional network's mean."""
 
     def __init__(self, name: str) -> None:
-        folder = _fetch(name)
+        folder = fetch(name)
         self._model = _load_model(name, folder, "image", "pixel_values")
         self._processor = _load("AutoImageProcessor", name, folder, backend="pil")
 
@@ -113,7 +113,7 @@ class ImageEncoder:
         return torch.nn.functional.normalize(pooled, dim=0).numpy()
 
 
-def _fetch(name: str) -> Path:
+def fetch(name: str) -> Path:
     """The model's folder. The hub is asked only for a model that is not on this machine yet."""
     if not installed():
         raise WundtError(NOT_INSTALLED)

@@ -103,8 +103,9 @@ def _meanings(
         raise Unavailable("It needs text or images that tell items apart, and found none.")
 
     described = np.any([block.any(axis=1) for block in blocks], axis=0)
-    if not described.all():
-        notes += (f"{np.count_nonzero(~described):,} items have neither text nor an image.",)
+    if n_bare := np.count_nonzero(~described):
+        subject = "1 item has" if n_bare == 1 else f"{n_bare:,} items have"
+        notes += (f"{subject} neither text nor an image.",)
     return unit(_on_principal_axes(blocks, data.n_items)) * described[:, None], notes
 
 

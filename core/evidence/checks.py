@@ -161,9 +161,9 @@ def stability(engine: Engine, settings: Settings, protocol: Protocol = "full") -
             catalogue=replace(candidates.catalogue, curiosity=curiosity),
             curve_fitter=replace(candidates.curve_fitter, curiosity=curiosity),
         )
-        again = relabelled.stimuli(settings.decay).zone_fit > 0
-        varies = again.any() and not again.all()
-        correlations.append(np.corrcoef(in_band, again)[0, 1] if varies else 0)
+        again = relabelled.stimuli(settings.decay)
+        placed = ~np.isnan(again.x)  # An item that is left without a pair has no place to compare.
+        correlations.append(_phi(in_band[placed], again.zone_fit[placed] > 0))
     correlation = float(np.mean(correlations))
     sentence = (
         f"With a random {LEFT_OUT:.0%} of the items' labels left out, being in the stretch band "
@@ -198,6 +198,13 @@ def independence(engine: Engine, settings: Settings, protocol: Protocol = "full"
 def _shares(indptr: Array, mask: Array, among: Array) -> Array:
     """For each user, the share of their rows in `among` that are in `mask`; NaN without any."""
     return arrays.ratio(arrays.row_sums(indptr, mask & among), arrays.row_sums(indptr, among))
+
+
+def _phi(a: Array, b: Array) -> float:
+    """The correlation of two masks; 0 if either is constant."""
+    if not (a.any() and b.any()) or a.all() or b.all():
+        return 0.0
+    return float(np.corrcoef(a, b)[0, 1])
 
 
 def _answer(holds: bool) -> Answer:

@@ -50,7 +50,7 @@ def test_the_tables_show_the_engines_figures_at_any_k(page, site, engine):
     )
     assert round(table.loc[("ease", "broaden", "ndcg"), "value"], 9) == round(ndcg, 9)
     tab(page, "Model check", "checks")
-    expect(view(page, "checks").locator(".w-answer")).to_have_count(6)
+    expect(view(page, "checks").locator(".w-answer")).to_have_count(7)
     tab(page, "Training", "training")
     expect(view(page, "training").locator("tr", has_text="SVD").locator("svg")).to_be_visible()
     assert (params(page)["tab"], params(page)["k"]) == ("training", "7")

@@ -90,10 +90,11 @@ def test_only_the_checks_that_the_data_allows_are_made(store, made, wundt):
         "bells",
         "bands",
         "appeal",
+        "stability",
         "popularity",
     ]
     timeless = made(without=["timestamp"])
     assert [check.name for check in checks(timeless, timeless.settings())] == [
         names[0],
-        *names[2:5],
+        *names[2:6],
     ]
