@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -36,6 +37,8 @@ def fitted(backbone):
     """A fit on the planted data, and the shares of progress that it reported."""
     reports = []
     data = dataset(backbone.predicts_ratings).training
+    if not backbone.reads_labels:  # It is kept when they change, so any use of them must fail.
+        data = replace(data, labels=SimpleNamespace(shape=data.labels.shape))
     # Auralist's default of 100 topics suits a real catalogue. Here most would hold one item.
     options = {"topics": 10} if backbone.name == "auralist" else {}
     fit = backbone.train(data, options, lambda share, step: reports.append(share))

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import combinations
 from math import log2
 
@@ -50,6 +51,20 @@ def test_equals_naive(seed):
     values, pairs = zip(*naive(rows), strict=True)
     assert found.values == pytest.approx(values, nan_ok=True)
     assert list(map(tuple, found.pairs)) == list(pairs)
+
+
+def test_items_with_thousands_of_labels_take_little_memory():
+    # Label k is on the items k and k + 1 of 20, round the circle: 2,000 labels to an item.
+    label = np.arange(20_000)
+    cells = (np.r_[label, label + 1] % 20, np.r_[label, label])
+    labels = sparse.csr_array((np.ones(40_000, np.float32), cells))
+    surprise_of(labels[:, :40], 20)  # Compiling takes memory of its own.
+    tracemalloc.start()
+    found = surprise_of(labels, 20)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert found.values.tolist() == [log2(2 * 2 / 1)] * 20
+    assert peak < 20e6  # The 30 million distinct pairs would take many times that.
 
 
 def test_items_outside_the_catalogue_are_not_counted():

@@ -5,7 +5,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from core.evidence.checks import band_appeal, calibration, checks, full_bands
+from core.evidence.checks import band_appeal, calibration, checks, full_bands, stability
 from core.evidence.groups import Effects, effects, grouping, groupings
 from core.figures.evidence.people import groups_view
 
@@ -80,6 +80,16 @@ def test_a_planted_taste_for_the_band_is_found(engine, twin, inside, answer):
     in_band = (curves.middle[test.owners] < x) & (x < curves.upper[test.owners])
     other = twin(test=replace(test, ratings=np.where(in_band == inside, 5.0, 1.0)))
     assert band_appeal(other, settings).answer == answer
+
+
+def test_the_zone_is_stable_only_as_far_as_resampling_keeps_the_labels(engine, monkeypatch):
+    found = []
+    for share in (0, 0.05, 0.6):
+        monkeypatch.setattr("core.curiosity.resampling.LEFT_OUT", share)
+        found.append(stability(engine, engine.settings()))
+    none, few, most = (check.figures["correlation"] for check in found)
+    assert none == pytest.approx(1) and none > few > most
+    assert (found[0].answer, found[2].answer) == ("yes", "no")
 
 
 def test_only_the_checks_that_the_data_allows_are_made(store, made, wundt):
