@@ -42,7 +42,7 @@ def test_from_an_upload_to_the_first_curve(page, site, site_cache, tmp_path):
         "log.csv",
         "\n".join([f"{MARKUP};item;date", *lines, ";i1;03/02/2024"]),
     )
-    expect(page.get_by_role("alert")).to_contain_text("cannot tell which column holds the user")
+    expect(page.get_by_text("cannot tell which column holds the user")).to_be_visible()
     expect(page.get_by_text(MARKUP, exact=True)).to_be_visible()
     choose(page, "Role of column 1 of the interactions", "user")
     expect(page.get_by_text("may have the day or the month first")).not_to_contain_text("--day")
@@ -222,3 +222,16 @@ def test_an_upload_lies_in_its_own_folder_only_while_it_is_read(name, tmp_path, 
     with pytest.raises(WundtError, match="unreadable"):
         Uploads({"items": File()}).read(reader, ReadOptions())
     assert list(tmp_path.iterdir()) == []
+
+
+def test_questions_and_event_types_are_answered_on_the_page(page, site):
+    rows = [f"u{n % 5},i{n % 7},{'A' if n % 3 else 'B'}" for n in range(30)]
+    page.goto(f"{site}/data?tab=add")
+    upload(page, "interactions", "log.csv", "\n".join(["user,item,action", *rows]))
+    expect(page.get_by_text("It has: A (20), B (10).")).to_be_visible()
+    page.get_by_role("button", name="Choose", exact=True).nth(1).click()
+    expect(page.get_by_text("Liked: B (10). History, but not liked: A (20).")).to_be_visible()
+    choose(page, "Use of event type 1", "Left out")
+    expect(page.get_by_text("Liked: B (10). Left out: A (20).")).to_be_visible()
+    press(page, "Ask again")
+    expect(page.get_by_text("cannot tell which event types")).to_be_visible()
