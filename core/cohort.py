@@ -23,6 +23,7 @@ from .evaluation.ratings import rating_errors
 from .forecasts import Forecast, learn_forecast
 from .pipeline import score_tables
 from .pipeline.built import Built
+from .pipeline.item_limits import limits_of
 from .pipeline.manifest import digest
 from .pipeline.processes import in_helper_process
 from .pipeline.stages import CURIOSITY, VERSIONS, StageId
@@ -105,7 +106,9 @@ class Cohort:
 
     def lists(self, settings: Settings, length: int | None = None) -> Lists:
         """Everyone's first `length` items; by default K."""
-        return RULES[settings.rule].rank(self.candidates(settings), settings.dials, length)
+        limits = limits_of(self.dataset, settings.business)
+        rule = RULES[settings.rule]
+        return rule.rank(self.candidates(settings), settings.dials, length, limits=limits)
 
     # Evaluation.
 
@@ -129,7 +132,8 @@ class Cohort:
         """
         candidates = self._candidates_under(settings, protocol)
         rule = RULES[settings.rule]
-        lists = rule.rank(candidates, settings.dials, placebo=placebo)
+        limits = limits_of(self.dataset, settings.business)
+        lists = rule.rank(candidates, settings.dials, placebo=placebo, limits=limits)
         truth = _truth(candidates, self, CandidateSource.of(settings), protocol, rule.reads_vectors)
         return JudgedLists(lists, truth, settings.decay if decay is None else decay)
 

@@ -21,7 +21,7 @@ from .data.histories import Histories
 from .errors import WundtError
 from .examples import example_users
 from .forecasts import teaching_people
-from .pipeline import background, runner, score_tables
+from .pipeline import background, item_limits, runner, score_tables
 from .pipeline.built import Built
 from .pipeline.built import Status as Status
 from .pipeline.manifest import Manifest
@@ -31,8 +31,10 @@ from .pipeline.recipes import planned_options
 from .pipeline.runner import Watcher as Watcher
 from .pipeline.stages import CURIOSITY, StageId
 from .pipeline.store import Store
+from .ranking.business import BUSINESS_RULES, BusinessRules
 from .ranking.catalogue import Catalogue
 from .ranking.dials import DECAY, LIST_LENGTH, Dial
+from .ranking.limits import Limits
 from .ranking.partition import Partition
 from .ranking.rules import DEFAULT_RULE, RULES, all_dials
 from .settings import SELECTORS, Choices, Settings, dials_of, read_dials
@@ -222,7 +224,7 @@ class Engine:
         return sorted({*stops, settings.dials[dial.name]})
 
     def choices(self, given: Mapping[str, Any] | None = None) -> Choices:
-        """From selectors and dials by name or flag. The rest take this dataset's defaults."""
+        """From selectors, dials and business rules by name or flag. The rest take defaults."""
         values = {key: value for key, value in (given or {}).items() if value is not None}
         selected = {name: values.pop(name) for name in SELECTORS if name in values}
         for selector, value in selected.items():
@@ -231,6 +233,9 @@ class Engine:
             selected["backbone"] = self._default_backbone()
         if "embedder" not in selected:
             selected["embedder"] = self._built.default_embedder()
+        stated = {name: values.pop(name) for name in BUSINESS_RULES if name in values}
+        if business := BusinessRules().but(stated):
+            item_limits.check_names(self.dataset, business)
         rule = selected.get("rule", DEFAULT_RULE)
         turned = read_dials(rule, values)
         settings = Settings(
@@ -240,12 +245,17 @@ class Engine:
             rule=rule,
             familiarity=cast(FamiliarityMode, selected.get("familiarity", "today")),
             dials=dials_of(rule, {DECAY.name: self.default_decay, **turned}),
+            business=business,
         )
         return Choices(settings, turned)
 
     def settings(self, given: Mapping[str, Any] | None = None) -> Settings:
         """The setting in force under `choices(given)`."""
         return self.choices(given).settings
+
+    def limits(self, settings: Settings) -> Limits | None:
+        """The setting's business rules as tables of this dataset's items; None if it has none."""
+        return item_limits.limits_of(self.dataset, settings.business)
 
     def as_built(self, settings: Settings) -> Settings:
         """The same settings, but without their embedder until it is built."""

@@ -32,7 +32,7 @@ class Scenario(BaseModel, frozen=True):
     user: str
     """The analyst's id."""
     dials: dict[str, Any]
-    """Selectors and dials, as in an address. A model may since have gone, so `resolve` checks."""
+    """The setting, as in an address. A model may since have gone, so `resolve` checks."""
     # Format 1 names neither. Its verdicts were on long-tail hits, at a budget of 2%.
     goal: str = "long-tail"
     budget: float = 0.02
@@ -129,7 +129,8 @@ def _spelled_out(choices: Choices) -> dict[str, Any]:
     """The whole setting in force, so that no later default changes it, and other turned dials."""
     settings = choices.settings
     selected = {name: getattr(settings, name) for name in SELECTORS}
-    return selected | choices.but(**settings.dials).dial_parameters()
+    dials = choices.but(**settings.dials).dial_parameters()
+    return selected | dials | settings.business.parameters()
 
 
 def _parse(path: Path) -> Scenario:

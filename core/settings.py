@@ -6,6 +6,7 @@ from typing import Any
 
 from .curiosity.familiarity import FamiliarityMode
 from .errors import WundtError
+from .ranking.business import BUSINESS_RULES, BusinessRules
 from .ranking.dials import DECAY, LIST_LENGTH, Dial, DialValues
 from .ranking.rules import RULES, all_dials
 
@@ -51,6 +52,8 @@ class Settings:
     rule: str
     familiarity: FamiliarityMode
     dials: DialValues = field(hash=False)
+    business: BusinessRules = field(default_factory=BusinessRules)
+    """They hold under every rule, the backbone's own order included."""
 
     @property
     def decay(self) -> float:
@@ -61,24 +64,30 @@ class Settings:
         return int(self.dials[LIST_LENGTH.name])
 
     def but(self, **changes: Any) -> "Settings":
-        """A copy with these selectors or dials changed. Dials new to the rule take its defaults."""
+        """A copy with these selectors, dials or business rules changed.
+
+        Dials that are new to the rule take its defaults.
+        """
         selected = {name: changes.pop(name) for name in SELECTORS.keys() & changes.keys()}
+        stated = {name: changes.pop(name) for name in BUSINESS_RULES.keys() & changes.keys()}
         if unknown := changes.keys() - all_dials().keys():
             raise TypeError(f"{unknown} is neither a selector nor a dial.")
         rule = selected.get("rule", self.rule)
-        return replace(self, **selected, dials=dials_of(rule, {**self.dials, **changes}))
+        dials = dials_of(rule, {**self.dials, **changes})
+        return replace(self, **selected, dials=dials, business=self.business.but(stated))
 
     def document(self) -> dict[str, Any]:
         """Everything by the name of its flag, as `Engine.settings` reads it."""
         dials = all_dials()
         selected = {name: getattr(self, name) for name in SELECTORS}
-        return selected | {dials[name].flag: value for name, value in self.dials.items()}
+        turned = {dials[name].flag: value for name, value in self.dials.items()}
+        return selected | turned | self.business.document()
 
     def words(self) -> str:
-        """Such as `Blend, λ 0.011, α 0.25, θ 1`."""
+        """Such as `Blend, λ 0.011, α 0.25, θ 1, top 2 kept`. It can hold the analyst's text."""
         rule = RULES[self.rule]
         values = (f"{dial.symbol} {self.dials[dial.name]:.3g}" for dial in rule.dials)
-        return ", ".join([rule.title, *values])
+        return ", ".join([rule.title, *values, *self.business.phrases()])
 
 
 @dataclass(frozen=True)
@@ -96,8 +105,9 @@ class Choices:
         return replace(self.settings, rule=rule, dials=dials_of(rule, {**self.turned, **always}))
 
     def but(self, **changes: Any) -> "Choices":
-        """A copy with these selectors or dials changed."""
-        dials = {name: value for name, value in changes.items() if name not in SELECTORS}
+        """A copy with these selectors, dials or business rules changed."""
+        known = all_dials()
+        dials = {name: value for name, value in changes.items() if name in known}
         settings = self.for_rule(changes.get("rule", self.settings.rule)).but(**changes)
         return Choices(settings, {**self.turned, **dials})
 
@@ -141,7 +151,7 @@ def read_dials(rule: str, given: Mapping[str, Any]) -> dict[str, float]:
     values = {}
     for key, value in given.items():
         if key not in known:
-            offered = ", ".join([*SELECTORS, *all_dials()])
+            offered = ", ".join([*SELECTORS, *all_dials(), *BUSINESS_RULES])
             raise WundtError(f"There is no dial called {key!r}. Choose from: {offered}.")
         values[known[key].name] = known[key].parse(value)
     return values

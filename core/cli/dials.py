@@ -9,6 +9,7 @@ import typer
 
 from ..engine import Engine
 from ..evaluation.protocols import refuse_protocol
+from ..ranking.business import BUSINESS_RULES
 from ..ranking.rules import all_dials
 from ..settings import SELECTORS, Choices
 from .flags import Command, with_flags
@@ -48,6 +49,8 @@ def _help_by_flag() -> dict[str, list[str]]:
         helps[name].append(selector.help)
     for dial in all_dials().values():
         helps[dial.flag].append(dial.help)
+    for name, business_rule in BUSINESS_RULES.items():
+        helps[name].append(business_rule.help)
     return helps
 
 

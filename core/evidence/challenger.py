@@ -11,7 +11,6 @@ from ..engine import Engine
 from ..errors import Unavailable, WundtError
 from ..evaluation.judging import JudgedLists, Truth
 from ..ranking.lists import Lists
-from ..ranking.picking import top_positions
 from ..settings import Settings
 from .goals import DEFAULT_AIM, Aim
 from .verdict import Basis, Trial, Verdict, weigh, why_blind
@@ -41,6 +40,8 @@ def challenge(
     if challenger == settings.backbone:
         raise WundtError(f"{challenger} cannot challenge itself. Name another backbone.")
     panel = engine.panel
+    # A finished list is no edit of the backbone's, so only blocks and caps apply.
+    settings = settings.but(keep_top=None, max_changes=None)
     sides = [settings.but(rule="base", backbone=name) for name in (challenger, settings.backbone)]
     own_sizes, other_sizes = (panel.candidates(side).pool_sizes for side in sides)
     shared = (own_sizes > 0) & (other_sizes > 0)
@@ -82,7 +83,8 @@ def placebo_positions(own: Lists, backbone: Lists) -> Array:
     people = np.nonzero(own.filled)[0]
     # A (person, item) pair as one number.
     kept = np.isin(candidates.owners << 32 | candidates.items, people << 32 | own.items[own.filled])
-    in_list = places < k
+    in_list = np.zeros(len(places), bool)
+    in_list[backbone.positions[backbone.filled]] = True
     # Kept items come first, in their order; then the rest of the pool; and dropped items last.
-    utility = np.select([in_list & kept, in_list], [1 + k - places, -1], candidates.noise)
-    return top_positions(candidates.indptr, utility, k)
+    utility = np.select([in_list & kept, in_list], [1 + 1 / (1 + places), -1], candidates.noise)
+    return backbone.terms.positions(utility, k)

@@ -77,7 +77,8 @@ def _input_credit(engine: Engine, alone: Settings) -> dict[str, Difference]:
         forecast = learn_forecast(full.candidates, full.truth, inputs * kept[:, None])
         weights = forecast.weights_unseen(everyone)
         candidates = replace(full.candidates, forecast_weights=lambda: weights)
-        return replace(full, lists=RULES[alone.rule].rank(candidates, alone.dials))
+        lists = RULES[alone.rule].rank(candidates, alone.dials, limits=engine.limits(alone))
+        return replace(full, lists=lists)
 
     # The backbone's score is what the others add to. A group of zeros is not in this data.
     groups = [

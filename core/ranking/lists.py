@@ -15,7 +15,7 @@ from .picking import Terms
 class Lists:
     terms: Terms
     utility: Array
-    """One for each candidate. A list is its pool in descending order of it."""
+    """One for each candidate. A list is its pool in descending order of it, within any limits."""
     positions: Array
     """(people, K) into the candidates; −1 past the end of a short pool."""
 
@@ -27,6 +27,12 @@ class Lists:
     def stimuli(self) -> Stimuli:
         """At the λ that these lists were made with."""
         return self.candidates.stimuli(self.terms.dials[DECAY.name])
+
+    @cached_property
+    def backbone_positions(self) -> Array:
+        """Like `positions`: the backbone's own lists, under the same blocks and caps."""
+        all_tied = np.zeros(len(self.utility))
+        return self.terms.positions(all_tied, self.positions.shape[1])
 
     @cached_property
     def filled(self) -> Array:

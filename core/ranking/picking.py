@@ -12,6 +12,7 @@ from ..palette import BASELINE
 from .candidates import Candidates
 from .causes import Cause, Move
 from .dials import LIST_LENGTH, Dial, DialValues
+from .limits import Limits
 from .signals import Signal
 from .signals.curve_height import past_peak
 
@@ -25,6 +26,8 @@ class Terms:
     base: Array
     signals: tuple[Signal, ...]
     placebo: bool = False
+    limits: Limits | None = None
+    """The business rules. A placebo obeys the real ones."""
 
     def dealt(self, values: Array) -> Array:
         """Something known about each candidate, other than its base score, as the rule sees it.
@@ -46,6 +49,15 @@ class Terms:
     @property
     def k(self) -> int:
         return int(self.dials[LIST_LENGTH.name])
+
+    def positions(self, utility: Array, length: int | None = None) -> Array:
+        """(people, `length` or K): the lists that follow from these utilities.
+
+        Business rules are about a list of K, so under them there are no more than K places.
+        """
+        if self.limits is None:
+            return top_positions(self.candidates.indptr, utility, length or self.k)
+        return self.limits.positions(self.candidates, utility, self.k)[:, :length]
 
 
 @dataclass(frozen=True)

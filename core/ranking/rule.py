@@ -11,9 +11,10 @@ from ..errors import Unavailable
 from .bases import FORECAST, Z_SCORE, Base
 from .candidates import Candidates
 from .dials import DECAY, Dial, DialValues
+from .limits import Limits
 from .lists import Lists
 from .needs import Need, first_lack, regions_or_labels, vectors
-from .picking import HIGHEST, Picker, Terms, top_positions
+from .picking import HIGHEST, Picker, Terms
 from .signals import Signal
 
 
@@ -76,12 +77,14 @@ class Rule:
         dials: DialValues,
         length: int | None = None,
         placebo: bool = False,
+        limits: Limits | None = None,
     ) -> Lists:
         """Everyone's first `length` (by default K) candidates. Ties keep the backbone's order."""
         if refusal := self.refusal(candidates):
             raise Unavailable(refusal)
         base = self.base.values(candidates, dials)
-        terms = Terms(candidates, dials, base, self.signals, placebo or self.always_placebo)
+        is_placebo = placebo or self.always_placebo
+        terms = Terms(candidates, dials, base, self.signals, is_placebo, limits)
         return self.pick(terms, length)
 
     def pick(self, terms: Terms, length: int | None = None) -> Lists:
@@ -90,4 +93,4 @@ class Rule:
         utility = self.picker.utility(terms)
         if self.spares_newcomers and candidates.pinned.any():
             utility = np.where(candidates.pinned, candidates.z_score, utility)
-        return Lists(terms, utility, top_positions(candidates.indptr, utility, length or terms.k))
+        return Lists(terms, utility, terms.positions(utility, length))

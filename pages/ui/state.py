@@ -11,6 +11,7 @@ from core.engine import Engine
 from core.errors import NotBuilt, WundtError
 from core.evidence.goals import DEFAULT_AIM, Aim
 from core.pipeline.stages import StageId
+from core.ranking.business import BUSINESS_RULES
 from core.settings import SELECTORS, Choices, Settings, dial_keys, read_dials
 
 from .engines import default_dataset, engine_for
@@ -144,7 +145,7 @@ class PageState:
 
 
 def _choice_params(params: Mapping[str, Any]) -> dict[str, Any]:
-    names = {*SELECTORS, *dial_keys()}
+    names = {*SELECTORS, *dial_keys(), *BUSINESS_RULES}
     return {name: value for name, value in params.items() if name in names}
 
 
