@@ -44,6 +44,7 @@ def small_sample(tmp_path, monkeypatch):
 
 
 PRINTED = {
+    "plan-test": r"Run it for 14 days[\s\S]*32,000",
     "user": r"Comfort Zone \d\.\d+ to \d\.\d+ .*\nrank +backbone_rank .*(\n\d+ +\d+ .*){10}",
     "compare": r"backbone +method +ndcg .*\nease +base +0\.\d{3}",
     "tune": r"(The best setting|Keep the backbone)[\s\S]*\d+ settings were tried",

@@ -11,6 +11,7 @@ from . import (
     build,
     datasets,
     evidence,
+    experiment,
     export,
     inspection,
     journey,
@@ -48,6 +49,8 @@ COMMANDS = (
     export.export,
     journey.journey,
     report.report,
+    experiment.plan_test,
+    experiment.read_test,
 )
 TAKE_IDS = (user.user, journey.journey)
 """An id may begin with a dash, as many of Yelp's do, so these take it for no flag."""

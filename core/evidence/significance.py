@@ -1,4 +1,4 @@
-"""Paired statistics. Inputs hold one value per user, NaN for users who do not count."""
+"""Tests and intervals. Inputs hold one value per user, NaN for users who do not count."""
 
 import math
 from collections.abc import Iterable
@@ -63,6 +63,35 @@ class NonInferiority:
     users_needed: int | None = None
     """Only for 'cannot tell'."""
 
+    @classmethod
+    def of(cls, cost: Difference, margin: Difference, budget: float) -> "NonInferiority":
+        """`margin` is against (1 − budget)·baseline. Only its whole 95% interval can decide."""
+        if margin.low >= 0 and cost.baseline > 0:
+            return cls("within budget", budget, cost)
+        if margin.high < 0:
+            return cls("over budget", budget, cost)
+        return cls("cannot tell", budget, cost, margin.users_needed)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One group's figure, with its standard error and 95% interval."""
+
+    users: int
+    value: float = NAN
+    error: float = NAN
+    low: float = NAN
+    high: float = NAN
+
+    def scaled(self, factor: float) -> "Estimate":
+        figures = (self.value, self.error, self.low, self.high)
+        return Estimate(self.users, *(factor * figure for figure in figures))
+
+    def words(self, style: str) -> str:
+        if math.isnan(self.error):
+            return format(self.value, style)
+        return f"{self.value:{style}} ({max(self.low, 0):{style}} to {self.high:{style}})"
+
 
 def paired(values: Array, baseline: Array) -> Difference:
     """Student's paired t-test, and Fieller's interval for the ratio of the means.
@@ -106,7 +135,54 @@ def paired(values: Array, baseline: Array) -> Difference:
     )
 
 
-def student_p(change: float, error: float, degrees_of_freedom: int) -> float:
+def ratio_estimate(numerators: Array, denominators: Array) -> Estimate:
+    """Σ numerators / Σ denominators over users, with its error by the delta method.
+
+    With denominators of 1, that is the mean and its usual error.
+    """
+    counted = denominators > 0
+    n = int(np.count_nonzero(counted))
+    if n == 0:
+        return Estimate(0)
+    value = float(numerators.sum() / denominators.sum())
+    if n == 1:
+        return Estimate(1, value)
+    residuals = (numerators - value * denominators)[counted] / denominators[counted].mean()
+    error = float(residuals.std(ddof=1)) / math.sqrt(n)
+    reach = error * float(special.stdtrit(n - 1, 1 - LEVEL / 2))
+    return Estimate(n, value, error, value - reach, value + reach)
+
+
+def independent(own: Estimate, baseline: Estimate) -> Difference:
+    """Welch's test of two groups of different users, and Fieller's interval for their ratio."""
+    users = own.users + baseline.users
+    change = own.value - baseline.value
+    relative = change / baseline.value if baseline.value else NAN
+    error = math.hypot(own.error, baseline.error)
+    if not error > 0:  # Too few users, or all alike: there is nothing to judge chance by.
+        return Difference(users, own.value, baseline.value, change, relative=relative)
+    degrees_of_freedom = error**4 / sum(
+        each.error**4 / (each.users - 1) for each in (own, baseline)
+    )
+    t = float(special.stdtrit(degrees_of_freedom, 1 - LEVEL / 2))
+    shared = baseline.error**2
+    covariance = np.array([[error**2, -shared], [-shared, shared]])
+    relative_low, relative_high = _fieller(change, baseline.value, covariance, t)
+    return Difference(
+        users=users,
+        value=own.value,
+        baseline=baseline.value,
+        change=change,
+        low=change - t * error,
+        high=change + t * error,
+        relative=relative,
+        relative_low=relative_low,
+        relative_high=relative_high,
+        p=student_p(change, error, degrees_of_freedom),
+    )
+
+
+def student_p(change: float, error: float, degrees_of_freedom: float) -> float:
     """The two-sided p of a change with this standard error."""
     if not error:
         return float(change == 0)
@@ -128,14 +204,9 @@ def _fieller(change: float, base: float, covariance: Array, t: float) -> tuple[f
 
 
 def non_inferiority(values: Array, baseline: Array, budget: float) -> NonInferiority:
-    """Is mean(values) ≥ (1 − budget)·mean(baseline)? Only the whole 95% interval can say."""
-    cost = paired(values, baseline)
+    """Is mean(values) ≥ (1 − budget)·mean(baseline)?"""
     margin = paired(values, (1 - budget) * baseline)
-    if margin.low >= 0 and cost.baseline > 0:
-        return NonInferiority("within budget", budget, cost)
-    if margin.high < 0:
-        return NonInferiority("over budget", budget, cost)
-    return NonInferiority("cannot tell", budget, cost, margin.users_needed)
+    return NonInferiority.of(paired(values, baseline), margin, budget)
 
 
 def holm(p: Array) -> Array:

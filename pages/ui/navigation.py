@@ -33,6 +33,7 @@ _ALL = [
     Screen("backbones", "Backbones", "leaderboard", "Compare"),
     Screen("share", "Share", "ios_share", "Ship"),
     Screen("ship", "Ship", "package_2", "Ship"),
+    Screen("experiment", "A/B test", "experiment", "Ship"),
     Screen("journey", "Journey", "route", "More"),
     Screen("whatif", "Try it yourself", "touch_app", "More"),
     Screen("research", "Research", "science", "More"),

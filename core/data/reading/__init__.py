@@ -7,6 +7,7 @@ columns mean, and `checks` tests that against the values; what stays open is in 
 make into clean rows. `reader` runs these steps.
 """
 
+from .arms import read_arms
 from .options import Kind, ReadOptions, Role, Sources, TableOptions
 from .questions import Ambiguous, Choice
 from .reader import Preview, preview, preview_table, read, read_scores, read_vectors, summarise
@@ -23,6 +24,7 @@ __all__ = [
     "preview",
     "preview_table",
     "read",
+    "read_arms",
     "read_scores",
     "read_vectors",
     "summarise",

@@ -1,0 +1,1 @@
+"""A live A/B test: how large it must be, and what its logs say."""
