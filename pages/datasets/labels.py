@@ -51,7 +51,7 @@ def show(state: PageState) -> None:
 
 def _listing(dataset: Dataset) -> list[LabelRow]:
     facts = dataset.facts
-    text.say("Surprise is how odd an item's oddest pair of these labels is.", "takeaway")
+    text.say("An item is as surprising as its oddest pair of these labels.", "takeaway")
     text.bullets(facts.label_notes)
     if not facts.label_names:
         text.notice("No item has a label.")
@@ -81,7 +81,7 @@ def _listing(dataset: Dataset) -> list[LabelRow]:
 def _note(row: LabelRow) -> str:
     notes = []
     if row.source != "given":
-        notes.append(row.source)
+        notes.append("inferred")  # The notes above the table say from what.
     if not row.usable:
         notes.append("too rare" if row.items < 2 else "too common")
     return ", ".join(notes)
