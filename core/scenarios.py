@@ -18,6 +18,7 @@ from .data.writing import replacing
 from .engine import Engine
 from .errors import NotBuilt, WundtError
 from .evidence.goals import DEFAULT_AIM, Aim
+from .pipeline.runs import ModelKind, runs
 from .pipeline.store import Store
 from .settings import SELECTORS, Choices
 
@@ -104,6 +105,19 @@ class Scenarios:
             deleted.mkdir(exist_ok=True)
             for path in self._files(name):
                 path.replace(deleted / f"{uuid.uuid4().hex}.json")
+
+    def removal_warning(self, kind: ModelKind, name: str) -> str:
+        """A sentence on the scenarios that need this model. Empty if none does."""
+        names = [name]
+        if kind == "backbone":  # Its variants go with it.
+            planned = runs(self.store.manifest()).values()
+            names += [run.name for run in planned if run.backbone == name]
+        scenarios, _ = self.read()
+        using = [f"“{each.name}”" for each in scenarios if each.dials.get(kind) in names]
+        if not using:
+            return ""
+        subject = "The scenario" if len(using) == 1 else "The scenarios"
+        return f"{subject} {', '.join(using)} will not open without the {kind} '{name}'."
 
     def _load(self) -> tuple[dict[Path, Scenario], list[str]]:
         by_path = {}

@@ -4,7 +4,8 @@ import orjson
 import pytest
 
 from core.errors import WundtError
-from core.evidence.goals import Aim
+from core.evidence.goals import GOALS, Aim
+from core.report.views import duel_view
 from core.scenarios import Scenarios
 from tests.planted import planted
 
@@ -127,3 +128,32 @@ def test_a_scenario_that_no_longer_fits_says_why(engine, store):
     scenario = Scenarios(store).save("old", "u1", engine.choices().but(backbone="retired"))
     with pytest.raises(WundtError, match=r"“old” no longer fits.*retired"):
         scenario.resolve(engine)
+
+
+def test_scenarios_of_different_lengths_are_compared_at_the_shorter(engine):
+    def duel(left, right):
+        return duel_view(engine, engine.settings(left), engine.settings(right), GOALS["taste"])
+
+    uneven = duel({"rule": "base", "k": 20}, {"rule": "shuffle", "k": 5})
+    even = duel({"rule": "base", "k": 5}, {"rule": "shuffle", "k": 5})
+    assert uneven.takeaway == even.takeaway and "accuracy −" in even.takeaway
+    assert "have 20 and 5 items" in uneven.note and "K = 5" in uneven.note and not even.note
+    assert "differ only in the length" in duel({"k": 20}, {"k": 5}).takeaway
+    assert "the same setting" in duel({}, {}).note
+
+
+def test_removing_a_model_names_the_scenarios_that_need_it(engine, store, wundt, monkeypatch):
+    shelf = Scenarios(store)
+    shelf.save("Plain", "u1", engine.choices())
+    shelf.save("Factors", "u1", engine.choices({"backbone": "svd"}))
+    store.update(lambda manifest: manifest.planning(seeds=2))
+    shelf.save("Again", "u1", engine.choices().but(backbone="svd@seed=1"))
+    warning = "The scenarios “Again”, “Factors” will not open without the backbone 'svd'."
+    assert shelf.removal_warning("backbone", "svd") == warning
+    assert "“Plain”" in shelf.removal_warning("embedder", "hine")
+    assert not shelf.removal_warning("backbone", "hine")
+    said = []
+    monkeypatch.setattr("core.cli.datasets.note", said.append)
+    with pytest.raises(SystemExit, match="Nothing was deleted"):
+        wundt("delete", "planted", "--backbone", "svd")
+    assert said == [warning]

@@ -9,8 +9,10 @@ from ..engine import Engine
 from ..errors import WundtError
 from ..pipeline import plans
 from ..pipeline.manifest import Manifest
+from ..pipeline.runs import ModelKind
 from ..pipeline.stages import DATASET
 from ..pipeline.store import Store, cache_folder, dataset_names
+from ..scenarios import Scenarios
 from .dials import Name
 from .output import Json, note, print_json, print_table, say
 
@@ -68,6 +70,8 @@ def delete(
     if models:
         listed = " and ".join(f"the {kind} '{model}'" for kind, model in models.items())
         what = f"{listed} of '{name}'"
+        _warn_of_scenarios(store, "backbone", backbone)
+        _warn_of_scenarios(store, "embedder", embedder)
     else:
         what = f"'{name}', with its scenarios and own models"
     if not yes:
@@ -77,6 +81,11 @@ def delete(
     else:
         store.delete()
     note(f"Deleted {what}.")
+
+
+def _warn_of_scenarios(store: Store, kind: ModelKind, model: str | None) -> None:
+    if model and (warning := Scenarios(store).removal_warning(kind, model)):
+        note(warning)
 
 
 def _confirm_deletion(what: str) -> None:

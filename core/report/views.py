@@ -48,17 +48,34 @@ def _selected(selector: str, value: str) -> Fact:
 
 
 def duel_view(engine: Engine, left: Settings, right: Settings, goal: Goal) -> View:
-    """One setting against another, user by user. Nothing where the two are not judged alike."""
-    if left == right or left.k != right.k:
-        return View()
-    if caveat(engine, left, left.backbone) or caveat(engine, right, right.backbone):
-        return View()
+    """One setting against another, user by user; or why the two cannot be compared."""
+    if left == right:
+        return View(
+            note="Both have the same setting, so there is nothing to compare for all users."
+        )
+    for side in (left, right):
+        if unlike := caveat(engine, side, side.backbone):
+            return View(note=f"The two are not compared for all users. {unlike}")
+
+    k = min(left.k, right.k)
+    note = ""
+    if left.k != right.k:
+        note = (
+            f"The lists have {left.k} and {right.k} items. A longer list finds more by its length "
+            f"alone, so both settings are judged at K = {k}."
+        )
+    left = left.but(k=k)
+    right = right.but(k=k)
+    if left == right:
+        return View("The two differ only in the length of their lists.", note=note)
+
     panel = engine.panel
     metric = goal.on(panel.candidates(right)).metric
     changes = differences(panel.judge(right), panel.judge(left), ["ndcg", metric])
     if np.isnan(changes["ndcg"].low):
-        return View()
+        return View(note="Too few users have a liked held-out item to compare the two.")
     return View(
         "Right against left, for all users: "
-        f"accuracy {changes['ndcg'].words()}; {METRICS[metric].phrase} {changes[metric].words()}."
+        f"accuracy {changes['ndcg'].words()}; {METRICS[metric].phrase} {changes[metric].words()}.",
+        note=note,
     )

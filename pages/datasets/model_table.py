@@ -14,6 +14,7 @@ from core.models import Model
 from core.pipeline import background, plans
 from core.pipeline.runs import ModelKind, missing_models
 from core.pipeline.stages import StageId
+from core.scenarios import Scenarios
 
 from ..ui import text
 from ..ui.server import writable
@@ -131,5 +132,7 @@ def _remove_button(state: PageState, removal: Removal) -> None:
     key = f"remove_{removal.kind}_{removal.name}"
     with st.popover("Remove", type="tertiary", size="small", key=f"ask_{key}"):
         text.say(removal.warning)
+        if needed := Scenarios(engine.store).removal_warning(removal.kind, removal.name):
+            text.notice(needed, "warning")
         actions.button("Yes, remove it", key, remove)
         actions.outcome(key)
