@@ -25,6 +25,7 @@ SCREEN: ViewportSize = {"width": 1440, "height": 900}
 # Probes: JavaScript expressions whose value changes when that part of the page does.
 PLOT = """JSON.stringify(
     document.querySelector('.js-plotly-plot')?._fullData?.map(trace => trace.x?.[0]))"""
+MAP = """document.querySelector('.w-ruler')?.innerHTML"""
 MOVES = "document.querySelector('[data-view=moves]')?.innerHTML"
 EFFECTS = "document.querySelector('[data-view=effects]')?.innerHTML"
 FRAMES = "document.querySelector('.w-dials')?.dataset.ready"
@@ -139,6 +140,7 @@ def time_pages(page: Page, address: str, engine: Engine) -> dict[str, list[float
     laps |= switches(page)
     page.goto(f"{address}/closures?dataset={engine.name}")
     settle(page)
+    laps["map: drag step"] = drags(page, MAP)
     laps["map: another user"] = users(page, PLOT, engine)
     return laps
 

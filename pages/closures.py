@@ -1,14 +1,17 @@
-"""The catalogue on its map, with one user's history, closure and candidates."""
+"""The catalogue on its map, shaded by distance to one user's closure, with both lists."""
 
 import numpy as np
 import streamlit as st
 
+from core.arrays import Array
 from core.errors import WundtError
-from core.figures.map import item_view, map_view, region_view
-from core.pipeline.stages import DATASET
-from core.ranking.rules import DEFAULT_RULE
+from core.figures.inspector import item_view, lasso_view
+from core.figures.lasso import enclosed, lasso_text, read_lasso
+from core.figures.map import MapPicture
+from core.figures.map_ground import coordinates
+from core.figures.person import person_card
 
-from .ui import controls, pickers, text, views
+from .ui import controls, live, pickers, shell, text, views
 from .ui.state import PageState
 
 OFFERED_LABELS = 200
@@ -19,39 +22,56 @@ def show(state: PageState) -> None:
     engine = state.engine
     person = state.person
     settings = state.requested  # There is no map without the embedder, so this page waits for it.
-    # A lasso holds item indices, which mean nothing in another dataset or split.
-    dataset_key = engine.stages[DATASET].key
+    xy = coordinates(engine, settings)
 
     def open_item(item: int) -> None:
-        st.session_state.pop("region", None)
-        state.set(item=engine.dataset.item_ids([item])[0])
+        state.set(item=engine.dataset.item_ids([item])[0], lasso=None)
 
-    def open_region(items: list[int]) -> None:
-        st.session_state["region"] = (dataset_key, np.unique(np.array(items, int)))
+    def open_lasso(corners: list[list[float]]) -> None:
+        state.set(item=None, lasso=lasso_text(np.array(corners)))
 
+    views.show(person_card(person, f"User {state.user_id}", engine.regions), "person")
+    sliders = st.container()
     chart, side = st.columns([3.3, 1.1], gap="medium")
-    closure, embedder, colour = chart.columns(3)
-    with closure:
-        controls.selector(state, "closure")
-    if settings.embedder:
-        with embedder:
-            controls.selector(state, "embedder")
-    with colour:
-        label = _label(state)
     item = _item(state)
-    with chart:
-        view = map_view(engine, person, settings, label, item, height=590)
-        views.show(view, "map", on_click=open_item, on_region=open_region)
+    lasso = _lasso(state)
     with side:
         pickers.item_search(state, "find_item", "Find an item", open_item)
-        lassoed_in, region = st.session_state.get("region", ("", ()))
-        if len(region) and lassoed_in == dataset_key:
-            views.show(region_view(engine, person, region), "inspector")
-        elif item is not None:
-            views.show(item_view(engine, person, settings, item), "inspector")
-        text.say(
-            "Click any point to measure it, or drag around a region to list what is in it.", "small"
+        panel = st.container()
+        outline = _outline(state)
+        label = _label(state)
+        controls.selector(state, "closure")
+        controls.selector(state, "embedder")
+
+    with chart, shell.explaining(state):
+        picture = MapPicture(
+            engine, person, settings, 450, outline=outline, label=label, item=item, lasso=lasso
         )
+        drawings = {"map": picture.draw}
+        views.show(picture.draw(settings), "map", on_click=open_item, on_lasso=open_lasso)
+        with panel:
+            if lasso is not None:
+                views.show(lasso_view(engine, person, enclosed(lasso, xy)), "inspector")
+            elif item is not None:
+                views.show(item_view(engine, person, settings, item), "inspector")
+            else:
+                drawings["listing"] = picture.listing
+                views.show(picture.listing(settings), "listing")
+                text.say("Click a dot to measure it, or draw around some to list them.", "small")
+            if "listing" not in drawings:
+                st.button("Back to the list", on_click=lambda: state.set(item=None, lasso=None))
+        live.sliders(state, sliders, drawings)
+
+
+def _outline(state: PageState) -> bool:
+    return controls.bound(
+        st.toggle,
+        "show_outline",
+        state.params.get("outline") == "on",
+        lambda is_on: state.set(outline="on" if is_on else None),
+        "Outline the closure",
+        help="The same shape around the history on this flat map. Nothing is measured on it.",
+    )
 
 
 def _label(state: PageState) -> int | None:
@@ -62,23 +82,27 @@ def _label(state: PageState) -> int | None:
     chosen = controls.pick(
         state,
         "label",
-        "Colour",
+        "Pick out a label",
         ["", *sorted(labels)],
-        format_func=lambda name: name or "Commonest labels",
-        help=f"Colour the commonest labels, or pick out one of the {len(labels)} commonest.",
+        format_func=lambda name: name or "None",
+        help=f"Show the items of one of the {len(labels)} commonest labels in violet.",
     )
     return labels.get(chosen)
 
 
 def _item(state: PageState) -> int | None:
-    """The item in the address, or else the top of the user's list."""
     if "item" in state.params:
         try:
             return state.engine.dataset.item_index(state.params["item"])
         except WundtError as error:
             state.complaints.append(str(error))
-    # The default rule works with any backbone, which the chosen one may not.
-    lists = state.person.lists(state.choices.for_rule(DEFAULT_RULE), 1)
-    if not lists.lengths[0]:
-        return None
-    return int(lists.items[0, 0])
+    return None
+
+
+def _lasso(state: PageState) -> Array | None:
+    if "lasso" in state.params:
+        try:
+            return read_lasso(state.params["lasso"])
+        except WundtError as error:
+            state.complaints.append(f"{error} The link's lasso is ignored.")
+    return None

@@ -5,6 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import WundtError
 from core.figures.journey import JourneyPicture
+from core.figures.person import person_card
 from core.journey import find_journey, require_embedder, require_unseen
 from core.journey.histories import scorer_words
 from core.journey.targets import label_target, suggestion, unfamiliar_labels
@@ -16,8 +17,8 @@ OFFERED_LABELS = 200
 EXPLANATION = (
     "This is a simulation: it assumes that the user takes and likes every step, and updates their "
     "familiarity, curve and closure after each. A jump is the true distance from all that they "
-    "know by then; the flat map only illustrates it. Relevance is the share of the catalogue that "
-    "scores lower for them."
+    "know by then; the flat map only illustrates it. The bluer an item, the nearer it is to them "
+    "today. Relevance is the share of the catalogue that scores lower for them."
 )
 
 
@@ -25,7 +26,10 @@ def show(state: PageState) -> None:
     question = f"how could user {state.user_id} be led to something far from what they know?"
     text.heading("Journey", f"A simulation: {question}")
     require_embedder(state.requested)
-    label_box, item_box, player = st.columns([1, 1.2, 2.4], gap="medium")
+    views.show(person_card(state.person, f"User {state.user_id}", state.engine.regions), "person")
+    label_box, item_box, closure_box, player = st.columns([1.1, 1.2, 0.8, 2.2], gap="small")
+    with closure_box:
+        controls.selector(state, "closure")
 
     def head_for(item: int) -> None:
         state.set(target=state.engine.dataset.item_ids([item])[0], towards=None, step=None)

@@ -101,23 +101,10 @@ def _results(state: PageState, person: Cohort, take: Callable[[int], None]) -> N
 
 
 def _small_map(state: PageState, person: Cohort) -> View:
-    figure = map_view(state.engine, person, state.requested, height=270).figure
-    assert figure
-    figure["layout"] |= {
-        "showlegend": False,
-        "dragmode": "zoom",
-        "annotations": [],
-        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
-    }
-    # The few picks are drawn last, or the candidates would hide them.
-    picks = person.histories.items.tolist()
-    figure["data"].sort(key=lambda trace: trace.get("customdata") == picks)
-    return View(
-        "Their bubble (blue), and the suggestions (darker is farther from it).",
-        figure,
-        note="Click a dot to add it. "
-        "The outline only illustrates the closure: distances are measured in the full space.",
-    )
+    view = map_view(state.engine, person, state.requested, height=300)
+    assert view.figure
+    view.figure["layout"]["dragmode"] = "zoom"
+    return View(view.takeaway, view.figure, view.html, f"Click a dot to add it. {view.note}")
 
 
 def _popular_items(dataset: Dataset) -> Array:

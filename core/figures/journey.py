@@ -4,19 +4,22 @@ A *moment* is 0 for today, and s when the step that is shown as number s is take
 index into the journey's arrays, so it is one less.
 """
 
+from functools import cached_property
 from html import escape
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
+from ..closures import CLOSURES
 from ..engine import Engine
 from ..journey import Journey
 from ..palette import BACKBONE, LOSS, STRETCH, UNEXPECTED
 from ..settings import Settings
 from .curve import backdrop, curve_figure
-from .map import coordinates, ground, placed
-from .theme import INK, PAPER, Trace, View, count, literal, numbers, shortened
+from .map import placing
+from .map_ground import Window, coordinates, ground, history_trace, placed, shading_of
+from .theme import INK, PAPER, Figure, Trace, View, count, literal, numbers, shortened
 
 LEADER_PIXELS = 34
 """How far a step's badge stands from its point on the map."""
@@ -24,9 +27,10 @@ LEADER_PIXELS = 34
 
 class JourneyPicture:
     def __init__(
-        self, engine: Engine, journey: Journey, settings: Settings, height: int = 440
+        self, engine: Engine, journey: Journey, settings: Settings, height: int = 400
     ) -> None:
         self.engine = engine
+        self.shape = CLOSURES[settings.closure].title.lower()
         self.journey = journey
         self.settings = settings
         self.height = height
@@ -66,13 +70,17 @@ class JourneyPicture:
         steps = len(self.steps)
         target = shortened(self.titles[-1], 50)
         if steps == 1:
-            return f"No stepping stone would help: {target} is best offered directly."
+            return (
+                f"{target} is best offered directly. "
+                f"It lies {self._outside(journey.target_distances[0])}, "
+                "and no route was found that would make it easier."
+            )
         route = f"{count(steps, 'step')} lead to {target}"
         if journey.has_zone:
             inside = "all" if journey.in_zone.all() else int(journey.in_zone.sum())
             route += f", {inside} inside the Comfort Zone"
         return (
-            f"{route}. The largest jump is {journey.jumps.max():.2f}, "
+            f"{route}. The largest jump from the {self.shape} is {journey.jumps.max():.2f}, "
             f"against {journey.target_distances[0]:.2f} for going straight there."
         )
 
@@ -125,42 +133,52 @@ class JourneyPicture:
         journey = self.journey
         now = _step_at(moment)
         xy = coordinates(self.engine, self.settings)
-        figure = ground(self.engine, journey.before.row(now), self.settings, None, self.height)
+        titles, names = self._ground["data"]
+        history = history_trace(self.engine, xy, journey.before.row(now))
 
-        route = np.append(self._departure(), journey.items)
+        route = self._route
         dots = {
             **placed(xy, journey.items),
             "name": "Steps",
-            "text": [self._hover(step) for step in self.steps],
+            "hovertext": [self._hover(step) for step in self.steps],
             "marker": {**self._marker(list(self.steps), moment), "size": 12},
             "showlegend": False,
         }
         whole_route = _line(xy, route, dash="dot", width=1.5)
         route_so_far = _line(xy, route[: moment + 1], dash="solid", width=3)
-        figure["data"] += [whole_route, route_so_far, dots]
+        traces = [titles, history, names, whole_route, route_so_far, dots]
 
-        centre, reach = _window(xy, route)
-        left, bottom = numbers(centre - reach)
-        right, top = numbers(centre + reach)
-        label_names = [
-            name
-            for name in figure["layout"]["annotations"]
-            if left < name["x"] < right and bottom < name["y"] < top
-        ]
-        figure["layout"] |= {
-            "xaxis": {"visible": False, "range": [left, right]},
-            "yaxis": {"visible": False, "range": [bottom, top]},
-            "annotations": label_names + self._badges(xy[journey.items], reach, moment),
+        window = _window(xy, route)
+        reach = (window.high - window.low) / 2
+        layout = self._ground["layout"] | {
+            "annotations": self._badges(xy[journey.items], reach, moment),
             "showlegend": False,
             "dragmode": "pan",
             "uirevision": str(journey.items),
             "margin": {"l": 0, "r": 0, "t": 8, "b": 8},
         }
         if moment == 0:
-            takeaway = f"Today, the target lies {journey.target_distances[0]:.2f}"
+            takeaway = f"Today, the target lies {self._outside(journey.target_distances[0])}."
         else:
-            takeaway = f"{self._name(now)} lies {journey.jumps[now]:.2f}"
-        return View(f"{takeaway} outside what they know.", figure)
+            takeaway = f"{self._name(now)} lies {self._outside(journey.jumps[now])}."
+        return View(takeaway, {"data": traces, "layout": layout})
+
+    def _outside(self, distance: float) -> str:
+        return f"{placing(distance, self.shape)} of what they know"
+
+    @cached_property
+    def _ground(self) -> Figure:
+        """Shaded for the user as they are today."""
+        engine = self.engine
+        settings = self.settings
+        window = _window(coordinates(engine, settings), self._route)
+        today = engine.user(self.journey.user)
+        shading = shading_of(today, engine, settings.embedder, settings.closure)
+        return ground(engine, settings, shading, self.height, window, marked=self._route)
+
+    @cached_property
+    def _route(self) -> Array:
+        return np.append(self._departure(), self.journey.items)
 
     def _departure(self) -> int:
         """The item of the user's own history that is nearest to the first step."""
@@ -250,14 +268,15 @@ def _line(xy: Array, items: Array, dash: str, width: float) -> Trace:
     }
 
 
-def _window(xy: Array, route: Array) -> tuple[Array, Array]:
-    """The centre and half-sizes of a view of the route that spans at least ¼ of the map."""
+def _window(xy: Array, route: Array) -> Window:
+    """A view of the route that spans at least half of the map each way."""
     low = xy[route].min(0)
     high = xy[route].max(0)
     stride = len(xy) // 5000 + 1
     map_span = np.ptp(xy[::stride], axis=0)
-    reach = np.maximum(0.75 * (high - low), map_span / 8)
-    return (low + high) / 2, np.maximum(reach, 1e-3)
+    reach = np.maximum(0.75 * (high - low), map_span / 4).clip(min=1e-3)
+    centre = (low + high) / 2
+    return Window(centre - reach, centre + reach)
 
 
 def _stacked(x: Array, heights: list[float]) -> list[float]:

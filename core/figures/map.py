@@ -1,293 +1,225 @@
-"""The catalogue on its 2-D map, with one person's history, closure and candidates."""
+"""One person on the map: their history, what lies near it, today's list and the proposal's."""
+
+from html import escape
 
 import numpy as np
 
 from ..arrays import Array
-from ..caching import memoized
-from ..closures import CLOSURES, MAX_HISTORY, distances
+from ..closures import CLOSURES, MAX_HISTORY
 from ..cohort import Cohort
-from ..data.dataset import Dataset
 from ..engine import Engine
-from ..errors import Unavailable
-from ..palette import BACKBONE, HISTORY, UNEXPECTED
+from ..palette import AWAY, BACKBONE, HISTORY
 from ..settings import Settings
-from . import theme
-from .lists import valued_list
-from .theme import INK, PAPER, Trace, View, count, faded, literal, numbers, shortened
+from .map_ground import (
+    BAND_OPACITIES,
+    BANDS,
+    MAX_POINTS,
+    coordinates,
+    ground,
+    history_trace,
+    loop,
+    placed,
+    shading_of,
+)
+from .theme import INK, PAPER, Trace, View, faded, literal
 
-MAX_POINTS = 10_000
-NEAREST = 6
-LABEL_COLOURS = ("#9a8fd6", "#6fbfb0", "#e096a6", "#b5b867", "#8fc6e0", "#b787b0", "#b59c86")
-"""Pale, after Paul Tol's muted scheme, so that they read as background and carry no meaning."""
-DISTANCE_SCALE = [[0, "#ffe9b3"], [0.5, UNEXPECTED], [1, "#a63c00"]]
+MOST_NUMBERED = 20
+"""The marks of a longer list are small, and carry no rank."""
 
 
-def map_view(
-    engine: Engine,
-    person: Cohort,
-    settings: Settings,
-    label: int | None = None,
-    item: int | None = None,
-    height: int = 620,
-) -> View:
-    """`label` colours that label alone, and `item` is ringed."""
-    xy = coordinates(engine, settings)
-    history = person.histories.row(0)
-    candidates = person.candidates(settings)
-    distance = candidates.distance
-    assert distance is not None  # There are no coordinates without an embedder.
-    titles = engine.dataset.titles(candidates.items)
+def map_view(engine: Engine, person: Cohort, settings: Settings, height: int = 620) -> View:
+    """The map at one setting. To draw many, as for a slider, keep a `MapPicture`."""
+    return MapPicture(engine, person, settings, height).draw(settings)
 
-    figure = ground(engine, history, settings, label, height)
-    figure["data"].append(placed(xy, candidates.items) | _as_candidates(titles, distance))
-    if item is not None:
-        ring = {"symbol": "circle-open", "size": 22, "color": INK, "line": {"width": 3}}
-        style = {"marker": ring, "hoverinfo": "skip", "showlegend": False}
-        figure["data"].append(placed(xy, np.array([item])) | style)
 
-    shape = CLOSURES[settings.closure].title.lower()
-    takeaway = "This backbone has no candidates for this user."
-    if len(distance):
-        outside = (distance > 0).mean()
-        farthest = shortened(titles[distance.argmax()], 45)
-        takeaway = (
-            f"By true distance, {outside:.0%} of candidates lie outside the {shape}; "
-            f"{farthest} is farthest."
-        )
+class MapPicture:
+    """Whatever no dial moves is drawn once.
 
-    dimensions = engine.vectors(settings.embedder).shape[1]
-    notes = [
-        "Items that appeal to the same people sit close together.",
-        f"The outline only illustrates the {shape}: "
-        f"every distance is measured in all {dimensions} dimensions, not on this map.",
-    ]
-    if len(xy) > MAX_POINTS:
-        notes.append(f"The background is a random {MAX_POINTS:,} of {len(xy):,} items.")
-    if len(history) > MAX_HISTORY:
-        notes.append(
-            f"The closure spans the latest {MAX_HISTORY:,} of this user's {len(history):,} items."
-        )
-    return View(takeaway, figure, note=" ".join(notes))
+    `label` is picked out, `item` is ringed, and `lasso` holds the corners of a line to draw.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        person: Cohort,
+        settings: Settings,
+        height: int = 620,
+        *,
+        outline: bool = False,
+        label: int | None = None,
+        item: int | None = None,
+        lasso: Array | None = None,
+    ) -> None:
+        self.person = person
+        self.xy = coordinates(engine, settings)
+        self.shape = CLOSURES[settings.closure].title.lower()
+        self.shading = shading_of(person, engine, settings.embedder, settings.closure)
+        self.candidates = person.candidates(settings)
+        assert self.candidates.distance is not None  # There are no coordinates without vectors.
+        self.distance = self.candidates.distance
+        self.titles = engine.dataset.titles(self.candidates.items)
+        self.note = self._note(engine.vectors(settings.embedder).shape[1], outline)
+
+        history = person.histories.row(0)
+        listed = self.candidates.items[np.append(*self._positions(settings))]
+        self.figure = ground(engine, settings, self.shading, height, label=label, marked=listed)
+        self.figure["layout"]["dragmode"] = "lasso"
+        traces = self.figure["data"]
+        traces.insert(1, history_trace(engine, self.xy, history))  # Under the regions' names.
+        if outline and len(history):
+            spanned = self.xy[history[-MAX_HISTORY:]].astype(np.float64)
+            traces.append(loop(CLOSURES[settings.closure].outline(spanned), "Outline", HISTORY))
+        if lasso is not None:
+            traces.append(loop(lasso, "Lasso", INK))
+        if item is not None:
+            ring = {"symbol": "circle-open", "size": 32, "color": INK, "line": {"width": 2.5}}
+            style = {"marker": ring, "hoverinfo": "skip", "showlegend": False}
+            traces.append(placed(self.xy, np.array([item])) | style)
+
+    def draw(self, settings: Settings) -> View:
+        """The map, above a ruler of true distance. Only dials may differ from the first setting."""
+        today, proposal = self._positions(settings)
+        traces = [*self.figure["data"], self._today(today), self._proposal(proposal)]
+        figure = {"data": traces, "layout": self.figure["layout"]}
+        return View(self._finding(today, proposal), figure, self._ruler(today, proposal), self.note)
+
+    def listing(self, settings: Settings) -> View:
+        """The proposal's items by the numbers that they have on the map."""
+        today, proposal = self._positions(settings)
+        rows = []
+        for rank, position in enumerate(proposal[:MOST_NUMBERED].tolist(), 1):
+            kept = " w-kept" if position in today else ""
+            title = escape(self.titles[position])
+            rows.append(
+                f'<li><span class="w-pin{kept}">{rank}</span>'
+                f'<span class="w-title" title="{title}">{title}</span>'
+                f'<span class="w-value">{self.distance[position]:.2f}</span></li>'
+            )
+        heading = '<p class="w-label">The proposal, with distances</p>'
+        return View(html=f'{heading}<ol class="w-list w-pins">{"".join(rows)}</ol>')
+
+    def _positions(self, settings: Settings) -> tuple[Array, Array]:
+        """Today's list and the proposal's. A pool is in the backbone's order."""
+        lists = self.person.lists(settings)
+        proposal = lists.positions[lists.filled]
+        return np.arange(len(proposal)), proposal
+
+    # Marks on the map.
+
+    def _today(self, positions: Array) -> Trace:
+        """Rings, so that an item on both lists shows both marks."""
+        size = 23 if len(positions) <= MOST_NUMBERED else 12
+        fill = faded(BACKBONE, 0.35)
+        marker = {"color": fill, "size": size, "line": {"color": BACKBONE, "width": 2}}
+        return self._marks(positions, "Today") | {"marker": marker}
+
+    def _proposal(self, positions: Array) -> Trace:
+        marks = self._marks(positions, "Proposal")
+        marks["marker"] = {"color": AWAY, "size": 8, "line": {"color": PAPER, "width": 1}}
+        if len(positions) <= MOST_NUMBERED:
+            marks["marker"]["size"] = 17
+            marks["mode"] = "markers+text"
+            marks["text"] = [str(rank) for rank in range(1, len(positions) + 1)]
+            marks["textfont"] = {"color": "white", "size": 11}
+        return marks
+
+    def _marks(self, positions: Array, name: str) -> Trace:
+        hovers = [
+            f"<b>{literal(self.titles[position])}</b><br>"
+            f"{name}: number {rank}, {placing(self.distance[position], self.shape)}"
+            for rank, position in enumerate(positions.tolist(), 1)
+        ]
+        points = placed(self.xy, self.candidates.items[positions])
+        return points | {"name": name, "hovertext": hovers}
+
+    # The ruler, which is also the key to the shades.
+
+    def _ruler(self, today: Array, proposal: Array) -> str:
+        if self.shading is None or not len(proposal):
+            return ""
+        # It spans the whole pool, so that it stays still while a dial is dragged.
+        nearest = min(self.distance.min(), self.shading.distance.min())
+        farthest = max(self.distance.max(), float(np.median(self.shading.distance)))
+        span = [nearest, max(farthest, nearest + 1e-6)]
+
+        def across(distance: Array) -> list[float]:
+            return np.interp(distance, span, [0, 100]).round(1).tolist()
+
+        ends = across(self.shading.edges)
+        starts = [0, *ends[:-1]]
+        bands: list[str] = []
+        for share, opacity, start, end in zip(BANDS, BAND_OPACITIES, starts, ends, strict=True):
+            style = f"width:{end - start:.1f}%;background:{faded(HISTORY, 0.6 * opacity)}"
+            words = f"{share:.0%}" if bands else f"Nearest {share:.0%} of unseen items"
+            bands.append(f'<span style="{style}">{words}</span>')
+        rows = [
+            f'<span></span><div class="w-bands">{"".join(bands)}<span>farther →</span></div>'
+            "<span>Outside their usual tastes</span>"
+        ]
+        for name, colour, positions in (("Today", BACKBONE, today), ("Proposal", AWAY, proposal)):
+            distance = self.distance[positions]
+            dots = "".join(f'<i style="left:{left}%"></i>' for left in across(distance))
+            (mean,) = across(distance.mean(keepdims=True))
+            track = f'{dots}<u style="left:{mean}%" title="Average: {distance.mean():.2f}"></u>'
+            away = self.candidates.away_by_region[positions].sum()
+            rows.append(
+                f'<span>{name}</span><div class="w-track" style="--colour:{colour}">{track}</div>'
+                f"<b>{away} of {len(positions)}</b>"
+            )
+        return f'<div class="w-ruler">{"".join(rows)}</div>'
+
+    # Words.
+
+    def _finding(self, today: Array, proposal: Array) -> str:
+        if not len(proposal):
+            return "This backbone has no candidates for this user."
+        if set(proposal) == set(today):
+            return f"The proposal holds the same {len(today)} items as today's list."
+        before = round(self.distance[today].mean(), 2)
+        after = round(self.distance[proposal].mean(), 2)
+        if after == before:
+            return f"The proposal lies as far out as today's list: {after:.2f} on average."
+        way = "farther out" if after > before else "closer in"
+        return f"The proposal lies {way}: {after:.2f} on average, against {before:.2f} today."
+
+    def _note(self, dimensions: int, outline: bool) -> str:
+        notes = [
+            "Items that appeal to the same people sit close together. The bluer an item, the "
+            f"nearer it is to the {self.shape} around their history. Shades and distances are "
+            f"measured in all {dimensions} dimensions, not on this flat map."
+        ]
+        if outline:
+            notes.append(f"The outline only illustrates the {self.shape}.")
+        if len(self.xy) > MAX_POINTS:
+            notes.append(f"The dots are a random {MAX_POINTS:,} of {len(self.xy):,} items.")
+        length = len(self.person.histories.items)
+        if length > MAX_HISTORY:
+            notes.append(f"The {self.shape} spans the latest {MAX_HISTORY:,} of {length:,} items.")
+        return " ".join(notes)
 
 
 def catalogue_view(engine: Engine, settings: Settings, popular: Array, height: int = 500) -> View:
     """The map before there is a history, with the `popular` items brought forward."""
-    figure = ground(engine, np.empty(0, int), settings, None, height)
+    figure = ground(engine, settings, None, height)
     titles = engine.dataset.titles(popular)
-    figure["data"].append(
-        {
-            **placed(coordinates(engine, settings), popular),
-            "name": "Popular",
-            "legendrank": 1,
-            "text": [f"<b>{literal(title)}</b><br><i>Click to pick it</i>" for title in titles],
-            "marker": {"color": INK, "size": 7, "opacity": 0.7},
-        }
-    )
-    figure["layout"]["dragmode"] = "zoom"
+    hovers = [f"<b>{literal(title)}</b><br><i>Click to pick it</i>" for title in titles]
+    marks = {
+        **placed(coordinates(engine, settings), popular),
+        "name": "Popular",
+        "hovertext": hovers,
+        "marker": {"color": HISTORY, "size": 6, "opacity": 0.6},
+    }
+    figure["data"].insert(1, marks)  # Under the regions' names.
     takeaway = (
         "Or click an item on the map. Items that appeal to the same people sit close together."
     )
     return View(takeaway, figure)
 
 
-def item_view(engine: Engine, person: Cohort, settings: Settings, item: int) -> View:
-    """One item's distance, and the history items nearest to it."""
-    dataset = engine.dataset
-    vectors = engine.vectors(settings.embedder)
-    history = person.histories.row(0)
-
-    if item in history:
-        where = "in this user's history"
-    else:
-        pool_of_one = (np.array([0, 1]), np.array([item]))
-        distance = distances(settings.closure, vectors, person.histories, *pool_of_one)[0]
-        where = _placing(distance)
-        others = person.candidates(settings).distance
-        if others is not None and len(others):
-            where += f", farther than {(others < distance).mean():.0%} of the candidates"
-
-    apart = np.linalg.norm(vectors[history] - vectors[item], axis=1)
-    nearest = np.argsort(apart, kind="stable")[:NEAREST]
-    gaps = [f"{gap:.2f}" for gap in apart[nearest]]
-    html = valued_list("Nearest in the history", dataset.titles(history[nearest]), gaps)
-
-    note = ""
-    if labels := dataset.labels_of(item)[:12]:
-        note = f"Its labels: {', '.join(labels)}."
-    return View(f"{dataset.titles([item])[0]} is {where}.", html=html, note=note)
-
-
-def region_view(engine: Engine, person: Cohort, items: Array, limit: int = 12) -> View:
-    """What is in a lassoed region."""
-    dataset = engine.dataset
-    label_counts = dataset.labels[items].sum(0)
-    shares = [
-        f"{label_counts[label] / len(items):.0%} {dataset.facts.label_names[label]}"
-        for label in np.argsort(-label_counts, kind="stable")[:2]
-        if label_counts[label]
-    ]
-    contents = count(len(items), "item")
-    if shares:
-        contents += ", " + " and ".join(shares)
-    known = int(np.isin(items, person.histories.items).sum())
-
-    popular = items[np.argsort(-dataset.popularity[items], kind="stable")[:limit]]
-    audiences = [count(int(users), "user") for users in dataset.popularity[popular]]
-    html = valued_list("Most popular here", dataset.titles(popular), audiences)
-    return View(f"This region holds {contents}; this user knows {known:,}.", html=html)
-
-
-def coordinates(engine: Engine, settings: Settings) -> Array:
-    """(items, 2), or an error that says how to get a map."""
-    if not settings.embedder:
-        raise Unavailable(
-            "The map needs item embeddings, and this dataset has no embedder. "
-            "Add one on the Data page."
-        )
-    if not engine.manifest.plan.map:
-        raise Unavailable("This dataset was built without a map. Add it on the Data page.")
-    return engine.coordinates(settings.embedder)
-
-
-def placed(xy: Array, items: Array, digits: int = 3) -> Trace:
-    """These items as points. Each one's `customdata` is its index, which a click hands back."""
-    return {
-        "type": "scattergl",
-        "mode": "markers",
-        "hoverinfo": "text",
-        "x": numbers(xy[items, 0], digits),
-        "y": numbers(xy[items, 1], digits),
-        "customdata": items.tolist(),
-    }
-
-
-def ground(
-    engine: Engine, history: Array, settings: Settings, label: int | None, height: int
-) -> theme.Figure:
-    """The catalogue, and on it a history with the outline of its closure."""
-    xy = coordinates(engine, settings)
-    background, annotations = _background(engine, settings.embedder, label)
-    traces = list(background)  # A copy, since the background is remembered.
-    if len(history):
-        spanned = xy[history[-MAX_HISTORY:]].astype(np.float64)
-        traces.append(_outline(CLOSURES[settings.closure].outline(spanned)))
-    traces.append(placed(xy, history) | _as_history(engine.dataset.titles(history)))
-    return theme.figure(
-        traces,
-        height,
-        xaxis={"visible": False},
-        yaxis={"visible": False},
-        annotations=annotations,
-        legend={"itemsizing": "constant"},
-        dragmode="lasso",
-        uirevision=f"{engine.name} {settings.embedder}",  # The zoom is kept until the map changes.
-    )
-
-
-def _outline(corners: Array) -> Trace:
-    closed = np.vstack([corners, corners[0]])
-    return {
-        "type": "scattergl",
-        "mode": "lines",
-        "x": numbers(closed[:, 0], 3),
-        "y": numbers(closed[:, 1], 3),
-        "fill": "toself",
-        "fillcolor": faded(HISTORY, 0.06),
-        "line": {"color": HISTORY, "width": 1.5},
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
-
-
-def _as_history(titles: list[str]) -> Trace:
-    size = 9 if len(titles) < 400 else 6
-    return {
-        "name": "History",
-        "legendrank": 1,
-        "text": [f"<b>{literal(title)}</b><br>In the history" for title in titles],
-        "marker": {"color": HISTORY, "size": size, "line": {"color": PAPER, "width": 1}},
-    }
-
-
-def _as_candidates(titles: list[str], distance: Array) -> Trace:
-    legend = {"title": {"text": "True distance", "side": "right"}, "thickness": 9, "len": 0.45}
-    return {
-        "name": "Candidates",
-        "legendrank": 2,
-        "text": [
-            f"<b>{literal(title)}</b><br>Candidate, {_placing(own)}"
-            for title, own in zip(titles, distance, strict=True)
-        ],
-        "marker": {
-            "symbol": "diamond",
-            "size": 11,
-            "color": numbers(distance),
-            "colorscale": DISTANCE_SCALE,
-            "line": {"color": "#6b4a12", "width": 0.7},
-            "colorbar": legend,
-        },
-    }
-
-
-def _placing(distance: float) -> str:
+def placing(distance: float, shape: str) -> str:
+    """Such as `0.62 outside the hull`."""
     if distance > 0:
-        return f"{distance:.2f} outside the closure"
+        return f"{distance:.2f} outside the {shape}"
     if distance < 0:
-        return f"{-distance:.2f} inside the closure"
-    return "inside the closure"
-
-
-@memoized(4)
-def _background(
-    engine: Engine, embedder: str, label: int | None
-) -> tuple[list[Trace], list[Trace]]:
-    """A trace for each coloured label, and annotations that name the labels on the map."""
-    dataset = engine.dataset
-    xy = engine.coordinates(embedder)
-    drawn = np.random.default_rng(0).choice(len(xy), min(len(xy), MAX_POINTS), replace=False)
-    items = np.sort(drawn)
-    size = 4 if len(items) > 2000 else 7
-
-    # An item takes the last of these labels that it has, which is the rarest. Group 0 has none.
-    labels = _telling_labels(dataset) if label is None else [label]
-    has_label = dataset.labels[items][:, labels].toarray() > 0
-    groups = (has_label * np.arange(1, len(labels) + 1)).max(1, initial=0)
-
-    def trace(members: Array, name: str, colour: str, opacity: float) -> Trace:
-        return {
-            **placed(xy, members, digits=2),
-            "name": name,
-            "text": [literal(title) for title in dataset.titles(members)],
-            "marker": {"color": colour, "size": size, "opacity": opacity},
-        }
-
-    traces = []
-    if (groups == 0).any():
-        traces.append(trace(items[groups == 0], "Other", BACKBONE, 0.25))
-    annotations: list[Trace] = []
-    room_for_a_name = np.ptp(xy) / 14
-    for place, coloured in enumerate(labels):
-        members = items[groups == place + 1]
-        if not len(members):
-            continue
-        name = literal(dataset.facts.label_names[coloured], 22)
-        traces.append(trace(members, name, LABEL_COLOURS[place], 0.6))
-        x, y = _densest(xy[members])
-        if all(np.hypot(x - near["x"], y - near["y"]) > room_for_a_name for near in annotations):
-            style = {"showarrow": False, "bgcolor": PAPER, "opacity": 0.8}
-            annotations.append({"x": x, "y": y, "text": name, **style})
-    return traces, annotations
-
-
-def _telling_labels(dataset: Dataset) -> list[int]:
-    """The commonest. Decades overlap every genre, so labels that start with a digit come last."""
-    names = dataset.facts.label_names
-    common = sorted(dataset.common_labels[:30], key=lambda label: names[label][0].isdigit())
-    return common[: len(LABEL_COLOURS)]
-
-
-def _densest(points: Array) -> tuple[float, float]:
-    """The middle of the fullest cell of a 10 × 10 grid."""
-    counts, x_edges, y_edges = np.histogram2d(points[:, 0], points[:, 1], 10)
-    column, row = np.unravel_index(counts.argmax(), counts.shape)
-    return float(x_edges[column : column + 2].mean()), float(y_edges[row : row + 2].mean())
+        return f"{-distance:.2f} inside the {shape}"
+    return f"inside the {shape}"

@@ -19,12 +19,16 @@ from .appraisal import Appraisal, appraise, relevance
 from .histories import edited, prefixes
 from .planner import plan
 
+LEAST_GAIN = 0.01
+"""Distances are shown with two decimals, so a smaller gain would read as none."""
+
 
 @dataclass(frozen=True, eq=False)
 class Journey:
     """Each array has one value for each step. The last step is the target."""
 
     dataset: Dataset
+    user: int
     before: Histories
     """Person s is the user just before step s, and is the one who judges that step."""
     items: Array
@@ -44,6 +48,13 @@ class Journey:
     def has_zone(self) -> bool:
         """False where curiosity is off."""
         return not np.isnan(self.appraisal.curves.a[0])
+
+    @property
+    def beats_going_straight(self) -> bool:
+        """Whether its largest jump is clearly shorter, or it brings the target into the zone."""
+        is_gentler = self.jumps.max() < self.target_distances[0] - LEAST_GAIN
+        target_in_zone = self.appraisal.in_zone[:, -1]
+        return bool(is_gentler or (target_in_zone[-1] and not target_in_zone[0]))
 
     def steps(self) -> list[dict[str, Any]]:
         """As `wundt journey` prints them."""
@@ -71,7 +82,11 @@ def find_journey(engine: Engine, user: int, target: int, settings: Settings) -> 
     if not engine.dataset.train.lengths[user]:
         raise Unavailable("This user has no training history, so a journey has nowhere to start.")
     require_unseen(engine.dataset, user, target)
-    return travel(engine, user, plan(engine, user, target, settings), settings)
+    journey = travel(engine, user, plan(engine, user, target, settings), settings)
+    # The plan rests on distances to the hull, so only the chosen closure can say if it is worth it.
+    if journey.beats_going_straight:
+        return journey
+    return travel(engine, user, [target], settings)
 
 
 def require_embedder(settings: Settings) -> None:
@@ -105,6 +120,7 @@ def travel(engine: Engine, user: int, steps: list[int], settings: Settings) -> J
     relevances = [relevance(scores[step], items)[step] for step in range(len(items))]
     return Journey(
         dataset=engine.dataset,
+        user=user,
         before=before,
         items=items,
         appraisal=appraise(engine, before, items, settings),

@@ -79,7 +79,9 @@ def player(
         index=shown,
         frames=[_patches(frames[shown], frame) for frame in frames],
     )
-    button, track = place.columns([1, 6], vertical_alignment="center")
+    row = place.container(horizontal=True, vertical_alignment="center")
+    button = row.container(width=96)
+    track = row.container()
     _mount(state, track, [slider], frames[shown], story)
     with button:
         _play(key="play", data=views.as_json(story))

@@ -32,9 +32,11 @@ export default function ({ parentElement, data, setTriggerValue }) {
     root.replaceChildren(...names.map(label));
     Object.assign(state, { moved: {}, held: null });
   }
+  // What was dragged for another user or setting is void, even if the slider is still held.
+  if (state.context !== data.context) Object.assign(state, { moved: {}, held: null });
   // `moved` holds the values that Python has not confirmed. Until it has, other sliders' frames are out of date.
   for (const slider of sliders) {
-    const confirmed = state.moved[slider.name] === slider.stops[slider.index] || state.context !== data.context;
+    const confirmed = state.moved[slider.name] === slider.stops[slider.index];
     if (confirmed && state.held !== slider.name) delete state.moved[slider.name];
   }
   state.context = data.context;

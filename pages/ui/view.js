@@ -40,18 +40,24 @@ export default function ({ parentElement, data, setTriggerValue }) {
     [data.ink]: theme.getPropertyValue("--st-text-color").trim(),
     [data.paper]: theme.getPropertyValue("--st-background-color").trim(),
   };
-  const themed = (json) => JSON.parse(json.replace(/(?<=[cC]olor":")#[0-9a-f]{6}/g, (colour) => colours[colour] || colour));
+  const themed = (json) => JSON.parse(json.replace(/(?<=[cC]olor":"|0 0 3px )#[0-9a-f]{6}/g, (colour) => colours[colour] || colour));
   const config = {
     displaylogo: false,
     showSendToCloud: false,
-    modeBarButtons: [[...(data.region ? ["lasso2d"] : []), "zoom2d", "pan2d", "resetScale2d", "toImage"]],
+    modeBarButtons: [[...(data.lasso ? ["lasso2d"] : []), "zoom2d", "pan2d", "resetScale2d", "toImage"]],
   };
+
+  // Python draws the lasso from the address, so Plotly's own, and the dimming with it, are dropped.
+  function lassoed({ x, y }) {
+    setTriggerValue("lasso", x.map((across, corner) => [across, y[corner]]));
+    setTimeout(() => Plotly.update(plot, { selectedpoints: null }, { selections: [] }));
+  }
 
   function listen() {
     for (const event of ["plotly_click", "plotly_selected"]) plot.removeAllListeners(event);
     const keys = (event) => (event?.points ?? []).map((point) => point.customdata).filter((key) => key !== undefined);
     if (data.click) plot.on("plotly_click", (event) => keys(event).length && setTriggerValue("click", keys(event)[0]));
-    if (data.region) plot.on("plotly_selected", (event) => event?.points && setTriggerValue("region", keys(event)));
+    if (data.lasso) plot.on("plotly_selected", (event) => event?.lassoPoints && lassoed(event.lassoPoints));
     root.sizer ??= new ResizeObserver(() => {
       if (plot.offsetWidth && Math.abs(plot.offsetWidth - plot._fullLayout?.width) > 1) Plotly.relayout(plot, { width: plot.offsetWidth });
     });

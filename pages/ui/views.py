@@ -30,9 +30,9 @@ def show(
     view: View,
     key: str,
     on_click: Callable[[Any], None] | None = None,
-    on_region: Callable[[list[Any]], None] | None = None,
+    on_lasso: Callable[[list[Any]], None] | None = None,
 ) -> None:
-    """`on_click` gets the clicked point's `customdata`; `on_region`, that of all lassoed points."""
+    """`on_click` gets the clicked point's `customdata`; `on_lasso`, the line's corners."""
     data = {
         "name": key,
         "view": as_json(view),
@@ -40,13 +40,13 @@ def show(
         "ink": INK,
         "paper": PAPER,
         "click": bool(on_click),
-        "region": bool(on_region),
+        "lasso": bool(on_lasso),
     }
     callbacks = {}
     if on_click:
         callbacks["on_click_change"] = partial(_relay, key, "click", on_click)
-    if on_region:
-        callbacks["on_region_change"] = partial(_relay, key, "region", on_region)
+    if on_lasso:
+        callbacks["on_lasso_change"] = partial(_relay, key, "lasso", on_lasso)
     _view(key=key, data=data, **callbacks)
 
 

@@ -3,11 +3,9 @@
 import csv
 import re
 
-import numpy as np
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import choose, click_point, point, settle, traces, view
+from tests.browser.driving import choose, click_point, settle, traces, view
 
 
 def visit(page, address):
@@ -90,43 +88,6 @@ def test_a_protocol_in_the_address_changes_no_list_and_is_not_passed_on(page, si
     link = page.get_by_role("link", name="Curiosity").get_attribute("href")
     assert "user=u4" in link
     assert "protocol" not in link
-
-
-def test_closures_measures_searched_clicked_and_lassoed_items(page, site, engine):
-    visit(page, f"{site}/closures?user=u4&closure=sphere")
-    candidates = u4(engine).candidates(engine.settings({"closure": "sphere"}))
-    shown = traces(page, "map")
-    assert shown["Candidates"]["marker"]["color"] == pytest.approx(candidates.distance, abs=1e-4)
-
-    far = int(candidates.distance.argmax())
-    item_id = engine.dataset.item_ids([candidates.items[far]])[0]
-    page.get_by_role("textbox", name="Find an item").fill(item_id)
-    page.keyboard.press("Enter")
-    expect(view(page, "inspector")).to_contain_text(f"{abs(candidates.distance[far]):.2f}")
-
-    own = shown["History"]
-    everything = np.array(
-        [xy for trace in shown.values() for xy in zip(trace["x"], trace["y"], strict=True)]
-    )
-    gaps = [
-        np.sort(np.hypot(*(everything - xy).T))[4] for xy in zip(own["x"], own["y"], strict=True)
-    ]
-    lone = int(np.argmax(gaps))
-    click_point(page, "map", own["x"][lone], own["y"][lone])
-    title = engine.dataset.titles([own["customdata"][lone]])[0]
-    expect(view(page, "inspector")).to_contain_text(f"{title} is in this user's history")
-
-    settle(page)
-    left, bottom = everything.min(0) - 0.1
-    right, top = everything.max(0) + 0.1
-    page.mouse.move(*point(page, "map", left, bottom))
-    page.mouse.down()
-    for corner in ((left, top), (right, top), (right, bottom), (left, bottom)):
-        page.mouse.move(*point(page, "map", *corner), steps=2)
-    page.mouse.up()
-    expect(view(page, "inspector")).to_contain_text(
-        f"This region holds {len(engine.dataset.items)} items"
-    )
 
 
 def test_nonsense_in_the_url_is_named_and_ignored(page, site):

@@ -14,7 +14,7 @@ def test_the_tour_leads_from_home_through_five_steps_to_trying_it(page, site, en
         "bubble": f"User {typical} leans to cluster {int(typical[1:]) % 3}",
         "curve": f"User {typical} is comfortable",
         "moves": "Re-ranked, and why",
-        "map": "outside the hull",
+        "map": "Outside their usual tastes",
         "verdict": "Offline logs cannot show engagement",
     }
     for number, (key, words) in enumerate(stops.items(), 1):

@@ -82,7 +82,7 @@ def test_it_holds_the_pages_figures_in_a_form_that_prints(private):
         .figure
     )
     assert [trace["x"] for trace in typical["data"]] == [trace["x"] for trace in on_page["data"]]
-    assert {"History", "Candidates"} <= {trace.get("name") for trace in map_["data"]}
+    assert {"History", "Today", "Proposal"} <= {trace.get("name") for trace in map_["data"]}
     assert {trace["type"] for figure in drawn for trace in figure["data"]} == {"scatter", "bar"}
     parts = [
         '<div class="w-verdict"',
