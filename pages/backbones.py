@@ -9,10 +9,13 @@ from core.evidence.threads import side_by_side
 from core.figures.evidence.backbones import backbones_view
 from core.figures.evidence.tables import KEY, columns, metrics_table
 from core.figures.theme import View, count
+from core.ranking.rules import RULES
 
 from .tabs import shared
-from .ui import text, views
+from .ui import controls, text, views
 from .ui.state import PageState
+
+LISTS = {"own": "Their own", "proposal": "With the proposal", "all": "With every method"}
 
 
 def show(state: PageState) -> None:
@@ -20,7 +23,13 @@ def show(state: PageState) -> None:
     engine = state.engine
     choices = state.choices
     settings = choices.settings
-    protocol, (place,) = shared.protocol_row(state, free=1)
+    protocol, (lists_place, place) = shared.protocol_row(state, free=2)
+    with lists_place:
+        hint = "Other methods take a moment for each backbone, the first time."
+        lists = controls.pick(
+            state, "lists", "Lists", list(LISTS), format_func=LISTS.get, help=hint
+        )
+    methods = {"own": ["base"], "proposal": ["base", settings.rule], "all": list(RULES)}[lists]
     with place:
         metric = shared.pick_metric(state, "metric", "Chart", "ndcg", columns())
     backbones = engine.built_backbones()
@@ -28,7 +37,8 @@ def show(state: PageState) -> None:
         engine.require(*engine.stages_for(state.settings))
     with st.spinner("Judging every backbone"):
         tables = side_by_side(
-            lambda name: shared.rows(engine, choices.but(backbone=name), protocol), backbones
+            lambda name: shared.rows(engine, choices.but(backbone=name), protocol, methods),
+            backbones,
         )
     rows = corrected([row for table in tables for row in table])
     notes = caveats(engine, settings, protocol)
@@ -36,7 +46,11 @@ def show(state: PageState) -> None:
 
     views.show(backbones_view(engine, rows, metric, notes, settings.k), "backbones")
     if pending := pending_backbones(engine):
-        text.notice(f"{count(len(pending), 'more backbone')} will appear here when trained.")
+        more = count(len(pending), "more backbone")
+        if obstacle := engine.keep_building():
+            text.notice(f"{obstacle} It leaves {more} untrained.", "warning")
+        else:
+            text.notice(f"{more} will appear here when trained.")
     if not rows:
         text.bullets(notes.values())
         return

@@ -1,40 +1,106 @@
-"""What Wundt is, the dataset's facts, and every user as a point."""
+"""The finding, the proposal, and then every user as a point."""
 
 from datetime import UTC, datetime
 
 import streamlit as st
 
+from core.caching import memoized
 from core.engine import Engine
+from core.evidence.bubble import Bubble, diagnose
 from core.evidence.conditions import split_words
+from core.evidence.goals import Aim
+from core.evidence.groups import effects
+from core.evidence.verdict import verdict
+from core.figures.evidence.bubble import bubble_view
+from core.figures.evidence.summary import WITHOUT_LIKES, offer_view
 from core.figures.population import users_view
+from core.figures.theme import View
+from core.settings import Settings
 
 from .datasets import cutoff
-from .ui import navigation, text, views
+from .ui import navigation, shell, text, views
 from .ui.state import PageState
 
+MOTTO = "Surprise people without losing them"
 PITCH = (
     "A recommender that only repeats people's tastes bores them, and one that strays too far loses "
-    "them. Wundt reads from each person's history how much surprise they are comfortable with, and "
-    "re-ranks their recommendations towards the top of that range. Then it shows what that gains "
-    "and what it costs."
+    "them. Wundt checks whether yours keeps people in a bubble, proposes broader lists, and shows "
+    "what they gain and cost."
 )
 
 
 def show(state: PageState) -> None:
-    text.heading("Surprise people without losing them")
-    text.say(PITCH, "lead")
-    if st.button("Take the five-step tour", type="primary", icon=":material/play_arrow:"):
-        navigation.go(state, "tour")
+    title = st.empty()
+    with title:
+        text.heading(MOTTO)
+    text.say(PITCH)
     engine = state.engine
-    text.facts(facts_of(engine))
+
+    with st.container(), shell.explaining(state):
+        # Half built, the finding would go by another yardstick, and could then turn around.
+        for stage in engine.stages_for(state.requested):
+            if stage in engine.stages and engine.status(stage).pending:
+                engine.require(stage)
+        with st.spinner("Comparing what people liked with what they are shown"):
+            bubble = diagnose(engine, state.settings)
+        with title:
+            text.heading(headline(bubble))
+        _finding_and_proposal(state, bubble)
 
     def open_user(user: int) -> None:
         navigation.go(state, "curiosity", user=engine.dataset.user_ids([user])[0])
 
+    text.facts(facts_of(engine))
     views.show(users_view(engine, state.settings, state.user), "users", on_click=open_user)
     facts = engine.dataset.facts
     text.say(" ".join([split_words(facts), *facts.notes]), "small")
     cutoff.offer(engine)
+
+
+def headline(bubble: Bubble) -> str:
+    if bubble.main.finding == "bubble":
+        return f"{bubble.backbone} keeps people in a bubble"
+    if bubble.main.finding == "cannot tell":
+        return "This data cannot tell if there is a bubble"
+    if bubble.gaps["long_tail"].finding == "bubble":
+        return f"No bubble of taste, but {bubble.backbone} leans on the hits"
+    return f"{bubble.backbone} keeps people in no bubble"
+
+
+def _finding_and_proposal(state: PageState, bubble: Bubble) -> None:
+    finding, proposal = st.container(key="wrap_wide").columns([1.1, 1], border=True)
+    with finding:
+        text.say("The finding", "label")
+        views.show(bubble_view(bubble), "bubble")
+        _most_stuck(state, bubble)
+    with proposal:
+        text.say("The proposal", "label")
+        with st.spinner("Judging it"):
+            views.show(_offer(state.engine, state.settings, state.aim), "offer")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            navigation.link(state, "tour", "Take the tour")
+            navigation.link(state, "compare", "See the evidence")
+            navigation.link(state, "tune", "Tune it")
+
+
+@memoized(16)
+def _offer(engine: Engine, settings: Settings, aim: Aim) -> View:
+    found = verdict(engine, settings, aim, names=WITHOUT_LIKES)
+    return offer_view(settings, found, effects(engine, settings, "ndcg"))
+
+
+def _most_stuck(state: PageState, bubble: Bubble) -> None:
+    if not bubble.most_stuck:
+        return
+    stuck = bubble.most_stuck[0]
+    (user_id,) = state.engine.dataset.user_ids([stuck.user_index])
+    with st.container(horizontal=True, vertical_alignment="center", key="stuck"):
+        navigation.link(state, "rerank", "Meet the most stuck user", user=user_id)
+        text.say(
+            f"User {user_id} went on to like {stuck.liked:.0%} {bubble.main.words}, and is shown "
+            f"{stuck.shown:.0%}. The proposal shows {stuck.proposed:.0%}.",
+            "small",
+        )
 
 
 def facts_of(engine: Engine) -> list[tuple[str, str]]:

@@ -151,7 +151,7 @@ def _scenario(
     if reopen_place.button("Reopen", key=f"open_{side}"):
         # Not `navigation.go`, which would carry along dials that the scenario never turned.
         address = {"dataset": state.dataset, "user": scenario.user, **scenario.parameters}
-        st.switch_page(navigation.page("rerank"), query_params=address | aim.parameters())
+        navigation.open_screen("rerank", address | aim.parameters())
     _describe(engine, scenario.user, settings)
     text.say(f"Goal: {aim.goal.title} · Budget {aim.percent}%", "small")
 

@@ -141,4 +141,4 @@ def test_a_metric_of_the_whole_population(product, monkeypatch):
     assert product.tune("top_share")["goal"] == "top_share"
     lists = product.export("--rule", "shuffle")
     assert lists["item"].value_counts().max() / 90 == pytest.approx(shuffle["top_share"])
-    assert "Top share" in product.page("compare")
+    assert "Top share" in product.page("compare", tab="methods")

@@ -3,7 +3,7 @@
 A *method* is any entry of `RULES`: a rule, a control or a baseline.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -67,7 +67,9 @@ def pending_backbones(engine: Engine) -> list[str]:
     return [name for name in plain if engine.status(StageId("scores", name)).pending]
 
 
-def judge_methods(engine: Engine, choices: Choices, protocol: Protocol) -> dict[str, JudgedLists]:
+def judge_methods(
+    engine: Engine, choices: Choices, protocol: Protocol, among: Collection[str] = RULES
+) -> dict[str, JudgedLists]:
     """The lists of each method that applies to the chosen backbone, with what is built so far."""
     panel = engine.panel
     settings = engine.as_built(choices.settings)
@@ -78,14 +80,19 @@ def judge_methods(engine: Engine, choices: Choices, protocol: Protocol) -> dict[
     return {
         method: panel.judge(available.for_rule(method), protocol)
         for method, rule in RULES.items()
-        if not rule.refusal(candidates)
+        if method in among and not rule.refusal(candidates)
     }
 
 
-def rows_of(engine: Engine, choices: Choices, protocol: Protocol = "full") -> list[Row]:
-    """The chosen backbone's rows, uncorrected. There are none if it lacks the protocol."""
+def rows_of(
+    engine: Engine, choices: Choices, protocol: Protocol = "full", among: Collection[str] = RULES
+) -> list[Row]:
+    """The chosen backbone's rows, uncorrected. There are none if it lacks the protocol.
+
+    `among` names the methods, and must hold `base`.
+    """
     backbone = choices.settings.backbone
-    methods = judge_methods(engine, choices, protocol)
+    methods = judge_methods(engine, choices, protocol, among)
     if not methods:
         return []
     base = methods["base"]

@@ -1,5 +1,6 @@
 """Who gains and who loses: a setting's effect on each user, and on kinds of user."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from .significance import Difference, holm_corrected, paired
 
 QUARTILES = (0.25, 0.5, 0.75)
 MOST_GROUPS = 8
+UNKNOWN = "(unknown)"
 SEGMENT_PREFIX = "users."
 """Keeps a column of the users table apart from the built-in groupings."""
 
@@ -74,14 +76,37 @@ def grouping(engine: Engine, settings: Settings, by: str, counted: Array) -> Gro
     """Numbers are cut into quartiles of the `counted` users."""
     panel = engine.panel
     if by == "history":
-        return _quartiles(panel.histories.lengths, counted, ",.0f", "{} items")
+        return _quartiles(panel.histories.lengths, counted, "{:,.0f}".format, "{} items")
     if by == "curiosity":
-        return _quartiles(panel.curves(settings).middle, counted, ".3f", "Zone centre {}")
+        return _quartiles(panel.curves(settings).middle, counted, "{:.3f}".format, "Zone centre {}")
     column = engine.dataset.users[by.removeprefix(SEGMENT_PREFIX)].take(panel.users)
-    return _categories(column.cast(pa.string()).fill_null("(unknown)").to_numpy(), counted)
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return _numbers(column.cast(pa.float64(), safe=False).to_numpy(), counted)
+    return _categories(column.cast(pa.string()).fill_null(UNKNOWN).to_numpy(), counted)
 
 
-def _quartiles(values: Array, counted: Array, style: str, template: str) -> Grouping:
+def _numbers(values: Array, counted: Array) -> Grouping:
+    """In rising order: a few values as they are, and more in quartiles. The unknown come last."""
+    known = np.isfinite(values)
+    distinct, codes = np.unique(values[known], return_inverse=True)
+    groups = Grouping([_number_words(value) for value in distinct], codes)
+    if len(distinct) > MOST_GROUPS:
+        groups = _quartiles(values[known], counted[known], _number_words, "{}")
+    all_codes = np.full(len(values), len(groups.names))
+    all_codes[known] = groups.codes
+    return Grouping([*groups.names, UNKNOWN], all_codes)
+
+
+def _number_words(number: float) -> str:
+    """Without an exponent, and without a comma in what may be a year."""
+    if abs(number) >= 10_000:
+        return f"{number:,.2f}".removesuffix(".00")
+    return np.format_float_positional(number, precision=6, fractional=False, trim="-")
+
+
+def _quartiles(
+    values: Array, counted: Array, spell: Callable[[float], str], template: str
+) -> Grouping:
     """Equal values stay together, so there may be fewer than four groups."""
     if not counted.any():
         counted = np.ones(len(values), bool)
@@ -91,8 +116,8 @@ def _quartiles(values: Array, counted: Array, style: str, template: str) -> Grou
     names = []
     for code in range(codes.max() + 1):
         members = values[(codes == code) & counted]
-        lowest = format(members.min(), style)
-        highest = format(members.max(), style)
+        lowest = spell(members.min())
+        highest = spell(members.max())
         names.append(template.format(lowest if lowest == highest else f"{lowest} to {highest}"))
     return Grouping(names, codes)
 

@@ -29,7 +29,7 @@ def show(state: PageState) -> None:
     shared.show_caveat(state, protocol)
     text.say(tuned.words(), "takeaway")
     proposals = [*tuned.proposals, tuned.backbone]
-    places = st.columns(PROPOSALS + 1, gap="small")
+    places = st.container(key="wrap_cards").columns(PROPOSALS + 1, gap="small")
     for place, proposal in zip(places, proposals, strict=False):
         with place, st.container(border=True, gap="xsmall"):
             _card(state, tuned, proposal)
@@ -55,7 +55,8 @@ def _card(state: PageState, tuned: Tuned, proposal: Proposal) -> None:
         views.show(proposal_view(proposal), f"proposal_{settings.rule}")
         label = "Use this setting"
     if shared.in_use(state, settings):
-        navigation.link(state, "share", "In use. Get its report")
+        navigation.link(state, "ship", "In use. Ship it")
+        navigation.link(state, "share", "Get its report")
         return
     st.button(
         label,

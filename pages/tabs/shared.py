@@ -23,11 +23,13 @@ from ..ui.state import PageState
 _remembered_rows = memoized(128)(rows_of)
 
 
-def rows(engine: Engine, choices: Choices, protocol: Protocol) -> list[Row]:
+def rows(
+    engine: Engine, choices: Choices, protocol: Protocol, among: Iterable[str] = RULES
+) -> list[Row]:
     """The chosen backbone's rows, kept for every visitor."""
     # As built, so that rows without an embedder are not served once it has landed.
     available = replace(choices, settings=engine.as_built(choices.settings))
-    return _remembered_rows(engine, available, protocol)
+    return _remembered_rows(engine, available, protocol, tuple(among))
 
 
 def pick_metric(state: PageState, param: str, label: str, first: str, among: Iterable[str]) -> str:
@@ -42,7 +44,7 @@ def pick_metric(state: PageState, param: str, label: str, first: str, among: Ite
 
 def dials(state: PageState) -> None:
     """The sliders and the rule."""
-    sliders, rule = st.columns([4, 1], gap="medium")
+    sliders, rule = st.container(key="wrap_dials").columns([5, 1], gap="medium")
     with rule:
         controls.selector(state, "rule")
     live.sliders(state, sliders, {})

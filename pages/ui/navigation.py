@@ -1,12 +1,17 @@
 """The screens, in groups. Links carry the visitor's dataset, user and choices."""
 
+import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
 import streamlit as st
 
+from . import views
 from .state import PageState
+
+_frame = views.component("frame")
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,10 @@ class Screen:
     icon: str
     group: str = ""
     listed: bool = True
+
+    @property
+    def address(self) -> str:
+        return "" if self.name == "home" else self.name
 
     def show(self, state: PageState) -> None:
         import_module(f"..{self.name}", __package__).show(state)
@@ -59,8 +68,29 @@ def link(state: PageState, name: str, label: str | None = None, **changes: Any) 
 
 
 def go(state: PageState, name: str, **changes: Any) -> None:
-    """Open another screen, with these parameters changed."""
-    st.switch_page(page(name), query_params=state.link(**changes))
+    """Open another screen, with these parameters changed, once this one is drawn."""
+    open_screen(name, state.link(**changes))
+
+
+def open_screen(name: str, parameters: Mapping[str, Any], replace: bool = False) -> None:
+    """With these parameters and no others. With `replace`, Back skips the present address."""
+    st.session_state["destination"] = {
+        "address": SCREENS[name].address,
+        "parameters": dict(parameters),
+        "replace": replace,
+    }
+
+
+def confirm(state: PageState) -> None:
+    """Tell the browser what links carry from now on. The time makes every run's word a new one."""
+    addresses = [screen.address for screen in SCREENS.values()]
+    _frame(data={"carried": state.link(), "addresses": addresses, "at": time.time()})
+
+
+def leave() -> None:
+    """Send the browser to the screen that was asked for in this run, if any."""
+    if destination := st.session_state.pop("destination", None):
+        _frame(data={"destination": destination, "at": time.time()})
 
 
 def menu(state: PageState) -> None:

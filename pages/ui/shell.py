@@ -1,6 +1,7 @@
 """What surrounds every page: routing, the sidebar, and what to show if a page cannot be drawn."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -38,14 +39,19 @@ def run() -> None:
         menu = st.container(gap=None, key="menu")
         subject = st.container(gap="xsmall")
         building = st.container(gap="xsmall")
+        unseen = st.container(key="unseen")
     with subject:
         _subject(state)
     with menu:
         navigation.menu(state)
+    with unseen:
+        navigation.confirm(state)
 
     complaints = st.container(key="complaints")
     with st.container(key=f"page_{screen.name}"), explaining(state):
         screen.show(state)
+    with unseen:
+        navigation.leave()
     with complaints:
         for complaint in dict.fromkeys(state.complaints):
             text.notice(complaint, "warning")
@@ -100,4 +106,16 @@ def _subject(state: PageState) -> None:
     controls.bound(st.selectbox, "pick_dataset", shown, state.open_dataset, "Dataset", names)
     with suppress(WundtError, OSError):
         pickers.user_picker(state)
-        controls.selector(state, "backbone")
+        if state.engine.runs:
+            controls.selector(state, "backbone")
+            _proposal(state)
+
+
+def _proposal(state: PageState) -> None:
+    """The setting in force, and a way back from any other than the default, on every page."""
+    settings = state.requested
+    text.say("Proposal", "label")
+    # A dial and its value stay on one line.
+    text.say(re.sub(r" (?=[\d.]+(,|$))", "\u00a0", settings.words()))
+    if settings.words() != state.engine.settings().words():
+        st.button("Reset the proposal", on_click=state.reset_proposal, size="small")

@@ -12,6 +12,7 @@ from core.errors import NotBuilt, WundtError
 from core.evidence.goals import DEFAULT_AIM, Aim
 from core.pipeline.stages import StageId
 from core.ranking.business import BUSINESS_RULES
+from core.ranking.dials import LIST_LENGTH
 from core.settings import SELECTORS, Choices, Settings, dial_keys, read_dials
 
 from .engines import default_dataset, engine_for
@@ -110,6 +111,12 @@ class PageState:
         # Not `self.params`: another callback may have changed the address since this run.
         present = pinned | st.query_params.to_dict()
         st.query_params.from_dict(self._changed(present, changes))
+
+    def reset_proposal(self) -> None:
+        """Back to the default rule at its default dials. K stays."""
+        dropped = {"rule", *dial_keys()} - {LIST_LENGTH.name}
+        present = st.query_params.to_dict()
+        st.query_params.from_dict({name: present[name] for name in present if name not in dropped})
 
     def open_dataset(self, name: str) -> None:
         """Users and choices belong to a dataset, so they are left behind. The aim does not."""

@@ -11,7 +11,7 @@ from typing import Literal
 import streamlit as st
 
 
-def say(text: str, tone: Literal["plain", "lead", "takeaway", "small"] = "plain") -> None:
+def say(text: str, tone: Literal["plain", "lead", "takeaway", "small", "label"] = "plain") -> None:
     st.html(f'<p class="w-{tone}">{escape(text)}</p>')
 
 

@@ -1,6 +1,8 @@
 // Shows a View: a takeaway, then a Plotly figure or HTML that Python has escaped, then a note.
 const shared = (window.wundt ??= { views: new Map() });
 
+const DOUBLE_CLICK_MS = 300;
+
 function loadPlotly(source) {
   return (shared.plotly ??= new Promise((resolve) => {
     const script = Object.assign(document.createElement("script"), { src: source, onload: () => resolve(window.Plotly) });
@@ -56,8 +58,13 @@ export default function ({ parentElement, data, setTriggerValue }) {
   function listen() {
     for (const event of ["plotly_click", "plotly_selected"]) plot.removeAllListeners(event);
     const keys = (event) => (event?.points ?? []).map((point) => point.customdata).filter((key) => key !== undefined);
-    if (data.click) plot.on("plotly_click", (event) => keys(event).length && setTriggerValue("click", keys(event)[0]));
     if (data.lasso) plot.on("plotly_selected", (event) => event?.lassoPoints && lassoed(event.lassoPoints));
+    // A double click zooms out, and its first half must not count as a choice.
+    plot.onpointerdown = () => clearTimeout(root.click);
+    if (data.click) plot.on("plotly_click", (event) => {
+      const [key] = keys(event);
+      if (key !== undefined && event.event.detail < 2) root.click = setTimeout(setTriggerValue, DOUBLE_CLICK_MS, "click", key);
+    });
     root.sizer ??= new ResizeObserver(() => {
       if (plot.offsetWidth && Math.abs(plot.offsetWidth - plot._fullLayout?.width) > 1) Plotly.relayout(plot, { width: plot.offsetWidth });
     });

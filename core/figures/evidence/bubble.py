@@ -1,9 +1,11 @@
 """The bubble for all users."""
 
-from ...evidence.bubble import Bubble
+from ...evidence.bubble import Bubble, Gap
 from ...palette import AWAY, BACKBONE, LIKED
-from .. import theme
-from ..theme import INK, View, literal
+from ..theme import View
+from .bars import Bar, bars
+
+FINDINGS = {"bubble": "a clear gap", "none": "no gap to speak of", "cannot tell": "cannot tell"}
 
 
 def bubble_view(bubble: Bubble) -> View:
@@ -11,32 +13,25 @@ def bubble_view(bubble: Bubble) -> View:
     gaps = [gap for gap in bubble.gaps.values() if gap.difference.users]
     if not gaps:
         return View(bubble.words())
-    series = (
-        ("What they went on to like", LIKED, [gap.liked for gap in gaps]),
-        (f"Shown by {literal(bubble.backbone, 30)}", BACKBONE, [gap.shown for gap in gaps]),
-        ("The proposal", AWAY, [gap.proposed for gap in gaps]),
-    )
-    traces = [
-        {
-            "type": "bar",
-            "name": name,
-            "x": [gap.title for gap in gaps],
-            "y": shares,
-            "marker": {"color": colour, "cornerradius": 3},
-            "texttemplate": "%{y:.0%}",
-            "textposition": "outside",
-            "textfont": {"color": INK, "size": 15},
-            "cliponaxis": False,
-            "hovertemplate": "%{y:.1%}",
-        }
-        for name, colour, shares in series
-    ]
-    tallest = max(max(shares) for _, _, shares in series)
-    yaxis = {"visible": False, "range": [0, 1.12 * tallest]}
-    figure = theme.figure(traces, 300, yaxis=yaxis, bargap=0.25, bargroupgap=0.06)
+    main, *others = gaps
+    beneath = "".join(_yardstick(gap) for gap in others)
+    html = f'<div class="w-bubble">{_yardstick(main)}<div class="w-tiles">{beneath}</div></div>'
     note = (
         f"Mean shares over the {bubble.main.difference.users:,} users with a history and a liked "
         f"held-out item. {bubble.lists_all_home:.0%} of {bubble.backbone}'s lists hold nothing "
         f"that is {bubble.main.words}."
     )
-    return View(bubble.words(), figure, note=note)
+    return View(bubble.words(), html=html, note=note)
+
+
+def _yardstick(gap: Gap) -> str:
+    series = (
+        ("Went on to like", LIKED, gap.liked),
+        ("Shown today", BACKBONE, gap.shown),
+        ("The proposal", AWAY, gap.proposed),
+    )
+    rows = [Bar(label, colour, share, f"{share:.0%}") for label, colour, share in series]
+    # Half the track is the least that is drawn, so that a gap of two points looks small.
+    longest = max(0.5, gap.liked, gap.shown, gap.proposed)
+    heading = f"<b>{gap.title}:</b> {FINDINGS[gap.finding]}"
+    return f"<div><p>{heading}</p>{bars(rows, longest)}</div>"

@@ -26,8 +26,24 @@ def steps_view(credit: Credit) -> View:
 def bonuses_view(credit: Credit) -> View:
     if not any(found["ndcg"].users for found in credit.bonuses.values()):
         return View()
-    note = "Each row sets these lists against the same with that dial at 0."
-    return View("What each dial adds", _by_metric(credit.bonuses), note=note)
+    note = "Each row sets these lists against the same with that dial at 0. Tests are uncorrected."
+    return View(_bonuses_words(credit), _by_metric(credit.bonuses), note=note)
+
+
+def _bonuses_words(credit: Credit) -> str:
+    """The dials that clearly raise some metric, and those that raise none."""
+    sentences = []
+    idle = []
+    for dial, changes in credit.bonuses.items():
+        symbol = dial.partition(" · ")[0]
+        raised = [METRICS[name].phrase for name, change in changes.items() if change.direction > 0]
+        if raised:
+            sentences.append(f"{symbol} clearly raises {listed(raised)}.")
+        else:
+            idle.append(symbol)
+    if idle:
+        sentences.append(f"No gain can be shown for {listed(idle)}.")
+    return " ".join(sentences)
 
 
 def inputs_view(credit: Credit) -> View:
@@ -40,7 +56,7 @@ def inputs_view(credit: Credit) -> View:
         "The forecast is learned again without each group. Groups overlap, so one that others can "
         "stand in for gets little. A gain is clear if it survives Holm's correction."
     )
-    figure = intervals([facet], dict.fromkeys(rows, ""), 70 + 32 * len(rows))
+    figure = intervals([facet], dict.fromkeys(rows, ""), 70 + 26 * len(rows))
     return View(inputs_words(credit.inputs), figure, note=note)
 
 

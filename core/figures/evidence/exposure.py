@@ -17,10 +17,11 @@ LABELS = 10
 def deciles_view(change: ExposureChange) -> View:
     shift = change.by_decile()
     before, after = _shares(shift)
-    items_before = np.count_nonzero(change.before)
-    takeaway = (
-        f"The greatest hits take {after[0]:.0%} of the places (was {before[0]:.0%}), and "
-        f"{np.count_nonzero(change.after):,} items get one (was {items_before:,})."
+    takeaway = f"The greatest hits fill {after[0]:.0%} of the lists, against {before[0]:.0%} today."
+    note = (
+        f"{np.count_nonzero(change.after):,} different items are shown, against "
+        f"{np.count_nonzero(change.before):,} today. "
+        "Each decile holds a tenth of the training rows."
     )
     traces = [bar | {"x": shift.names, "y": shares} for bar, shares in _bars(before, after)]
     figure = theme.figure(
@@ -29,7 +30,7 @@ def deciles_view(change: ExposureChange) -> View:
         xaxis={"title": {"text": "Popularity decile, from hits to rarities"}, "type": "category"},
         yaxis={"tickformat": ".0%", "hoverformat": ".1%"},
     )
-    return View(takeaway, figure, note="Each decile holds a tenth of the training rows.")
+    return View(takeaway, figure, note=note)
 
 
 def labels_view(change: ExposureChange) -> View:
@@ -76,7 +77,7 @@ def _shares(shift: Shift) -> tuple[Array, Array]:
 
 
 def _bars(before: Array, after: Array) -> list[tuple[Trace, list[float]]]:
-    series = (("Backbone", BACKBONE, before), ("This setting", AWAY, after))
+    series = (("Today", BACKBONE, before), ("The proposal", AWAY, after))
     return [
         ({"type": "bar", "name": name, "marker": {"color": colour}}, numbers(shares))
         for name, colour, shares in series

@@ -15,6 +15,7 @@ from ..theme import GRID, INK, Figure, Trace, literal
 _SYMBOLS = {
     "base": "square",
     "blend": "circle-open",
+    "shortlist": "square-open",
     "fu-niu": "diamond",
     "li-tuzhilin": "diamond",
     "placebo": "cross",

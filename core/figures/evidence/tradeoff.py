@@ -9,7 +9,7 @@ from ...arrays import Array
 from ...engine import Engine
 from ...evaluation.metrics import METRICS
 from ...evidence.sweep import Sweep, better_sign
-from ...palette import BACKBONE, LOSS
+from ...palette import AWAY, BACKBONE
 from ...ranking.rules import RULES
 from ...settings import Settings
 from .. import theme
@@ -17,6 +17,8 @@ from ..theme import INK, Trace, View, literal, numbers
 from .marks import marker, signed
 
 HEIGHT = 450
+BEYOND_BUDGET = 0.08
+"""The chart opens on settings that lose at most this share of accuracy more than the budget."""
 
 
 @dataclass(frozen=True)
@@ -69,24 +71,47 @@ def trade_off_view(
         traces.append(points(method.title, indices, **_look(method)))
     front = swept.front(up, across)
     traces.append(points("Pareto front", front, mode="lines", line={"color": INK, "width": 2}))
-    traces.append(points("Backbone", np.array([0]), marker=marker("base", 13)))
+    traces.append(points("Today", np.array([0]), marker=marker("base", 13)))
     traces.append(_ring(*here))
+    floor = (1 - budget) * y[0]
+    in_sight = y >= floor - BEYOND_BUDGET * y[0]
     figure = theme.figure(
         traces,
         HEIGHT,
-        xaxis={"title": {"text": METRICS[across].title}, "tickformat": METRICS[across].style},
-        yaxis={"title": {"text": METRICS[up].title}, "tickformat": METRICS[up].style},
-        shapes=[_level(y[0])],
+        xaxis=_axis(across, np.append(x[in_sight], here[0])),
+        yaxis=_axis(up, np.append(y[in_sight], here[1])),
+        shapes=[_level(y[0]), _over_budget(floor)],
         legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"},
         margin={"t": 10},
-        uirevision=f"{plain.backbone} {across} {up} {plain.k} {swept.protocol}",
+        uirevision=f"{plain.backbone} {across} {up} {plain.k} {swept.protocol} {budget}",
     )
     note = (
+        "Click a point to use it. Double-click to see those that lose much more than the budget. "
         f"{len(x):,} settings, all judged against the zones at λ = {plain.decay:.3g}. "
         "The best of so many looks better than it is: "
         "“Tune for me” reports on users who took no part in the choice."
     )
     return View(_best_buy(swept, across, up, methods, budget), figure, note=note)
+
+
+def _axis(metric: str, in_sight: Array) -> dict[str, Any]:
+    low = float(np.nanmin(in_sight))
+    high = float(np.nanmax(in_sight))
+    axis: dict[str, Any] = {"title": {"text": METRICS[metric].title}}
+    if margin := 0.06 * (high - low):
+        axis["range"] = [low - margin, high + margin]
+    return axis | {"tickformat": METRICS[metric].style}
+
+
+def _over_budget(floor: float) -> dict[str, Any]:
+    return _level(floor) | {
+        "type": "rect",
+        "y0": 0,
+        "fillcolor": theme.faded(BACKBONE, 0.12),
+        "line": {"width": 0},
+        "name": "Over budget",
+        "showlegend": True,
+    }
 
 
 def _method(engine: Engine, settings: Settings, plain: Settings) -> _Method:
@@ -115,8 +140,8 @@ def _ring(x: float, y: float) -> Trace:
     return {
         "type": "scatter",
         "mode": "markers",
-        "name": "Your dials",
-        "marker": {"symbol": "circle-open", "size": 19, "color": LOSS, "line": {"width": 2.5}},
+        "name": "The proposal",
+        "marker": {"symbol": "circle-open", "size": 19, "color": AWAY, "line": {"width": 2.5}},
         "hoverinfo": "skip",
         "x": [x],
         "y": [y],

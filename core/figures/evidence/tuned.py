@@ -24,7 +24,7 @@ def proposal_view(proposal: Proposal) -> View:
     )
     figures = {METRICS[verdict.goal.metric].title: verdict.gain, "Accuracy": verdict.accuracy.cost}
     cells = [_cell(title, size(change), _span(change)) for title, change in figures.items()]
-    body = f'{badge}<div class="w-pair">{"".join(cells)}</div>{change_rows(verdict.guards)}'
+    body = f'{badge}<div class="w-figures">{"".join(cells)}</div>{change_rows(verdict.guards)}'
     return _card(rule.title, dials or "It has no dials.", body, rule.summary)
 
 
@@ -42,7 +42,7 @@ def backbone_view(proposal: Proposal) -> View:
     )
     body = (
         '<span class="w-badge" style="--colour:var(--w-backbone)">No gain, and no cost</span>'
-        f'<div class="w-pair">{"".join(cells)}</div><dl class="w-changes">{rows}</dl>'
+        f'<div class="w-figures">{"".join(cells)}</div><dl class="w-changes">{rows}</dl>'
     )
     return _card("Keep the backbone", "Its own order", body, RULES["base"].summary)
 
