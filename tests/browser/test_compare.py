@@ -9,7 +9,7 @@ from core.evaluation.metrics import METRICS
 from core.evidence.goals import Aim
 from core.evidence.sweep import trade_offs
 from core.evidence.tuning import tune
-from tests.browser.driving import choose, click_point, settle, traces, view
+from tests.browser.driving import choose, click_point, point, settle, traces, view
 
 OWN = ("dataset", "user", "tab", "goal")
 
@@ -25,6 +25,14 @@ def tab(page, label, key=None):
     settle(page)
 
 
+def screen(page, name, key=None):
+    page.locator(".st-key-menu").get_by_role("link", name=name).click()
+    expect(page.locator(".w-heading h1")).to_have_text(name)
+    if key:
+        view(page, key).wait_for()
+    settle(page)
+
+
 def download(page, label):
     with page.expect_download() as started:
         page.get_by_role("button", name=label).click()
@@ -32,7 +40,7 @@ def download(page, label):
 
 
 def test_the_tables_show_the_engines_figures_at_any_k(page, site, engine):
-    page.goto(f"{site}/compare?k=7")
+    page.goto(f"{site}/compare?tab=methods&k=7")
     settle(page)
     ndcg = METRICS["ndcg"].value(engine.panel.judge(engine.settings({"k": 7})))
     expect(view(page, "methods_table").locator("tr.w-chosen td").first).to_contain_text(
@@ -43,12 +51,20 @@ def test_the_tables_show_the_engines_figures_at_any_k(page, site, engine):
     box = view(page, "methods").bounding_box()
     assert box["y"] + box["height"] < 900
 
-    tab(page, "Backbones", "backbones")
+    tab(page, "Summary", "rivals")
+    expect(view(page, "rivals")).to_contain_text(f"{ndcg:.3f}")
+
+    screen(page, "Backbones", "backbones")
+    assert list(traces(page, "backbones")) == ["Backbone"]
+    choose(page, "Lists", "With the proposal")
+    expect(view(page, "table")).to_contain_text("Broaden")
+    settle(page)
     assert len(traces(page, "backbones")["Backbone"]["x"]) == 3
     table = pd.read_csv(download(page, "Download the table")).set_index(
         ["backbone", "method", "metric"]
     )
     assert round(table.loc[("ease", "broaden", "ndcg"), "value"], 9) == round(ndcg, 9)
+    screen(page, "Research")
     tab(page, "Model check", "checks")
     expect(view(page, "checks").locator(".w-answer")).to_have_count(7)
     tab(page, "Training", "training")
@@ -61,6 +77,10 @@ def test_clicks_set_the_dials_and_open_a_user(page, site, engine):
     settle(page)
     swept = trade_offs(engine, engine.settings(), names=["ius"])
     lone = int(swept.values["ius"].argmax())
+    # The chart opens on what could be shipped. A double click shows all, and chooses nothing.
+    page.mouse.dblclick(*point(page, "tradeoff", swept.values["ius"][0], swept.values["ndcg"][0]))
+    page.wait_for_timeout(600)
+    assert "rule" not in params(page)
     click_point(page, "tradeoff", swept.values["ius"][lone], swept.values["ndcg"][lone])
     page.wait_for_url("**rule=**")
     settle(page)
@@ -75,9 +95,10 @@ def test_clicks_set_the_dials_and_open_a_user(page, site, engine):
     tuned = tune(engine, engine.settings(), Aim("ius", 0.2))
     expect(page.get_by_text(tuned.words())).to_be_visible()
     page.get_by_role("button", name="Use this setting").first.click()
-    expect(page.get_by_role("link", name="In use. Get its report")).to_be_visible()
+    expect(page.get_by_role("link", name="In use. Ship it")).to_be_visible()
     settle(page)
 
+    screen(page, "Compare")
     tab(page, "Who gains", "changes")
     assert params(page)["rule"] == tuned.proposals[0].settings.rule
     choose(page, "Group by", "plan")
@@ -90,7 +111,7 @@ def test_clicks_set_the_dials_and_open_a_user(page, site, engine):
 
 
 def test_the_protocol_does_not_follow_the_visitor(page, site, engine):
-    page.goto(f"{site}/compare")
+    page.goto(f"{site}/compare?tab=methods")
     settle(page)
     choose(page, "Protocol", "Rated")
     expect(view(page, "methods_table")).to_contain_text("held-out items only")
@@ -112,7 +133,7 @@ def test_a_preset_and_the_hand_off_build_in_the_background(page, site):
     choose(page, "Paper", "Fu & Niu")
     expect(view(page, "exhibit")).to_contain_text("EASE shuffle")
 
-    tab(page, "Hand-off")
+    screen(page, "Ship")
     assert (
         json.loads(download(page, "Download the setting").read_text(encoding="utf-8"))["alpha"] == 1
     )

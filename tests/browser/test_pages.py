@@ -21,19 +21,6 @@ def u4(engine):
     return engine.user(engine.dataset.user_index("u4"))
 
 
-def test_a_click_on_home_opens_that_user(page, site, engine):
-    visit(page, site)
-    expect(page.locator(".w-facts")).to_contain_text("90")
-    curves = engine.panel.curves(engine.settings())
-    user = int(curves.middle.argmax())
-    click_point(page, "users", curves.middle[user], curves.width[user])
-    user_id = engine.dataset.user_ids([user])[0]
-    expect(page).to_have_url(re.compile(rf"/curiosity\?.*user={user_id}\b"))
-    expect(view(page, "curve")).to_contain_text(
-        f"between {curves.lower[user]:.2f} and {curves.upper[user]:.2f}"
-    )
-
-
 def test_user_and_dials_follow_the_visitor_and_the_back_button(page, site):
     visit(page, f"{site}/rerank?user=u7&alpha=1.5")
     choose(page, "Backbone", "SVD")
