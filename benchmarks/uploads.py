@@ -21,7 +21,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 from core.data.reading import Sources, preview
 from core.engine import Engine
 from core.pipeline.store import Store
-from pages.compare import TABS
+from pages import compare, research, tune
 from pages.ui.navigation import SCREENS
 from tests.browser.driving import launch, serving, settle, view
 from tests.planted import planted
@@ -56,12 +56,14 @@ def upload(page: Page, address: str, folder: Path) -> dict[str, float]:
 def tour(page: Page, shots: Path | None, name: str) -> list[str]:
     """What goes wrong on any page."""
     address, _, query = page.url.partition("/curiosity?")
-    paths = {
-        screen: f"{'' if screen == 'home' else screen}?{query}"
-        for screen in SCREENS
-        if screen != "compare"
-    }
-    paths |= {f"compare-{tab}": f"compare?{query}&tab={tab}" for tab in TABS}
+    paths = {screen.name: f"{screen.address}?{query}" for screen in SCREENS.values()}
+    for screen, tabs in {
+        "tune": tune.TABS,
+        "compare": compare.TABS,
+        "research": research.TABS,
+    }.items():
+        del paths[screen]
+        paths |= {f"{screen}-{tab}": f"{screen}?{query}&tab={tab}" for tab in tabs}
     faults = []
     for screen, path in paths.items():
         page.goto(f"{address}/{path}")

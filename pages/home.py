@@ -1,5 +1,6 @@
 """The finding, the proposal, and then every user as a point."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import streamlit as st
@@ -11,7 +12,7 @@ from core.evidence.conditions import split_words
 from core.evidence.goals import Aim
 from core.evidence.groups import effects
 from core.evidence.verdict import verdict
-from core.figures.evidence.bubble import bubble_view
+from core.figures.evidence.bubble import bubble_view, headline
 from core.figures.evidence.summary import WITHOUT_LIKES, offer_view
 from core.figures.population import users_view
 from core.figures.theme import View
@@ -44,27 +45,18 @@ def show(state: PageState) -> None:
         with st.spinner("Comparing what people liked with what they are shown"):
             bubble = diagnose(engine, state.settings)
         with title:
-            text.heading(headline(bubble))
+            text.heading(headline(bubble), f"{bubble.backbone} on {engine.name}")
         _finding_and_proposal(state, bubble)
 
     def open_user(user: int) -> None:
         navigation.go(state, "curiosity", user=engine.dataset.user_ids([user])[0])
 
+    st.space("xxsmall")
     text.facts(facts_of(engine))
     views.show(users_view(engine, state.settings, state.user), "users", on_click=open_user)
     facts = engine.dataset.facts
     text.say(" ".join([split_words(facts), *facts.notes]), "small")
     cutoff.offer(engine)
-
-
-def headline(bubble: Bubble) -> str:
-    if bubble.main.finding == "bubble":
-        return f"{bubble.backbone} keeps people in a bubble"
-    if bubble.main.finding == "cannot tell":
-        return "This data cannot tell if there is a bubble"
-    if bubble.gaps["long_tail"].finding == "bubble":
-        return f"No bubble of taste, but {bubble.backbone} leans on the hits"
-    return f"{bubble.backbone} keeps people in no bubble"
 
 
 def _finding_and_proposal(state: PageState, bubble: Bubble) -> None:
@@ -86,7 +78,8 @@ def _finding_and_proposal(state: PageState, bubble: Bubble) -> None:
 @memoized(16)
 def _offer(engine: Engine, settings: Settings, aim: Aim) -> View:
     found = verdict(engine, settings, aim, names=WITHOUT_LIKES)
-    return offer_view(settings, found, effects(engine, settings, "ndcg"))
+    view = offer_view(settings, found, effects(engine, settings, "ndcg"))
+    return replace(view, note=f"{view.note} {engine.forecast_words(settings) or ''}".strip())
 
 
 def _most_stuck(state: PageState, bubble: Bubble) -> None:
@@ -97,8 +90,8 @@ def _most_stuck(state: PageState, bubble: Bubble) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="stuck"):
         navigation.link(state, "rerank", "Meet the most stuck user", user=user_id)
         text.say(
-            f"User {user_id} went on to like {stuck.liked:.0%} {bubble.main.words}, and is shown "
-            f"{stuck.shown:.0%}. The proposal shows {stuck.proposed:.0%}.",
+            f"User {user_id}: {stuck.liked:.0%} of their likes are {bubble.main.words}. "
+            f"Shown today: {stuck.shown:.0%}. The proposal: {stuck.proposed:.0%}.",
             "small",
         )
 

@@ -45,7 +45,7 @@ def show(state: PageState) -> None:
         )
         if len(person.held_out.items):
             text.say(
-                "It may hold items that they already have. Hand-off has lists without those.",
+                "It may hold items that they already have. Ship has lists without those.",
                 "small",
             )
     live.sliders(state, sliders, drawings)

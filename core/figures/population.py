@@ -47,13 +47,11 @@ def users_view(
         uirevision=engine.name,
     )
     low, high = np.quantile(curves.middle, [0.05, 0.95])
-    takeaway = (
-        f"Nine in ten users are most at home at a surprise of {low:.2f} to {high:.2f}. "
-        "Click one to see their curve."
-    )
+    takeaway = "People differ in how much surprise they welcome. Click one to see their curve."
     note = (
         f"Showing {engine.panel_words}. "
-        "Surprise runs from 0 (wholly familiar) to 1 (the oddest item there is)."
+        "Surprise runs from 0 (wholly familiar) to 1 (the oddest item there is). "
+        f"Nine in ten users have their centre between {low:.2f} and {high:.2f}."
     )
     return View(takeaway, figure, note=note)
 

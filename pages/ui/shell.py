@@ -38,7 +38,7 @@ def run() -> None:
         st.html('<div class="w-brand">Wundt</div>')
         menu = st.container(gap=None, key="menu")
         subject = st.container(gap="xsmall")
-        building = st.container(gap="xsmall")
+        building = st.container(gap="xsmall", key="building")
         unseen = st.container(key="unseen")
     with subject:
         _subject(state)

@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import choose, click_point, settle, traces, view
+from tests.browser.driving import choose, settle, traces, view
 
 
 def visit(page, address):

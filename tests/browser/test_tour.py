@@ -9,7 +9,7 @@ from tests.browser.driving import view
 def test_the_tour_leads_from_home_through_five_steps_to_trying_it(page, site, engine):
     typical = engine.dataset.user_ids([engine.examples(engine.settings())["typical"]])[0]
     page.goto(site)
-    page.get_by_role("button", name="Take the five-step tour").click()
+    page.get_by_role("link", name="Take the tour").click()
     stops = {
         "bubble": f"User {typical} leans to cluster {int(typical[1:]) % 3}",
         "curve": f"User {typical} is comfortable",

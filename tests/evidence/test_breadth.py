@@ -102,7 +102,7 @@ def test_exposure_counts_the_lists_that_hold_each_item(engine):
         assert all(found[str(name)] == places for name, places in expected.items())
     assert table["title"].iloc[0] in movers_view(change).html
     assert "gains most" in labels_view(change).takeaway
-    assert f"{len(listed)} items get one" in deciles_view(change).takeaway
+    assert deciles_view(change).note.startswith(f"{len(listed)} different items")
 
 
 def test_each_decile_holds_about_a_tenth_of_the_rows(engine):

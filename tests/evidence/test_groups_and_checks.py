@@ -56,6 +56,17 @@ def test_many_segments_are_pooled_and_their_names_stay_text(engine, twin):
     assert "<b>x" not in json.dumps(view.figure)
 
 
+def test_numeric_segments_are_written_out_and_in_order(engine, twin):
+    users = engine.dataset.users.append_column("code", pa.array([2349230.0, 9.5, 1990.0] * 30))
+    users = users.append_column("age", pa.array([None] * 10 + list(range(80, 0, -1))))
+    other = twin(users=users)
+    codes = grouping(other, other.settings(), "users.code", EVERYONE)
+    assert codes.names[:3] == ["9.5", "1990", "2,349,230"]
+    ages = grouping(other, other.settings(), "users.age", EVERYONE)
+    assert ages.names == ["1 to 20", "21 to 40", "41 to 60", "61 to 80", "(unknown)"]
+    assert np.bincount(ages.codes).tolist() == [20, 20, 20, 20, 10]
+
+
 def test_calibration_averages_within_each_user_first(engine):
     settings, rows = engine.settings(), engine.panel.held_out
     curves, x = engine.panel.curves(settings), engine.panel.held_out_stimuli(settings)

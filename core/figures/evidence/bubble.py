@@ -6,6 +6,21 @@ from ..theme import View
 from .bars import Bar, bars
 
 FINDINGS = {"bubble": "a clear gap", "none": "no gap to speak of", "cannot tell": "cannot tell"}
+MILD = 0.5
+"""A bubble is mild if the lists hold at least this much of the share that people like."""
+
+
+def headline(bubble: Bubble) -> str:
+    gap = bubble.main
+    if gap.finding == "bubble" and gap.shown >= MILD * gap.liked:
+        return "Today's lists keep people in a mild bubble"
+    if gap.finding == "bubble":
+        return "Today's lists keep people in a bubble"
+    if gap.finding == "cannot tell":
+        return "This data cannot tell if there is a bubble"
+    if bubble.gaps["long_tail"].finding == "bubble":
+        return "No bubble of taste, but today's lists lean on the hits"
+    return "Today's lists make no bubble"
 
 
 def bubble_view(bubble: Bubble) -> View:
@@ -13,9 +28,9 @@ def bubble_view(bubble: Bubble) -> View:
     gaps = [gap for gap in bubble.gaps.values() if gap.difference.users]
     if not gaps:
         return View(bubble.words())
-    main, *others = gaps
-    beneath = "".join(_yardstick(gap) for gap in others)
-    html = f'<div class="w-bubble">{_yardstick(main)}<div class="w-tiles">{beneath}</div></div>'
+    longest = max(max(gap.liked, gap.shown, gap.proposed) for gap in gaps)
+    main, *others = (_yardstick(gap, longest) for gap in gaps)
+    html = f'<div class="w-bubble">{main}<div class="w-tiles">{"".join(others)}</div></div>'
     note = (
         f"Mean shares over the {bubble.main.difference.users:,} users with a history and a liked "
         f"held-out item. {bubble.lists_all_home:.0%} of {bubble.backbone}'s lists hold nothing "
@@ -24,14 +39,12 @@ def bubble_view(bubble: Bubble) -> View:
     return View(bubble.words(), html=html, note=note)
 
 
-def _yardstick(gap: Gap) -> str:
+def _yardstick(gap: Gap, longest: float) -> str:
     series = (
         ("Went on to like", LIKED, gap.liked),
         ("Shown today", BACKBONE, gap.shown),
         ("The proposal", AWAY, gap.proposed),
     )
     rows = [Bar(label, colour, share, f"{share:.0%}") for label, colour, share in series]
-    # Half the track is the least that is drawn, so that a gap of two points looks small.
-    longest = max(0.5, gap.liked, gap.shown, gap.proposed)
     heading = f"<b>{gap.title}:</b> {FINDINGS[gap.finding]}"
     return f"<div><p>{heading}</p>{bars(rows, longest)}</div>"

@@ -11,6 +11,7 @@ from ...evidence.assessment import difference
 from ...evidence.findings import Answer
 from ...evidence.groups import Effects
 from ...evidence.significance import Difference
+from ...evidence.sweep import better_sign
 from ...evidence.verdict import Verdict
 from ...palette import AWAY, BACKBONE, BASELINE
 from ...ranking.rules import RULES
@@ -67,10 +68,11 @@ def _gain(verdict: Verdict) -> str:
     if name in FINDS:
         style = ".0f" if min(change.baseline, change.value) >= 0.02 else ".1f"
         figure = f"{100 * change.baseline:{style}} → {100 * change.value:{style}}"
-        words = f"Items {FINDS[name]} that people went on to like, in every 100 lists."
+        words = f"items {FINDS[name]} that people went on to like, in every 100 lists."
     if not change.direction:
         words += " That could be chance."
-    return _row("Goal", figure, words)
+    is_gain = name == verdict.goal.metric and change.direction == better_sign(name)
+    return _row("Gain" if is_gain else "Change", figure, words)
 
 
 def _accuracy(cost: Difference) -> str:
@@ -91,7 +93,7 @@ def _who_pays(accuracy: Effects) -> str:
     users = up + same + down
     if not users:
         return ""
-    words = f"Of users get a less accurate list, while {up / users:.0%} get a more accurate one."
+    words = f"of users get a less accurate list, while {up / users:.0%} get a more accurate one."
     return _row("Cost", f"{down / users:.0%}", words)
 
 
