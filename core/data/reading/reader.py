@@ -20,7 +20,7 @@ from .options import Kind, ReadOptions, Role, Sources
 from .questions import Choice
 from .raw import Cells, Raw
 from .roles import ABOUT_ITEMS, ALLOWED, Guess, Roles, having
-from .values import ids, mask, numbers, shown
+from .values import ends_in_total, ids, mask, numbers, shown
 
 PREVIEW_ROWS = 10
 _PREVIEW_CHARACTERS = 200
@@ -155,7 +155,7 @@ def read_scores(path: Path, options: ReadOptions = _DEFAULTS) -> pa.Table:
         if role in ("score", "rank"):
             values[role] = numbers(column, options.decimal)
             missing[role] = np.isnan(values[role])
-    not_blank = ~np.logical_and.reduce(list(missing.values()))
+    not_blank = ~np.logical_and.reduce(list(missing.values())) & ~ends_in_total(users)
     if not not_blank.any():
         raise guess.raw.error("it has no data rows.")
 

@@ -16,7 +16,8 @@ def plain(name: str) -> str:
 
 def words(name: str) -> list[str]:
     """`addToCart` and `ADD_TO_CART` → add, to, cart."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:100]).lower())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name[:100]))
+    return re.findall(r"[^\W_]+", spaced.lower())
 
 
 def is_marked_as_id(name: str) -> bool:

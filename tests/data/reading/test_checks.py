@@ -137,6 +137,11 @@ def test_every_choice_settles_its_question(save, header, row, finding, rows):
     assert [len(read(sources, options).interactions) for options in answers] == rows
 
 
+def test_event_types_are_known_in_any_spelling(load):
+    tables = load("user,item,event\nu,a,ＢＵＹ\nu,b,PageView\nu,c,removeFromCart\n")
+    assert tables.interactions["liked"].to_pylist() == [True, False]
+
+
 def test_rounded_ids_are_refused(load):
     with pytest.raises(WundtError, match=r"row 2: '9\.78E\+12'.*rounded"):
         load(table("user,isbn", "{u},9.78E+12"))

@@ -216,6 +216,7 @@ def test_a_test_file_is_marked(load):
     ("text", "source", "scores"),
     [
         ("user,item,score\nu,007,0.5\n\nu,b,-2\n", b"score", [0.5, -2]),
+        ("user,item,score\nu,007,3\nu,b,2\nTotal,,5\n", b"score", [3, 2]),
         ("user,item,rank\nu,007,1\nu,b,2\n", b"rank", [-1, -2]),
         ("user,item,rank,score\nu,007,1,9\nu,b,2,3\n", b"score", [9, 3]),
         ("user,item,rank,score\nu,007,1,3\nu,b,2,9\n", b"rank", [-1, -2]),
