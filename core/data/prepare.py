@@ -54,11 +54,15 @@ class _Pairs:
         """A later row without a rating leaves an earlier rating standing."""
         if ratings is None or not len(self.repeats):
             return _take(ratings, self.earliest)
-        rated = np.flatnonzero(~np.isnan(ratings[self.repeats]))[::-1]
-        pairs, last = np.unique(self.repeated[rated], return_index=True)
-        merged = ratings.copy()
-        merged[pairs] = ratings[self.repeats[rated[last]]]
-        return merged[self.earliest]
+        return ratings[self.last_row(~np.isnan(ratings))]
+
+    def last_row(self, eligible: Array) -> Array:
+        """Each pair's last repeat among the `eligible` source rows, else its earliest row."""
+        backwards = np.flatnonzero(eligible[self.repeats])[::-1]
+        earliest, last = np.unique(self.repeated[backwards], return_index=True)
+        rows = np.arange(len(eligible))
+        rows[earliest] = self.repeats[backwards[last]]
+        return rows[self.earliest]
 
     def total(self, values: Array) -> Array:
         """The sum over each pair's rows, in float32."""
@@ -109,7 +113,7 @@ def prepare(
     if n_merged and split.version > 1 and held_out.horizons is not None and times is not None:
         horizons = np.zeros(len(user_ids), np.int64)
         horizons[lengths > 0] = held_out.horizons
-        pairs = _as_they_stood(pairs, users, items, times, is_later=times > horizons[users])
+        pairs = _as_they_stood(pairs, is_later=times > horizons[users])
         histories = replace(histories, ratings=pairs.latest_rating(ratings))
     histories = _with_strength(histories, pairs, source)
 
@@ -246,16 +250,11 @@ def _merge_repeats(
     )
 
 
-def _as_they_stood(
-    pairs: _Pairs, users: Array, items: Array, times: Array | None, is_later: Array
-) -> _Pairs:
+def _as_they_stood(pairs: _Pairs, is_later: Array) -> _Pairs:
     """Each training pair ends at its last row before the split, so that nothing later leaks."""
-    merged = _merge_repeats(users, items, times, in_test_file=is_later)
-    latest = np.zeros(len(users), np.int64)
-    latest[merged.earliest] = merged.latest
-    return replace(
-        pairs, latest=latest[pairs.earliest], repeats=merged.repeats, repeated=merged.repeated
-    )
+    on_one_side = is_later[pairs.repeats] == is_later[pairs.repeated]
+    pairs = replace(pairs, repeats=pairs.repeats[on_one_side], repeated=pairs.repeated[on_one_side])
+    return replace(pairs, latest=pairs.last_row(np.ones(len(is_later), bool)))
 
 
 def _merge_note(n_merged: int, columns: list[str]) -> str:

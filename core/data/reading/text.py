@@ -22,20 +22,18 @@ class Text:
 
     def blocks(self) -> Iterator[bytes]:
         """Runs of whole lines, as UTF-8 with \\n line ends. Only the last may lack its line end."""
-        lines_before = 0
-        for block in self._lines():
-            if not block.isascii():
-                block = self._recoded(block, lines_before)
-            yield block
-            lines_before += block.count(b"\n")
+        for number, block in enumerate(self._lines()):
+            yield block if block.isascii() else self._recoded(block, number)
 
-    def _recoded(self, block: bytes, lines_before: int) -> bytes:
+    def _recoded(self, block: bytes, number: int) -> bytes:
         if self._is_wide:
             return block
         self.encoding = self.encoding or self._detect()
         try:
             return block.decode(self.encoding).encode()
         except UnicodeDecodeError as error:
+            earlier = itertools.islice(self._lines(), number)
+            lines_before = sum(each.count(b"\n") for each in earlier)
             raise self.file.error(
                 f"the byte 0x{block[error.start]:02X} is not {self.encoding}, in which the file "
                 "is being read. Mend that row, or choose another encoding.",
@@ -45,7 +43,7 @@ class Text:
     @property
     def _is_wide(self) -> bool:
         """UTF-16 and UTF-32 cannot be cut into lines before they are decoded."""
-        return "\n".encode(self.encoding or "ascii")[-2:] not in (b"\n", b"\xbf\n")
+        return b"\0" in "\n".encode(self.encoding or "ascii")
 
     def _lines(self) -> Iterator[bytes]:
         rest = b""
