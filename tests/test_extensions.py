@@ -26,7 +26,7 @@ EVENNESS = Signal(
     colour="#123456",
     dial=Dial("epsilon", "ε", "ε · evenness", "Favours even items.", 0, (0, 1, 50), (0, 1)),
     values=is_even,
-    reason=lambda candidates, position: "its index is even",
+    reason=lambda move: "its index is even",
     columns=lambda candidates, dials: {"even": is_even(candidates, dials)},
 )
 

@@ -64,10 +64,10 @@ class Catalogue:
             liking[histories.ratings < self.liked_from] = -1
         return liking
 
-    def has_label(self, items: Array, name: str) -> bool:
-        """Whether any of these items has the label of this name."""
+    def count_labelled(self, items: Array, name: str) -> int:
+        """How many of these items have the label of this name."""
         _, entries = arrays.take_rows(self.labels.indptr, items)
-        return bool((self.labels.indices[entries] == self.label_names.index(name)).any())
+        return int(np.count_nonzero(self.labels.indices[entries] == self.label_names.index(name)))
 
     def peak_pair(self, item: int) -> list[str]:
         """The names of the two labels that make this item surprising; none if it is not."""

@@ -87,7 +87,7 @@ def _greedy(
 def _diversity_words(move: Move) -> str:
     candidates = move.candidates
     assert candidates.vectors is not None
-    others = candidates.items[[other for other in move.listed if other != move.position]]
+    others = move.companions
     if move.rose or not len(others):
         return "less like the rest of the list"
     cosines = candidates.vectors[others] @ candidates.vectors[move.item]

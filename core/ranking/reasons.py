@@ -22,7 +22,7 @@ from .rule import Rule
 from .signals import Signal
 
 MOST_CLAUSES = 2
-"""A sentence names at most this many causes, and counts the rest."""
+"""A sentence spells out at most this many causes."""
 Kind = Literal["entered", "rose", "stayed", "fell", "dropped"]
 
 
@@ -34,7 +34,7 @@ class Reason:
     was: int
     """Its rank in the backbone's order, from 1."""
     why: str
-    """Such as `like Fargo, which they rated 5, and their first Documentary`."""
+    """Such as `like Fargo, which they rated 5; their first “Documentary”`."""
     causes: tuple[str, ...] = ()
     """The names of the terms without which it would not have moved so."""
     colour: str = BACKBONE
@@ -62,28 +62,31 @@ class Reasons:
 
     def listed(self, person: int = 0) -> list[Reason]:
         """One for each item of this person's list, in its order."""
-        return [self._reason(person, position) for position in self._listed(person)]
+        return self._explain(person, self._listed(person))
 
     def dropped(self, person: int = 0) -> list[Reason]:
         """One for each item that the backbone's list has and this one lacks."""
         listed = self._listed(person)
         start = int(self.candidates.indptr[person])
         before = range(start, start + len(listed))
-        return [self._reason(person, position) for position in before if position not in listed]
+        return self._explain(person, [position for position in before if position not in listed])
 
     def _listed(self, person: int, without: frozenset[str] = frozenset()) -> list[int]:
         positions = self._positions_without(without)[person].tolist()
         return [position for position in positions if position >= 0]
 
     @cached_property
-    def _causes(self) -> list[Cause]:
+    def _terms(self) -> list[Cause]:
+        """The causes that add to a candidate's total."""
         terms = self.lists.terms
         causes = list(forecast_causes(self.candidates)) if self.rule.uses_forecast else []
-        for signal, bonuses in zip(terms.signals, terms.bonuses, strict=True):
-            causes.append(_signal_cause(signal, bonuses))
-        if self.rule.picker.cause:
-            causes.append(self.rule.picker.cause)
-        return [cause for cause in causes if cause.values is None or cause.values.any()]
+        return causes + list(map(_signal_cause, terms.signals, terms.bonuses))
+
+    @cached_property
+    def _values(self) -> Array:
+        """(terms, candidates)."""
+        values = [cause.values for cause in self._terms]
+        return np.array(values, float).reshape(len(values), len(self.candidates.items))
 
     @memoized(1024)
     def _positions_without(self, names: frozenset[str]) -> Array:
@@ -103,43 +106,55 @@ class Reasons:
         length = self.lists.positions.shape[1]
         return rule.pick(replace(terms, base=base, signals=signals), length).positions
 
-    def _reason(self, person: int, position: int) -> Reason:
+    def _explain(self, person: int, positions: list[int]) -> list[Reason]:
         listed = self._listed(person)
         start = int(self.candidates.indptr[person])
-        kind = _kind(position, start, listed)
-        rivals = _rivals(position, start, listed)
-        rose = kind in ("entered", "rose")
-        move = Move(self.candidates, person, position, rose, rivals, listed, self.titles)
-        was = position - start + 1
+        mentions = np.zeros(self.candidates.histories.lengths[person])
+        reasons = []
+        for position in positions:
+            kind = _kind(position, start, listed)
+            assert kind
+            rose = kind in ("entered", "rose")
+            rivals = _rivals(position, start, listed)
+            move = Move(
+                self.candidates, person, position, rose, rivals, listed, self.titles, mentions
+            )
+            why, causes = self._why(move, kind)
+            names = tuple(cause.name for cause in causes)
+            colour = causes[0].colour if causes else BACKBONE
+            reasons.append(Reason(position, kind, position - start + 1, why, names, colour))
+        return reasons
 
-        if self.lists.terms.placebo or self.rule.kind == "control":
-            return Reason(position, kind, was, "by chance")
+    def _why(self, move: Move, kind: Kind) -> tuple[str, list[Cause]]:
+        if self.rule.kind == "control" or self.lists.terms.placebo:
+            return "by chance", []
         if kind == "stayed":
-            return Reason(position, kind, was, likeness(move) or "the backbone's own pick")
-        causes = self._deciding(move, kind)
-        if not causes:
-            return Reason(position, kind, was, _without_a_cause(rose))
-        names = tuple(cause.name for cause in causes)
-        return Reason(position, kind, was, _joined(causes, move), names, causes[0].colour)
+            return likeness(move) or "the backbone's own pick", []
+        if causes := self._deciding(move, kind):
+            return _joined(causes, move), causes
+        return "others made room" if move.rose else "others moved ahead", []
+
+    def _suspects(self, move: Move) -> list[Cause]:
+        """The causes that work in the direction of the move, strongest first; then the picker's."""
+        pushes = move.lead(self._values) * (1 if move.rose else -1)
+        suspects = [self._terms[term] for term in np.argsort(-pushes) if pushes[term] > 0]
+        if self.rule.picker.cause:
+            suspects.append(self.rule.picker.cause)
+        return suspects
 
     def _deciding(self, move: Move, kind: Kind) -> list[Cause]:
-        """Up to two causes that were each needed for the move, or else several that were together.
-
-        Only a cause that works in the direction of the move can be one.
-        """
-        pushes = {cause.name: cause.push(move) for cause in self._causes}
-        suspects = [cause for cause in self._causes if pushes[cause.name] > 0]
-        suspects.sort(key=lambda cause: -pushes[cause.name])
+        """One or two causes that were each needed for the move, or else several together."""
         start = int(self.candidates.indptr[move.person])
 
         def undone(causes: Sequence[Cause]) -> bool:
             listed = self._listed(move.person, frozenset(cause.name for cause in causes))
             return _kind(move.position, start, listed) in _UNDONE[kind]
 
-        needed = [cause for cause in suspects if undone([cause])]
-        for few in (needed[:MOST_CLAUSES], needed[:1]):
-            if few and undone(few):
-                return few
+        suspects = self._suspects(move)
+        if needed := [cause for cause in suspects if undone([cause])]:
+            first = needed[0]
+            others = [cause for cause in needed[1:] if not cause.is_likeness & first.is_likeness]
+            return [first, *others[:1]]
         for number in range(2, len(suspects) + 1):
             if undone(suspects[:number]):
                 return suspects[:number]
@@ -147,7 +162,7 @@ class Reasons:
 
 
 _UNDONE = {
-    "entered": ("passed over",),
+    "entered": (None,),
     "rose": ("stayed", "fell", "dropped"),
     "fell": ("stayed", "rose"),
     "dropped": ("stayed", "rose", "fell"),
@@ -155,11 +170,11 @@ _UNDONE = {
 """What an item does instead, once its move is undone."""
 
 
-def _kind(position: int, start: int, listed: list[int]) -> Kind:
-    """A pool is in the backbone's order, from the position `start`."""
+def _kind(position: int, start: int, listed: list[int]) -> Kind | None:
+    """None if it is in neither list. A pool is in the backbone's order, from position `start`."""
     was = position - start
     if position not in listed:
-        return "dropped" if was < len(listed) else "passed over"  # type: ignore[return-value]
+        return "dropped" if was < len(listed) else None
     if was >= len(listed):
         return "entered"
     rank = listed.index(position)
@@ -184,20 +199,16 @@ def _rivals(position: int, start: int, listed: list[int]) -> list[int]:
 def _signal_cause(signal: Signal, bonuses: Array) -> Cause:
     def words(move: Move) -> str:
         if move.rose:
-            return signal.reason(move.candidates, move.position)
+            return signal.reason(move)
         if signal.objection:
-            return signal.objection(move.candidates, move.position)
+            return signal.objection(move)
         return f"others offer more {signal.name}"
 
-    return Cause(signal.name, signal.colour, words, np.asarray(bonuses))
+    return Cause(signal.name, signal.colour, words, bonuses)
 
 
 def _joined(causes: list[Cause], move: Move) -> str:
-    clauses = dict.fromkeys(cause.words(move) for cause in causes[:MOST_CLAUSES])
+    clauses = [cause.words(move) for cause in causes[:MOST_CLAUSES]]
     if len(causes) > MOST_CLAUSES:
-        return f"{'; '.join(clauses)}; and more"
+        clauses.append("and more")
     return "; ".join(clauses)
-
-
-def _without_a_cause(rose: bool) -> str:
-    return "others made room" if rose else "others moved ahead"

@@ -69,7 +69,7 @@ def _one_slot_reserved(terms: Terms) -> Array:
 
 def _variety_words(move: Move) -> str:
     candidates = move.candidates
-    others = candidates.items[[other for other in move.listed if other != move.position]]
+    others = move.companions
     labels = candidates.catalogue.main_labels
     label = labels.parts[move.item]
     same_label = others[labels.parts[others] == label]
@@ -80,14 +80,14 @@ def _variety_words(move: Move) -> str:
 
     if move.rose:
         if label >= 0 and not len(same_label):
-            return f"the list had no other {labels.names[label]}"
+            return f"the list had no other “{labels.names[label]}”"
         if candidates.regions and not len(same_region):
             return "the only one of its kind in the list"
         return "others would have repeated the list more"
     if len(same_region):
         return f"too like {move.title(same_region[0])}, which is in the list"
     if label >= 0 and len(same_label):
-        return f"the list already has {labels.names[label]}, in {move.title(same_label[0])}"
+        return f"the list already has “{labels.names[label]}” in {move.title(same_label[0])}"
     return "others add more variety"
 
 

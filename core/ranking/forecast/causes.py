@@ -7,8 +7,6 @@ which is not always what one would expect to lift or to lower it.
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from ...arrays import Array
 from ...caching import memoized
 from ...palette import HISTORY
@@ -49,7 +47,8 @@ def forecast_causes(candidates: Candidates) -> tuple[Cause, ...]:
     def cause(name: str, words: Callable[[Move, bool], str], facts: tuple[str, ...]) -> Cause:
         amount = inputs[_rows(facts)].sum(axis=0)
         values = products[_rows(parts[name])].sum(axis=0)
-        return Cause(name, HISTORY, partial(_beside_rivals, words, amount), values)
+        is_likeness = name in ("recency", "affinity", "liking")
+        return Cause(name, HISTORY, partial(_beside_rivals, words, amount), values, is_likeness)
 
     return (
         cause("recency", _recency, parts["recency"]),
@@ -72,14 +71,15 @@ def _rows(names: tuple[str, ...]) -> list[int]:
 
 
 def _beside_rivals(words: Callable[[Move, bool], str], amount: Array, move: Move) -> str:
-    return words(move, move.lead(amount) > 0)
+    return words(move, bool(move.lead(amount) > 0))
 
 
 def _recency(move: Move, more: bool) -> str:
-    latest = _latest_rows(move.candidates)[_history_rows(move)]
-    if more:
-        return f"like {_title_at(move, _nearest_row(move, latest))}, which they chose lately"
-    return "less like their latest choices"
+    if not more:
+        return "less like their latest choices"
+    place = move.mention_nearest(_latest_rows(move.candidates)[move.history_rows])
+    assert place is not None  # Without vectors or a history, recency is 0 and no cause.
+    return f"like {move.title(move.history[place])}, which they chose lately"
 
 
 def _affinity(move: Move, more: bool) -> str:
@@ -87,8 +87,9 @@ def _affinity(move: Move, more: bool) -> str:
         return "not just more of the same" if move.rose else "further from their tastes"
     if move.rose:
         return likeness(move) or "close to their history"
-    everything = np.ones(move.candidates.histories.lengths[move.person], bool)
-    return f"more of the same after {_title_at(move, _nearest_row(move, everything))}"
+    place = move.mention_nearest()
+    assert place is not None
+    return f"more of the same after {move.title(move.history[place])}"
 
 
 def _liking(move: Move, more: bool) -> str:
@@ -97,10 +98,11 @@ def _liking(move: Move, more: bool) -> str:
 
 
 def _popularity(move: Move, more: bool) -> str:
-    audience = int(move.candidates.catalogue.popularity[move.item])
+    audience = f"chosen by {move.candidates.catalogue.popularity[move.item]:,}"
+    fame = "better known" if more else "more niche"
     if move.rose:
-        return f"{'better' if more else 'less well'} known, as suits them (chosen by {audience:,})"
-    return f"too {'well' if more else 'little'} known for them (chosen by {audience:,})"
+        return f"{fame}, as suits them ({audience})"
+    return f"{fame} than suits them ({audience})"
 
 
 def _quality(move: Move, more: bool) -> str:
@@ -121,35 +123,20 @@ def _surprise(move: Move, more: bool) -> str:
 
 def _like(move: Move, eligible: Array) -> str | None:
     """Names the nearest of the `eligible` items of the history, with its rating."""
-    if move.candidates.vectors is None or not eligible.any():
+    place = move.mention_nearest(eligible)
+    if place is None:
         return None
-    row = _nearest_row(move, eligible)
+    title = move.title(move.history[place])
+    liking = _liking_of(move)[place]
     ratings = move.candidates.histories.ratings
-    if ratings is None or np.isnan(ratings[row]):
-        return f"like {_title_at(move, row)}, which they chose"
-    return f"like {_title_at(move, row)}, which they rated {ratings[row]:g}"
-
-
-def _nearest_row(move: Move, eligible: Array) -> int:
-    """The row of the histories with the highest cosine, among the person's `eligible` ones."""
-    vectors = move.candidates.vectors
-    assert vectors is not None
-    rows = _history_rows(move).start + np.flatnonzero(eligible)
-    cosines = vectors[move.candidates.histories.items[rows]] @ vectors[move.item]
-    return int(rows[cosines.argmax()])
-
-
-def _history_rows(move: Move) -> slice:
-    indptr = move.candidates.histories.indptr
-    return slice(indptr[move.person], indptr[move.person + 1])
-
-
-def _title_at(move: Move, row: int) -> str:
-    return move.title(move.candidates.histories.items[row])
+    if ratings is None or not liking:
+        return f"like {title}, from their history"
+    only = "only " if liking < 0 else ""
+    return f"like {title}, which they rated {only}{ratings[move.history_rows][place]:g}"
 
 
 def _liking_of(move: Move) -> Array:
-    return _liking_by_row(move.candidates)[_history_rows(move)]
+    return _liking_by_row(move.candidates)[move.history_rows]
 
 
 @memoized(1)

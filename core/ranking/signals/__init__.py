@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ...arrays import Array
 from ..candidates import Candidates
+from ..causes import Move
 from ..dials import Dial, DialValues
 from ..needs import Need
 
@@ -23,16 +24,16 @@ class Signal:
     dial: Dial | None
     values: Callable[[Candidates, DialValues], Array]
     """One for each candidate."""
-    reason: Callable[[Candidates, int], str]
-    """Why it favours the candidate at this position, as a phrase."""
+    reason: Callable[[Move], str]
+    """Why it favours an item that it has moved up, as a phrase."""
     reads: tuple[Dial, ...] = ()
     """Other dials that `values` depends on."""
     needs: tuple[Need, ...] = ()
     """Where one is not met the values must be zero, and the dial is idle."""
     columns: Callable[[Candidates, DialValues], Mapping[str, Array]] = _no_columns
     """What it adds to exported lists, by column name. NaN is written as null."""
-    objection: Callable[[Candidates, int], str] | None = None
-    """Why it favours others over the candidate at this position, as a phrase."""
+    objection: Callable[[Move], str] | None = None
+    """Why it favours others over an item that it has moved down."""
 
     def weighted(self, candidates: Candidates, dials: DialValues) -> Array:
         weight = dials[self.dial.name] if self.dial else 1.0

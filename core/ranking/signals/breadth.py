@@ -4,8 +4,8 @@ from ... import palette
 from ...arrays import Array
 from .. import needs
 from ..candidates import Candidates
+from ..causes import Move
 from ..dials import Dial, DialValues
-from ..partition import Homes
 from . import Signal
 
 BETA = Dial(
@@ -22,44 +22,58 @@ BETA = Dial(
 REGION_BONUS = 0.6
 LABEL_BONUS = 0.3
 """In log-odds. Aiming at regions alone would win on regions, and leave the labels as they were."""
+RARE_SHARE = 0.15
+"""A label may be seldom the main one, yet on much of a history. Then it is not called rare."""
 
 
 def _away(candidates: Candidates, dials: DialValues) -> Array:
     return REGION_BONUS * candidates.away_by_region + LABEL_BONUS * candidates.away_by_label
 
 
-def _reason(candidates: Candidates, position: int) -> str:
-    if candidates.away_by_label[position]:
-        name, met = _part(candidates.label_homes, candidates, position)
-        history = candidates.histories.row(candidates.owners[position])
-        if not met and not candidates.catalogue.has_label(history, name):
-            return f"their first {name}"
-        return f"{name} is rare for them ({_share(met, candidates, position)})"
-    assert candidates.region_homes
-    _, met = _part(candidates.region_homes, candidates, position)
-    if not met:
-        return "a kind that they have never tried"
-    return f"a kind that they seldom choose ({_share(met, candidates, position)})"
+def _reason(move: Move) -> str:
+    candidates = move.candidates
+    if not candidates.away_by_label[move.position]:
+        return _away_region(move)
+    label = _main_label(move)
+    labelled = candidates.catalogue.count_labelled(move.history, label)
+    if not labelled:
+        return f"their first “{label}”"
+    if labelled <= RARE_SHARE * len(move.history):
+        return f"“{label}” is rare for them ({_share(labelled, move)})"
+    if candidates.away_by_region[move.position]:
+        return _away_region(move)
+    return f"they seldom choose “{label}” on its own"
 
 
-def _objection(candidates: Candidates, position: int) -> str:
-    if candidates.region_homes and not candidates.away_by_region[position]:
-        _, met = _part(candidates.region_homes, candidates, position)
-        return f"their usual kind ({_share(met, candidates, position)})"
-    if candidates.catalogue.main_labels.parts[candidates.items[position]] < 0:
+def _away_region(move: Move) -> str:
+    homes = move.candidates.region_homes
+    assert homes
+    if met := homes.counts[move.person, homes.partition.parts[move.item]]:
+        return f"from a region that they seldom visit ({_share(met, move)})"
+    return "from a region that they have never visited"
+
+
+def _objection(move: Move) -> str:
+    candidates = move.candidates
+    if candidates.regions and not candidates.away_by_region[move.position]:
+        regions = candidates.regions.parts
+        place = move.mention_nearest(regions[move.history] == regions[move.item])
+        if place is not None:
+            return f"their usual fare, like {move.title(move.history[place])}"
+    if candidates.catalogue.main_labels.parts[move.item] < 0:
         return "it has no label that is new to them"
-    name, met = _part(candidates.label_homes, candidates, position)
-    return f"{name} is usual for them ({_share(met, candidates, position)})"
+    label = _main_label(move)
+    labelled = candidates.catalogue.count_labelled(move.history, label)
+    return f"“{label}” is usual for them ({_share(labelled, move)})"
 
 
-def _part(homes: Homes, candidates: Candidates, position: int) -> tuple[str, int]:
-    """The name of a candidate's region or main label, and how much of the history is in it."""
-    part = homes.partition.parts[candidates.items[position]]
-    return homes.partition.names[part], homes.counts[candidates.owners[position], part]
+def _main_label(move: Move) -> str:
+    labels = move.candidates.catalogue.main_labels
+    return labels.names[labels.parts[move.item]]
 
 
-def _share(met: int, candidates: Candidates, position: int) -> str:
-    return f"{met:,} of {candidates.histories.lengths[candidates.owners[position]]:,} choices"
+def _share(met: int, move: Move) -> str:
+    return f"{met:,} of {len(move.history):,} choices"
 
 
 def _columns(candidates: Candidates, dials: DialValues) -> dict[str, Array]:

@@ -8,6 +8,7 @@ from ...arrays import Array
 from ...curiosity.curve import CEILING, FLOOR, Curves
 from .. import needs
 from ..candidates import Candidates
+from ..causes import Move
 from ..dials import DECAY, TRADEOFF, DialValues
 from . import Signal
 
@@ -39,7 +40,7 @@ def _height(candidates: Candidates, dials: DialValues) -> Array:
     return np.nan_to_num(np.exp(rising + falling))
 
 
-def _reason(candidates: Candidates, position: int) -> str:
+def _reason(move: Move) -> str:
     return "near their most usual level of surprise"
 
 

@@ -9,6 +9,7 @@ from ...caching import memoized
 from ...data.histories import Histories
 from .. import needs
 from ..candidates import Candidates
+from ..causes import Move
 from ..dials import TRADEOFF, DialValues
 from . import Signal
 
@@ -59,7 +60,7 @@ def _closeness_to_ideal(candidates: Candidates, dials: DialValues) -> Array:
     return -_gap(candidates)
 
 
-def _reason(candidates: Candidates, position: int) -> str:
+def _reason(move: Move) -> str:
     return "about as far from their history as its items are from one another"
 
 

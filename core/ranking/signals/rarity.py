@@ -5,6 +5,7 @@ from dataclasses import replace
 from ... import palette
 from ...arrays import Array
 from ..candidates import Candidates
+from ..causes import Move
 from ..dials import Dial, DialValues
 from . import Signal
 
@@ -30,16 +31,16 @@ def _tail_depth(candidates: Candidates, dials: DialValues) -> Array:
     return candidates.catalogue.tail_depth[candidates.items]
 
 
-def _reason(candidates: Candidates, position: int) -> str:
-    item = candidates.items[position]
-    fame = "less of a hit" if candidates.catalogue.head[item] else "not one of the hits"
-    return f"{fame} (chosen by {candidates.catalogue.popularity[item]:,})"
+def _reason(move: Move) -> str:
+    catalogue = move.candidates.catalogue
+    fame = "less of a hit" if catalogue.head[move.item] else "not one of the hits"
+    return f"{fame} (chosen by {catalogue.popularity[move.item]:,})"
 
 
-def _objection(candidates: Candidates, position: int) -> str:
-    item = candidates.items[position]
-    fame = "already a hit" if candidates.catalogue.head[item] else "better known than others"
-    return f"{fame} (chosen by {candidates.catalogue.popularity[item]:,})"
+def _objection(move: Move) -> str:
+    catalogue = move.candidates.catalogue
+    fame = "already a hit" if catalogue.head[move.item] else "better known than others"
+    return f"{fame} (chosen by {catalogue.popularity[move.item]:,})"
 
 
 RARITY = Signal("rarity", palette.RARE, GAMMA, _outside_head, _reason, objection=_objection)

@@ -6,6 +6,7 @@ from ... import palette
 from ...arrays import Array
 from .. import needs
 from ..candidates import Candidates
+from ..causes import Move
 from ..dials import DECAY, Dial, DialValues
 from . import Signal
 
@@ -27,12 +28,12 @@ def _zone_fit(candidates: Candidates, dials: DialValues) -> Array:
     return candidates.stimuli(dials[DECAY.name]).zone_fit
 
 
-def _reason(candidates: Candidates, position: int) -> str:
-    pair = " and ".join(candidates.catalogue.peak_pair(candidates.items[position]))
-    return f"a little more unusual than their norm, in mixing {pair}"
+def _reason(move: Move) -> str:
+    first, second = move.candidates.catalogue.peak_pair(move.item)
+    return f"a little bolder than their habit, in mixing “{first}” and “{second}”"
 
 
-def _objection(candidates: Candidates, position: int) -> str:
+def _objection(move: Move) -> str:
     return "others stretch them more, within their comfort"
 
 

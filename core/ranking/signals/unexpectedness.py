@@ -8,6 +8,7 @@ from ... import palette
 from ...arrays import Array
 from .. import needs
 from ..candidates import Candidates
+from ..causes import Move
 from ..dials import Dial, DialValues
 from . import Signal
 
@@ -37,22 +38,24 @@ def _outside(candidates: Candidates, dials: DialValues) -> Array:
     return np.maximum(candidates.distance, 0)
 
 
-def _reason(candidates: Candidates, position: int) -> str:
-    nearer = _nearer_share(candidates, position)
+def _reason(move: Move) -> str:
+    nearer = _nearer_share(move)
     return f"farther from their history than {nearer:.0%} of the candidates"
 
 
-def _objection(candidates: Candidates, position: int) -> str:
-    nearer = _nearer_share(candidates, position)
+def _objection(move: Move) -> str:
+    nearer = _nearer_share(move)
     if nearer > 0.5:
         return "others are even farther from their history"
     return f"among the {max(nearer, 0.01):.0%} of candidates nearest to their history"
 
 
-def _nearer_share(candidates: Candidates, position: int) -> float:
-    person = candidates.owners[position]
-    pool = candidates.z_distance[candidates.indptr[person] : candidates.indptr[person + 1]]
-    return float((pool < candidates.z_distance[position]).mean())
+def _nearer_share(move: Move) -> float:
+    candidates = move.candidates
+    pool = candidates.z_distance[
+        candidates.indptr[move.person] : candidates.indptr[move.person + 1]
+    ]
+    return float((pool < candidates.z_distance[move.position]).mean())
 
 
 def _columns(candidates: Candidates, dials: DialValues) -> dict[str, Array]:
