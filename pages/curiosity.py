@@ -7,10 +7,10 @@ from core.figures.curve import CurvePicture, Overlay, bare_curve
 from core.figures.lists import ListPicture
 from core.figures.theme import count
 
-from .ui import controls, live, pickers, shell, text, views
+from .ui import controls, live, people, pickers, shell, text, views
 from .ui.state import PageState
 
-HEIGHT = 540
+HEIGHT = 480
 OVERLAYS = {
     "none": "Nobody",
     "population": "All users",
@@ -27,29 +27,33 @@ def show(state: PageState) -> None:
     settings = state.settings
     engine.curiosity.require()
 
-    sliders, familiarity, other = st.columns([4, 1, 1], gap="small")
-    with familiarity:
-        controls.selector(state, "familiarity")
-    with other:
-        overlay = _overlay(state)
+    introduction = st.container()
+    with st.container(horizontal=True):
+        sliders = st.container(key="dials")
+        with st.container(width=130):
+            controls.selector(state, "rule")
+        with st.container(width=150):
+            overlay = _overlay(state)
 
     name = f"User {state.user_id}"
-    chart, listing = st.columns([3.3, 1.1], gap="medium")
-    with listing:
-        has_candidates = shell.ready(state, *engine.stages_for(settings))
-    if not has_candidates:
-        with chart:
-            views.show(bare_curve(person, settings, name, HEIGHT), "curve")
-        return
+    chart, listing = st.columns([3, 1.15], gap="medium")
+    drawings = {}
+    # A list may be awaited, or refused by its rule. The curve needs none.
+    with listing, shell.explaining(state):
+        engine.require(*engine.stages_for(settings))
+        top = ListPicture(person, settings).brief
+        views.show(top(settings), "top")
+        drawings = {"curve": CurvePicture(person, settings, name, overlay, HEIGHT).draw, "top": top}
+    with introduction:
+        mix = people.introduce(state, with_lists=bool(drawings))
 
-    drawings = {
-        "curve": CurvePicture(person, settings, name, overlay, HEIGHT).draw,
-        "top": ListPicture(person, settings).brief,
-    }
     with chart:
-        views.show(drawings["curve"](settings), "curve")
-    with listing:
-        views.show(drawings["top"](settings), "top")
+        if drawings:
+            views.show(drawings["curve"](settings), "curve")
+        else:
+            views.show(bare_curve(person, settings, name, HEIGHT), "curve")
+        explanation, familiarity = st.columns([4, 1.2])
+    with explanation:
         past_items = count(int(person.histories.lengths[0]), "past item")
         text.say(
             f"The bars are this user's {past_items}, by how unusual each one's mix of labels is "
@@ -57,7 +61,11 @@ def show(state: PageState) -> None:
             "Its upper half is the stretch band.",
             "small",
         )
-    live.sliders(state, sliders, drawings)
+    with familiarity:
+        controls.selector(state, "familiarity")
+    if drawings:
+        people.pictures(state)
+        live.sliders(state, sliders, {**drawings, **mix})
 
 
 def _overlay(state: PageState) -> Overlay | None:

@@ -8,7 +8,7 @@ from core.figures.effects import effects_view
 from core.figures.lists import ListPicture
 
 from .datasets import cutoff
-from .ui import controls, live, navigation, text, views
+from .ui import controls, live, navigation, people, text, views
 from .ui.state import PageState
 
 
@@ -18,14 +18,17 @@ def show(state: PageState) -> None:
     person = state.person
     settings = state.settings
 
-    sliders, rule, length = st.columns([4, 1.1, 0.85], gap="small")
-    with rule:
-        controls.selector(state, "rule")
-    with length:
-        controls.list_length(state)
+    introduction = st.container()
+    with st.container(horizontal=True):
+        sliders = st.container(key="dials")
+        with st.container(width=150):
+            controls.selector(state, "rule")
+        with st.container(width=115):
+            controls.list_length(state)
 
     lists = person.lists(settings)
-    drawings = {"moves": ListPicture(person, settings).moves}
+    with introduction:
+        drawings = {**people.introduce(state), "moves": ListPicture(person, settings).moves}
     listing, everyone = st.columns([3.3, 1], gap="medium")
     with listing:
         views.show(drawings["moves"](settings), "moves")
@@ -48,4 +51,5 @@ def show(state: PageState) -> None:
                 "It may hold items that they already have. Ship has lists without those.",
                 "small",
             )
+    people.pictures(state)
     live.sliders(state, sliders, drawings)

@@ -13,6 +13,7 @@ from ..arrays import Array
 from ..errors import WundtError
 from .hindsight import Cutoff
 from .histories import Histories
+from .search import Matches, TitleIndex
 
 LIKED_SHARE = 0.8
 HEAD_SHARE = 1 / 3
@@ -214,14 +215,17 @@ class Dataset:
         lengths = pc.utf8_length(self.users["user"].take(found)).to_numpy()
         return found[np.argsort(lengths, kind="stable")[:limit]]
 
-    def find_items(self, text: str, limit: int) -> Array:
-        """Items whose id is `text` or whose title contains it, most popular first."""
-        found = _containing(self.items["title"], text)
-        found = found[np.argsort(-self.popularity[found], kind="stable")]
-        exact = pc.index(self.items["item"], text).as_py()
-        if exact >= 0:
-            found = np.concatenate([[exact], found[found != exact]])
-        return found[:limit]
+    def find_items(self, text: str, limit: int) -> Matches:
+        """The item whose id is `text`, then those with just that title, then those like it."""
+        found, exact = self._title_index.find(text)
+        by_id = pc.index(self.items["item"], text).as_py()
+        certain = [item for item in dict.fromkeys([by_id, *exact.tolist()]) if item >= 0]
+        items = np.array([*certain, *found[~np.isin(found, certain)][:limit]], int)
+        return Matches(items[:limit], certain[0] if len(certain) == 1 else None)
+
+    @cached_property
+    def _title_index(self) -> TitleIndex:
+        return TitleIndex(self.items["title"], self.popularity)
 
 
 def _index(table: pa.Table, column: str, text: str) -> int:

@@ -1,32 +1,33 @@
 """One person's curiosity curve, with their candidates on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ..arrays import Array
 from ..cohort import Cohort
-from ..curiosity.curve import BINS, Curves
-from ..palette import BACKBONE, HISTORY, LIKED, STRETCH
+from ..curiosity.curve import Curves
+from ..palette import AWAY, BACKBONE, HISTORY, LIKED, STRETCH
 from ..ranking.lists import Lists
 from ..settings import Settings
 from . import theme
 from .theme import INK, PAPER, Trace, View, count, faded, literal, numbers
 
 # Heights on the y axis, where 1 is the top of the tallest bar or curve.
-TOP = 1.2
+TOP = 1.26
 CURVE_CEILING = 1.04
 RUG = -0.07
 BOTTOM = 2 * RUG
 
 MAX_RUG = 200
-CURVE_X = np.linspace(0.004, 0.996, 125)
-"""Where a curve is evaluated. It may be infinite at 0 and at 1."""
+BIN_COUNTS = np.array([20, 25, 40, 50, 100, 200])
+"""Ways to cut the stimuli from 0 to 1 into bins with round edges."""
+WHOLE_AXIS = (0.0, 1.0)
+CURVE_POINTS = 90
 X_AXIS = {
-    "range": [0, 1],
     "title": {"text": "← familiar       How surprising to this user (stimulus)       strange →"},
     "showgrid": False,
-    "dtick": 0.1,
+    "automargin": False,
 }
 Y_AXIS = {
     "range": [BOTTOM, TOP],
@@ -34,13 +35,45 @@ Y_AXIS = {
     "showticklabels": False,
     "showgrid": False,
     "fixedrange": True,
+    "automargin": False,
 }
+MARGINS = {"l": 26, "b": 48}
+"""Fixed, since Plotly draws a figure again for each margin that it has to measure."""
 _ITEMS = {"mode": "markers", "hovertemplate": "%{hovertext}<br>Stimulus %{x:.2f}<extra></extra>"}
+_TODAY = {"marker": {"color": INK, "size": 16, "symbol": "circle-open", "line": {"width": 1.5}}}
+_PROPOSAL = {"marker": {"color": AWAY, "size": 11, "line": {"color": PAPER, "width": 1}}}
 
 Overlay = tuple[Cohort | None, str]
 """Another person with their name, or None with a name for the population's curve."""
+Span = tuple[float, float]
+"""The ends of the x axis."""
 OnCurve = Callable[..., Trace]
 """(stimuli, curves = the backdrop's own) → the `x` and `y` of points on that curve."""
+
+
+class _Past:
+    """The items of a history that have a surprise, and so a place on the x axis."""
+
+    def __init__(self, person: Cohort, settings: Settings) -> None:
+        self.dataset = person.dataset
+        self.curiosity = person.catalogue.curiosity
+        self.measured = person.curve_fitter(settings.familiarity).history_items
+        history = person.histories.row(0)
+        self.items = history[~np.isnan(self.curiosity.surprise.values[history])]
+        self.titles = self.dataset.titles(self.items)
+
+    def stimuli(self, decay: float) -> Array:
+        return self.curiosity.stimulus(self.measured, decay)
+
+    def at_bounds(self, curves: Curves, x: Array) -> list[str]:
+        """For LB and for UB, the title of the best-known item near it, or none if none is near."""
+        titles = []
+        for bound in (curves.lower[0], curves.upper[0]):
+            gaps = np.abs(x - bound) / curves.width[0]
+            near = np.flatnonzero(gaps <= min(gaps.min(initial=1) + 0.05, 0.3))
+            audiences = self.dataset.popularity[self.items[near]]
+            titles.append(self.titles[near[audiences.argmax()]] if len(near) else "")
+        return titles
 
 
 class CurvePicture:
@@ -74,25 +107,50 @@ class CurvePicture:
         self.rug_hovers = self._hovers(person.held_out.items[rug], held_out.familiarity[rug])
         self.rug_symbols = np.where(liked, "star", "circle-open").tolist()
 
+        self.past = _Past(person, settings)
+        self.usual_span = self._span(settings.but(decay=person.catalogue.default_decay))
+        self.n_bins = _bin_count(self.usual_span, len(self.past.items))
+
     def draw(self, settings: Settings) -> View:
         lists = self.person.lists(settings)
         curves = lists.stimuli.curves
         other = self._other_curve(settings)
         held_out_x = self.person.held_out_stimuli(settings)[self.held_out_rows]
+        past_x = self.past.stimuli(settings.decay)
 
-        traces, on_curve = backdrop(curves, _histogram(self.person, settings), other)
+        # The axis is fitted at the default λ, and gives way only as far as another λ pushes it.
+        # So the curve is seen to move during a drag, and nothing jumps on release.
+        start, end = self._span(settings)
+        span = (min(start, self.usual_span[0]), max(end, self.usual_span[1]))
+        examples = self.past.at_bounds(curves, past_x)
+        traces, on_curve = backdrop(curves, _histogram(past_x, self.n_bins), other, span, examples)
         traces.append(self._candidates_trace(lists, on_curve))
-        traces.append(self._list_trace(lists, settings.k, on_curve))
+        listed = lists.positions[lists.filled]
+        traces.append(self._list_trace("Today", np.arange(len(listed)), lists, on_curve) | _TODAY)
+        traces.append(self._list_trace("Proposal", listed, lists, on_curve) | _PROPOSAL)
         traces.append(self._rug_trace(held_out_x))
         if self.overlay and other:
             dotted = _curve_trace(literal(self.overlay[1], 30), color=INK, width=2, dash="dot")
-            traces.append(dotted | on_curve(CURVE_X, other))
+            traces.append(dotted | on_curve(_curve_x(span), other))
 
         notes = _held_out_notes(curves, held_out_x)
         if self.overlay and other:
             notes.append(f"{self.overlay[1]}: {other.lower[0]:.2f} to {other.upper[0]:.2f}.")
         notes += self._caveats(curves)
-        return View(self._takeaway(lists), curve_figure(traces, self.height), note=" ".join(notes))
+        figure = curve_figure(traces, self.height, span)
+        return View(self._takeaway(lists), figure, note=" ".join(notes))
+
+    def _span(self, settings: Settings) -> Span:
+        stimuli = self.person.candidates(settings).stimuli(settings.decay)
+        shown = [
+            _bulk(self.past.stimuli(settings.decay)),
+            _bulk(self.person.held_out_stimuli(settings)[self.held_out_rows]),
+            stimuli.x[self.drawn_candidates],
+            _flanks(stimuli.curves),
+        ]
+        if other := self._other_curve(settings):
+            shown.append(_flanks(other))
+        return _span_of(shown)
 
     def _other_curve(self, settings: Settings) -> Curves | None:
         if self.overlay is None:
@@ -119,19 +177,17 @@ class CurvePicture:
             **on_curve(lists.stimuli.x[self.drawn_candidates]),
             "name": "Candidates",
             "hovertext": [self.hovers[position] for position in self.drawn_candidates],
-            "marker": {"color": BACKBONE, "size": 7, "line": {"color": PAPER, "width": 0.7}},
+            "marker": {"color": BACKBONE, "size": 6},
         }
 
-    def _list_trace(self, lists: Lists, k: int, on_curve: OnCurve) -> Trace:
-        listed = lists.positions[lists.filled]
+    def _list_trace(self, name: str, listed: Array, lists: Lists, on_curve: OnCurve) -> Trace:
         x = lists.stimuli.x[listed]
         ranks = np.flatnonzero(~np.isnan(x))
         return {
             **_ITEMS,
             **on_curve(x[ranks]),
-            "name": f"Top {k}",
+            "name": name,
             "hovertext": [f"#{rank + 1} {self.hovers[listed[rank]]}" for rank in ranks],
-            "marker": {"color": INK, "size": 12, "line": {"color": PAPER, "width": 1.5}},
         }
 
     def _rug_trace(self, held_out_x: Array) -> Trace:
@@ -149,8 +205,11 @@ class CurvePicture:
         listed = lists.positions[lists.filled]
         if not len(listed):
             return f"{comfort}; the backbone has no item for them."
-        in_band = np.count_nonzero(lists.stimuli.zone_fit[listed] > 0)
-        return f"{comfort}; {in_band} of the top {len(listed)} are in their stretch band."
+        in_band = lists.stimuli.zone_fit > 0
+        return (
+            f"{comfort}; {in_band[listed].sum()} of the proposal's {len(listed)} are in their "
+            f"stretch band (today {in_band[: len(listed)].sum()})."
+        )
 
     def _caveats(self, curves: Curves) -> list[str]:
         notes = []
@@ -183,22 +242,32 @@ class CurvePicture:
 def bare_curve(person: Cohort, settings: Settings, name: str, height: int) -> View:
     """The curve without candidates, which can be shown while the backbone is trained."""
     curves = person.curves(settings)
-    traces, _ = backdrop(curves, _histogram(person, settings))
-    return View(f"{_comfort(name, curves)}.", curve_figure(traces, height))
+    past = _Past(person, settings)
+    x = past.stimuli(settings.decay)
+    span = _span_of([_bulk(x), _flanks(curves)])
+    histogram = _histogram(x, _bin_count(span, len(x)))
+    traces, _ = backdrop(curves, histogram, None, span, past.at_bounds(curves, x))
+    return View(f"{_comfort(name, curves)}.", curve_figure(traces, height, span))
 
 
 def backdrop(
-    curves: Curves, histogram: Array, other: Curves | None = None
+    curves: Curves,
+    histogram: Array,
+    other: Curves | None = None,
+    span: Span = WHOLE_AXIS,
+    examples: Sequence[str] = ("", ""),
 ) -> tuple[list[Trace], OnCurve]:
     """The first person's zone, bars and curve, and how to put stimuli on that curve or on `other`.
 
-    `histogram` is that person's (BINS,) counts of history items.
+    `histogram` counts that person's history items in equal bins from 0 to 1. `examples` are the
+    titles of items at LB and at UB.
     """
-    bars = histogram * BINS / max(1, curves.own[0])  # As a density, like the curve.
+    n_bins = len(histogram)
+    bars = histogram * n_bins / max(1, curves.own[0])  # As a density, like the curve.
 
     # Heights are relative, so that the axis holds still while λ widens or narrows the curve.
-    inner_x = CURVE_X[3:-3]
-    peak = max(shown.density(0, inner_x).max() for shown in (curves, other or curves))
+    curve_x = _curve_x(span)
+    peak = max(shown.density(0, curve_x[2:-2]).max() for shown in (curves, other or curves))
     if bars.any():
         peak = min(peak, 3 * bars.max())  # A spike must not flatten the bars.
     scale = 1 / max(bars.max(), peak)
@@ -207,46 +276,84 @@ def backdrop(
         heights = np.minimum(shown.density(0, x) * scale, CURVE_CEILING)
         return {"x": numbers(x), "y": numbers(heights, 3)}
 
+    filled = np.flatnonzero(histogram)
     history = {
         "type": "bar",
         "name": "History",
-        "x": numbers((np.arange(BINS) + 0.5) / BINS),
-        "y": numbers(bars * scale, 3),
-        "customdata": histogram.tolist(),
-        "hovertemplate": "%{customdata} items in the history<extra></extra>",
-        "width": 0.92 / BINS,
+        "x": numbers((filled + 0.5) / n_bins),
+        "y": numbers(bars[filled] * scale, 3),
+        "customdata": histogram[filled].tolist(),
+        "hovertemplate": "%{customdata} of the history<extra></extra>",
+        "width": 0.92 / n_bins,
         "marker": {"color": faded(HISTORY, 0.28)},
     }
-    line = _curve_trace("Curve", color=HISTORY, width=3) | on_curve(CURVE_X)
+    line = _curve_trace("Curve", color=HISTORY, width=3) | on_curve(curve_x)
     line["showlegend"] = False
-    return [*_zone_traces(curves), history, line], on_curve
+    return [*_zone_traces(curves, span, examples), history, line], on_curve
 
 
-def curve_figure(traces: list[Trace], height: int) -> theme.Figure:
-    return theme.figure(traces, height, xaxis=X_AXIS, yaxis=Y_AXIS)
+def curve_figure(traces: list[Trace], height: int, span: Span = WHOLE_AXIS) -> theme.Figure:
+    # Unlike a `range`, these limits can change from frame to frame without undoing a zoom.
+    limits = {"minallowed": span[0], "maxallowed": span[1]}
+    xaxis = X_AXIS | {"autorangeoptions": limits}
+    return theme.figure(traces, height, xaxis=xaxis, yaxis=Y_AXIS, margin=MARGINS)
 
 
-def _histogram(person: Cohort, settings: Settings) -> Array:
-    return person.curve_fitter(settings.familiarity).histograms(settings.decay)[0]
+def _bulk(x: Array) -> Array:
+    """The stimuli without the outer 1% on each side, so that a stray item sets no axis."""
+    strays = len(x) // 100
+    return np.sort(x)[strays : len(x) - strays]
+
+
+def _flanks(curves: Curves) -> Array:
+    """Where the first person's curve has all but reached the ground."""
+    return curves.middle[0] + curves.width[0] * np.array([-1.2, 1.2])
+
+
+def _span_of(stimuli: list[Array]) -> Span:
+    x = np.concatenate(stimuli)
+    margin = max(0.03 * np.ptp(x), 0.005)
+    return round(max(float(x.min() - margin), 0), 3), round(min(float(x.max() + margin), 1), 3)
+
+
+def _bin_count(span: Span, n_items: int) -> int:
+    """Bins from 0 to 1, such that the span has 12 to 30 of them: more for a longer history."""
+    wanted = np.clip(2.5 * np.sqrt(n_items), 12, 30) / (span[1] - span[0])
+    return int(BIN_COUNTS[np.abs(np.log(BIN_COUNTS / wanted)).argmin()])
+
+
+def _histogram(x: Array, n_bins: int) -> Array:
+    return np.bincount((x * n_bins).astype(int), minlength=n_bins)
+
+
+def _curve_x(span: Span) -> Array:
+    """Where a curve is evaluated. It may be infinite at 0 and at 1."""
+    return np.linspace(max(span[0], 0.004), min(span[1], 0.996), CURVE_POINTS)
 
 
 def _curve_trace(name: str, **line: object) -> Trace:
     return {"name": name, "mode": "lines", "hoverinfo": "skip", "line": line}
 
 
-def _zone_traces(curves: Curves) -> list[Trace]:
+def _zone_traces(curves: Curves, span: Span, examples: Sequence[str]) -> list[Trace]:
     """The first person's Comfort Zone, stretch band, LB and UB."""
     lower, middle, upper = numbers(np.array([curves.lower[0], curves.middle[0], curves.upper[0]]))
+    texts = []
+    for name, bound, example in zip(("LB", "UB"), (lower, upper), examples, strict=True):
+        like = f", like {literal(example, 30)}" if example else ""
+        texts.append(f"<b>{name} {bound:.2f}</b>{like}")
+    # Each has a line of its own, and runs away from the other if it has room there.
+    lower_share, upper_share = (np.array([lower, upper]) - span[0]) / (span[1] - span[0])
     bounds = {
-        "mode": "text",
+        "mode": "markers+text",
         "x": [lower, upper],
-        "y": [TOP - 0.05] * 2,
-        "text": [f"LB {lower:.2f} ", f" UB {upper:.2f}"],
-        # Each stands outside the zone, unless it would run off the figure there.
+        "y": [TOP - 0.13, TOP - 0.05],
+        "text": texts,
         "textposition": [
-            "middle left" if lower > 0.07 else "middle right",
-            "middle right" if upper < 0.93 else "middle left",
+            "middle left" if lower_share > 0.4 else "middle right",
+            "middle right" if upper_share < 0.6 else "middle left",
         ],
+        "marker": {"color": STRETCH, "size": 8, "symbol": "diamond"},
         "showlegend": False,
         "hoverinfo": "skip",
     }

@@ -9,16 +9,25 @@ from html import escape
 import numpy as np
 
 from ..arrays import Array
+from ..caching import memoized
 from ..closures import MAX_HISTORY
 from ..cohort import Cohort
 from ..palette import BACKBONE, STRETCH
 from ..ranking.candidates import MIN_HISTORY
 from ..ranking.lists import Lists
+from ..ranking.reasons import Reason, Reasons
 from ..ranking.rules import RULES
 from ..settings import Settings
-from .theme import View, count
+from .person import dot
+from .pictures import picture_place
+from .theme import View, count, shortened
 
 LIKED_MARK = '<span class="w-liked" title="The user really went on to like this.">★ liked</span>'
+NEW_MARK = (
+    '<span class="w-new" title="Its region or main label is outside their usual tastes.">'
+    "new to them</span>"
+)
+SHOWN_LABELS = 3
 
 
 def valued_list(label: str, titles: list[str], values: list[str]) -> str:
@@ -37,8 +46,6 @@ class Breakdown:
     colours: list[str]
     values: Array
     """(listed items, terms)."""
-    neutral: Array
-    """For each signal, the bonus above which it favours an item."""
 
 
 class ListPicture:
@@ -49,26 +56,34 @@ class ListPicture:
         self.candidates = person.candidates(settings)
         self.liked = person.truth(settings).liked
         self.is_newcomer = bool(self.candidates.newcomers[0])
-        self.titles = [_title(title) for title in person.dataset.titles(self.candidates.items)]
-        for position in np.flatnonzero(self.liked):
-            self.titles[position] += LIKED_MARK
+        self.is_new = self.candidates.away_by_region | self.candidates.away_by_label
+
+        named = np.concatenate([self.candidates.items, person.histories.row(0)])
+        self._titles = dict(zip(named.tolist(), person.dataset.titles(named), strict=True))
 
     def brief(self, settings: Settings) -> View:
-        """The re-ranked titles, with a dot on those in the stretch band."""
+        """The proposal's titles and labels, with a dot on those in the stretch band."""
         lists = self.person.lists(settings)
         in_band = lists.stimuli.zone_fit > 0
         rows = []
         for rank, position in enumerate(_listed(lists)):
-            mark = _dot(STRETCH) if in_band[position] else "<i></i>"
-            rows.append(f"<li>{_rank(rank)}{self.titles[position]}{mark}</li>")
-        key = f'<div class="w-key"><span>{_dot(STRETCH)} in the stretch band</span></div>'
-        html = _label(f"Re-ranked top {len(rows)}") + _ordered(rows) + key
+            mark = dot(STRETCH) if in_band[position] else "<i></i>"
+            entry = (
+                f'<div class="w-entry"><div>{self._title(position)}</div>'
+                f"<div>{self._labels(position)}{self._marks(position)}</div></div>"
+            )
+            rows.append(f"<li>{_rank(rank)}{self._picture(position)}{entry}{mark}</li>")
+        key = f'<div class="w-key"><span>{dot(STRETCH)} in the stretch band</span></div>'
+        listing = f'<div class="w-brief">{_ordered(rows)}</div>'
+        html = _label(f"The proposal's top {len(rows)}") + listing + key
         return View(html=html, note=self._caveat())
 
     def moves(self, settings: Settings) -> View:
-        """The backbone's list, the re-ranked one, and lines between them."""
+        """Today's list, the proposal's, and lines between them."""
         lists = self.person.lists(settings)
-        listed = _listed(lists)
+        reasons = Reasons(RULES[settings.rule], lists, self._titles_of)
+        listed = reasons.listed()
+        dropped = {reason.position: reason for reason in reasons.dropped()}
         breakdown = self._breakdown(lists, settings)
         bars = _bars(breakdown) if breakdown else [""] * len(listed)
         below_the_list = len(listed) + 0.2
@@ -76,25 +91,58 @@ class ListPicture:
         before = []
         lines = []
         after = []
-        for rank, position in enumerate(listed):
-            cause_colour, reason = self._why(lists, settings, breakdown, rank, position)
-            lines.append(_slope(min(position, below_the_list), rank, cause_colour))
-            after.append(self._explained_row(rank, position, reason, bars[rank]))
-
+        for rank, reason in enumerate(listed):
+            lines.append(_slope(min(reason.position, below_the_list), rank, reason.colour))
+            after.append(self._proposal_row(rank, reason, bars[rank]))
             # The same row of the backbone's list holds the candidate whose position is `rank`.
-            fading = ""
-            if rank not in listed:
-                fading = ' class="w-out"'
-                lines.append(_slope(rank, below_the_list, BACKBONE, fading))
-            before.append(f"<li{fading}>{_rank(rank)}{self.titles[rank]}</li>")
+            before.append(self._today_row(rank, dropped.get(rank)))
+            if rank in dropped:
+                lines.append(_slope(rank, below_the_list, BACKBONE, ' class="w-out"'))
 
         html = (
-            f'<div class="w-moves">{_label("Backbone")}<i></i>{_label("Re-ranked, and why")}'
+            f'<div class="w-moves">{_label("Today")}<i></i>{_label("The proposal, and why")}'
             f"{_ordered(before)}{_drawing(lines, len(listed))}{_ordered(after)}</div>"
         )
         if breakdown:
             html += _legend(breakdown)
         return View(self._takeaway(lists), html=html, note=self._caveat())
+
+    def _titles_of(self, items: list[int]) -> list[str]:
+        return [shortened(self._titles[item], 40) for item in items]
+
+    def _title(self, position: int) -> str:
+        return _title(self._titles[self.candidates.items[position]])
+
+    def _picture(self, position: int) -> str:
+        return picture_place(self.person.dataset, self.candidates.items[position])
+
+    def _marks(self, position: int) -> str:
+        new = NEW_MARK if self.is_new[position] else ""
+        liked = LIKED_MARK if self.liked[position] else ""
+        return new + liked
+
+    @memoized(1024)
+    def _labels(self, position: int) -> str:
+        """Its main label, then others that say what it is."""
+        catalogue = self.candidates.catalogue
+        names = catalogue.subjects_of(self.candidates.items[position])
+        if not names:
+            return ""
+        shown = escape(" · ".join(names[:SHOWN_LABELS]))
+        return f'<span class="w-labels" title="{escape(", ".join(names))}">{shown}</span>'
+
+    def _today_row(self, position: int, dropped: Reason | None) -> str:
+        heading = f"<div>{self._title(position)}{self._marks(position)}</div>"
+        if dropped is None:
+            return f'<li>{_rank(position)}<div class="w-entry">{heading}</div></li>'
+        entry = f'<div class="w-entry">{heading}{_why(dropped)}</div>'
+        return f'<li class="w-out">{_rank(position)}{entry}</li>'
+
+    def _proposal_row(self, rank: int, reason: Reason, bar: str) -> str:
+        position = reason.position
+        heading = f"{self._title(position)}{self._labels(position)}{self._marks(position)}"
+        entry = f'<div class="w-entry w-proposed"><div>{heading}</div>{_why(reason)}</div>'
+        return f"<li>{_rank(rank)}{self._picture(position)}{entry}{bar}</li>"
 
     def _breakdown(self, lists: Lists, settings: Settings) -> Breakdown | None:
         """None where signals did not make the list. A placebo's belong to other items."""
@@ -103,48 +151,12 @@ class ListPicture:
         if not terms.signals or terms.placebo or self.is_newcomer or not listed:
             return None
         values = np.column_stack([term[listed] for term in (terms.base, *terms.bonuses)])
+        base = RULES[settings.rule].base
         return Breakdown(
-            names=[RULES[settings.rule].base.name, *(signal.name for signal in terms.signals)],
-            colours=[BACKBONE, *(signal.colour for signal in terms.signals)],
+            names=[base.name, *(signal.name for signal in terms.signals)],
+            colours=[base.colour, *(signal.colour for signal in terms.signals)],
             values=np.nan_to_num(values, neginf=0),  # An unscored candidate's base is −∞.
-            # A signal that only ever subtracts favours the items that it takes less from.
-            neutral=np.minimum(np.mean(terms.bonuses, axis=1), 0),
         )
-
-    def _why(
-        self,
-        lists: Lists,
-        settings: Settings,
-        breakdown: Breakdown | None,
-        rank: int,
-        position: int,
-    ) -> tuple[str, str]:
-        """The colour of the main cause, and a sentence."""
-        move = _move(position, rank)
-        fell = rank > position
-        if self.is_newcomer and rank == position:
-            return BACKBONE, "The backbone's own pick."
-        if breakdown is None:
-            return BACKBONE, f"{move} under {RULES[settings.rule].title}."
-
-        favour = breakdown.values[rank, 1:] - breakdown.neutral
-        if favour.max() > 0:
-            strongest = lists.terms.signals[favour.argmax()]
-            reason = strongest.reason(self.candidates, position)
-            if fell:
-                return strongest.colour, f"{move}, although {reason}."
-            return strongest.colour, f"{move}: {reason}."
-        if not breakdown.values[rank].any():
-            signals = " or ".join(breakdown.names[1:])
-            return BACKBONE, f"Filler: too few candidates offer any {signals}."
-        if fell:
-            return BACKBONE, f"{move}: relevant, but others surprise more."
-        return BACKBONE, f"{move}: here on relevance."
-
-    def _explained_row(self, rank: int, position: int, reason: str, bar: str) -> str:
-        why = f'<p class="w-small w-reason" title="{escape(reason)}">{escape(reason)}</p>'
-        entry = f'<div class="w-entry"><div>{self.titles[position]}</div>{why}</div>'
-        return f"<li>{_rank(rank)}{entry}{bar}</li>"
 
     def _takeaway(self, lists: Lists) -> str:
         listed = _listed(lists)
@@ -155,16 +167,16 @@ class ListPicture:
             return "This setting leaves the backbone's list as it is."
 
         changes = ["The same items, reordered"]
-        if new := sum(position >= k for position in listed):
+        if replaced := sum(position >= k for position in listed):
+            changes = [f"The proposal replaces {replaced} of {count(k, 'item')}"]
+        if self.is_new.any():
+            new = self.is_new[listed].sum()
             verb = "is" if new == 1 else "are"
-            changes = [f"{new} of the {k} items {verb} new"]
-        in_band = lists.stimuli.zone_fit > 0
-        if in_band.any():
-            changes.append(f"{in_band[listed].sum()} stretch this user (was {in_band[:k].sum()})")
+            changes.append(f"{new} {verb} new to them (today {self.is_new[:k].sum()})")
         liked_now = self.liked[listed].sum()
         liked_before = self.liked[:k].sum()
         if liked_now or liked_before:
-            changes.append(f"they went on to like {liked_now} (was {liked_before})")
+            changes.append(f"they went on to like {liked_now} (today {liked_before})")
         return "; ".join(changes) + "."
 
     def _caveat(self) -> str:
@@ -184,12 +196,9 @@ def _listed(lists: Lists) -> list[int]:
     return lists.positions[lists.filled].tolist()
 
 
-def _move(position: int, rank: int) -> str:
-    if rank < position:
-        return f"Up from #{position + 1}"
-    if rank > position:
-        return f"Down from #{position + 1}"
-    return "Stays"
+def _why(reason: Reason) -> str:
+    sentence = escape(reason.sentence)
+    return f'<p class="w-small w-reason" title="{sentence}">{sentence}</p>'
 
 
 def _label(text: str) -> str:
@@ -208,10 +217,6 @@ def _title(title: str) -> str:
     return f'<span class="w-title" title="{escape(title)}">{escape(title)}</span>'
 
 
-def _dot(fill: str) -> str:
-    return f'<i class="w-dot" style="--colour:{fill}"></i>'
-
-
 def _drawing(lines: list[str], rows: int) -> str:
     """It is one unit wide, and one unit high for each row."""
     frame = f'viewBox="0 0 1 {max(rows, 1)}" preserveAspectRatio="none" aria-hidden="true"'
@@ -228,10 +233,10 @@ def _slope(from_row: float, to_row: float, stroke: str, attributes: str = "") ->
 
 def _legend(breakdown: Breakdown) -> str:
     entries = "".join(
-        f"<span>{_dot(fill)} {escape(name)}</span>"
+        f"<span>{dot(fill)} {escape(name)}</span>"
         for name, fill in zip(breakdown.names, breakdown.colours, strict=True)
     )
-    return f'<div class="w-key"><span>Each bar adds up a utility:</span>{entries}</div>'
+    return f'<div class="w-key"><span>Each bar adds up an item’s score:</span>{entries}</div>'
 
 
 def _bars(breakdown: Breakdown) -> list[str]:
@@ -251,7 +256,10 @@ def _bars(breakdown: Breakdown) -> list[str]:
             for value, left, fill in zip(item_values, item_lefts, breakdown.colours, strict=True)
             if value
         )
-        written = " ".join(f"{value:+.2f}" for value in item_values if value)
-        written = written.removeprefix("+").replace("-", "−")
-        bars.append(f'<div class="w-parts"><div class="w-bar">{pieces}</div>{written}</div>')
+        written = ", ".join(
+            f"{name} {value:+.2f}".replace("-", "−")
+            for name, value in zip(breakdown.names, item_values, strict=True)
+            if value
+        )
+        bars.append(f'<div class="w-bar" title="{escape(written)}">{pieces}</div>')
     return bars

@@ -19,19 +19,18 @@ SHOWN_ITEMS = 3
 def person_card(person: Cohort, name: str, regions: Partition | None = None) -> View:
     """Their main labels, their regions and their best-known items. It needs no backbone."""
     histories = person.histories
-    summary = count(int(histories.lengths[0]), "past choice")
-    groups = {
-        "Mostly": _labels(person),
-        "Best-known favourites" if histories.ratings is not None else "Best known": _items(person),
-        "At home in": _regions(person, regions),
-    }
-    columns = "".join(
-        f'<div><p class="w-label">{heading}</p>{body}</div>'
-        for heading, body in groups.items()
-        if body
+    summary = count(int(histories.lengths[0]), "choice")
+    who = (
+        f'<p class="w-who"><b title="{escape(name)}">{escape(name)}</b>'
+        f'<span class="w-small">{summary}</span></p>'
     )
-    who = f'<div><b title="{escape(name)}">{escape(name)}</b><p class="w-small">{summary}</p></div>'
-    return View(html=f'<div class="w-person">{who}{columns}</div>')
+    columns = [who + _labels(person)]
+    if items := _items(person):
+        columns.append(f'<p class="w-label">Best-known choices</p>{items}')
+    if homes := _regions(person, regions):
+        columns.append(f'<p class="w-label">Usual regions</p>{homes}')
+    html = "".join(f"<div>{column}</div>" for column in columns)
+    return View(html=f'<div class="w-person">{html}</div>')
 
 
 def label_mix(person: Cohort, settings: Settings, listed: Array | None = None) -> View:
@@ -51,12 +50,10 @@ def label_mix(person: Cohort, settings: Settings, listed: Array | None = None) -
         _mix_bar("Today", candidates.items[: len(listed)], homes),
         _mix_bar("Proposal", listed, homes),
     ]
-    key = (
-        f'<div class="w-key"><span>{dot(HISTORY)} their usual labels</span>'
-        f"<span>{dot(AWAY)} outside them</span></div>"
+    heading = (
+        f'<p><span class="w-label">Main labels</span>{dot(HISTORY)} usual {dot(AWAY)} outside</p>'
     )
-    heading = '<p class="w-label">Mix of main labels</p><p class="w-label">Outside</p>'
-    return View(html=f'<div class="w-mix">{heading}{"".join(bars)}</div>{key}')
+    return View(html=f'<div class="w-mix">{heading}{"".join(bars)}</div>')
 
 
 def dot(fill: str) -> str:

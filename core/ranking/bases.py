@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import palette
 from ..arrays import Array
 from .candidates import Candidates
 from .dials import TRADEOFF, Dial, DialValues
@@ -17,6 +18,7 @@ class Base:
     """Its word in legends."""
     values: Callable[[Candidates, DialValues], Array]
     reads: tuple[Dial, ...] = ()
+    colour: str = palette.BACKBONE
 
 
 def _z_score(candidates: Candidates, dials: DialValues) -> Array:
@@ -45,7 +47,7 @@ def _noise(candidates: Candidates, dials: DialValues) -> Array:
 
 
 Z_SCORE = Base("relevance", _z_score)
-FORECAST = Base("forecast", _forecast)
+FORECAST = Base("forecast", _forecast, colour=palette.HISTORY)
 RATING = Base("estimated rating", _rating)
 TRADED_SCORE = Base("relevance", _traded_score, reads=(TRADEOFF,))
 NOTHING = Base("relevance", _nothing)

@@ -69,6 +69,14 @@ class Catalogue:
         _, entries = arrays.take_rows(self.labels.indptr, items)
         return int(np.count_nonzero(self.labels.indices[entries] == self.label_names.index(name)))
 
+    def subjects_of(self, item: int) -> list[str]:
+        """The names of the labels that say what an item is, its main label first."""
+        labels = self.labels.indices[self.labels.indptr[item] : self.labels.indptr[item + 1]]
+        names = [self.label_names[label] for label in labels[self.is_subject[labels]]]
+        if (main := self.main_labels.parts[item]) >= 0:
+            names.sort(key=lambda name: name != self.main_labels.names[main])
+        return names
+
     def peak_pair(self, item: int) -> list[str]:
         """The names of the two labels that make this item surprising; none if it is not."""
         pair = self.curiosity.surprise.pairs[item]

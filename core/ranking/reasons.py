@@ -210,5 +210,5 @@ def _signal_cause(signal: Signal, bonuses: Array) -> Cause:
 def _joined(causes: list[Cause], move: Move) -> str:
     clauses = [cause.words(move) for cause in causes[:MOST_CLAUSES]]
     if len(causes) > MOST_CLAUSES:
-        clauses.append("and more")
+        clauses.append("and other causes")
     return "; ".join(clauses)

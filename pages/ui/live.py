@@ -4,6 +4,7 @@ Python draws a frame for every stop, and `sliders.js` only steps through them. A
 what differs from the views on the page.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +24,7 @@ from .state import PageState
 Drawings = Mapping[str, Callable[[Settings], View]]
 """For each view's key, how to draw it at any settings."""
 Patch = dict[str, Any] | None
+BLOCK_START = re.compile(r"(?=<(?:li|div|p|path)[ >])")
 
 _sliders = views.component("sliders")
 _play = views.component("play")
@@ -30,7 +32,7 @@ _play = views.component("play")
 
 @dataclass(frozen=True)
 class Slider:
-    """What `sliders.js` is told. A slider without frames is disabled."""
+    """What `sliders.js` is told."""
 
     name: str
     title: str
@@ -43,14 +45,22 @@ class Slider:
 
 
 def sliders(state: PageState, place: DeltaGenerator, drawings: Drawings) -> None:
-    """Put λ and the rule's dials in `place`.
+    """Put a slider in `place` for each dial that can change the list, or else the views.
 
     Call this last, so that the views are on screen while the frames are drawn.
     """
     settings = state.settings
     dials = dict.fromkeys([DECAY, *RULES[settings.rule].dials])
     shown = _draw(drawings, settings)
-    described = [_dial_slider(state, dial, drawings, shown) for dial in dials]
+    described = []
+    for dial in dials:
+        is_idle = _is_idle(state, dial)
+        if is_idle and dial != DECAY:
+            continue
+        slider = _dial_slider(state, dial, drawings, shown)
+        # λ moves the Comfort Zone, whether or not the rule uses it.
+        if not is_idle or any(any(frame.values()) for frame in slider.frames):
+            described.append(slider)
 
     sliding = {dial.flag for dial in dials}
     fixed = {flag: value for flag, value in settings.document().items() if flag not in sliding}
@@ -101,14 +111,18 @@ def _mount(
         moved = st.session_state["sliders"]["commit"] or {}
         state.set(**{name: moved[name] for name in names if name in moved})
 
+    pieces: dict[str, int] = {}
+    for slider in described:
+        for frame in slider.frames:
+            _share_html(frame, pieces)
     data = {
-        "frames": views.as_json({"sliders": described, "bases": dict(shown)}),
+        "frames": views.as_json({"sliders": described, "bases": dict(shown), "pieces": [*pieces]}),
         "context": views.as_json([state.dataset, state.user, context]),
         # Shown as `data-ready`, which says what the frames were drawn for.
         "stamp": views.as_json([state.user_id, state.settings.document()]),
     }
     with place:
-        _sliders(key="sliders", data=data, on_commit_change=commit, height=62)
+        _sliders(key="sliders", data=data, on_commit_change=commit)
 
 
 def _dial_slider(
@@ -116,16 +130,11 @@ def _dial_slider(
 ) -> Slider:
     settings = state.settings
     stops = state.engine.stops(dial, settings)
-    idle = _idle(state, dial)
-    frames = []
-    if not idle:
-        for stop in stops:
-            frame = _draw(drawings, settings.but(**{dial.name: stop}))
-            frames.append(_patches(shown, frame))
+    frames = [_patches(shown, _draw(drawings, settings.but(**{dial.name: stop}))) for stop in stops]
     return Slider(
         name=dial.name,
         title=dial.title,
-        help=idle or dial.help,
+        help=dial.help,
         colour=dial.colour,
         stops=stops,
         labels=[f"{stop:.3g}" for stop in stops],
@@ -134,18 +143,23 @@ def _dial_slider(
     )
 
 
-def _idle(state: PageState, dial: Dial) -> str | None:
-    """Why this slider would do nothing, if so."""
+def _is_idle(state: PageState, dial: Dial) -> bool:
     engine = state.engine
-    if dial == DECAY:  # It moves the Comfort Zone, whether or not the rule uses it.
-        return engine.curiosity.surprise.fault
     if not engine.is_built(*engine.stages_for(state.settings)):
-        return None
-    return engine.idle(dial, state.settings)
+        return False
+    return engine.idle(dial, state.settings) is not None
 
 
 def _draw(drawings: Drawings, settings: Settings) -> dict[str, View]:
     return {key: draw(settings) for key, draw in drawings.items()}
+
+
+def _share_html(frame: Mapping[str, Patch], pieces: dict[str, int]) -> None:
+    """Have a frame's HTML `join` numbered `pieces`, since most rows recur in other frames."""
+    for patch in frame.values():
+        if patch and "html" in patch["in"]:
+            parts = BLOCK_START.split(patch["in"]["html"]["set"])
+            patch["in"]["html"] = {"join": [pieces.setdefault(part, len(pieces)) for part in parts]}
 
 
 def _patches(shown: Mapping[str, View], frame: Mapping[str, View]) -> dict[str, Patch]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.arrays import Array
 from core.data.dataset import Dataset
 from core.errors import WundtError
 from core.pipeline.stages import StageId
@@ -72,16 +73,24 @@ def item_search(state: PageState, key: str, label: str, picked: Callable[[int], 
             picked(item)
 
     def typed() -> None:
-        found = dataset.find_items(st.session_state[key].strip(), 2)
-        if len(found) == 1:
-            choose(int(found[0]))
+        query = st.session_state[key].strip()
+        if query and (exact := dataset.find_items(query, 1).exact) is not None:
+            choose(exact)
 
     hint = "Title or id, then Enter"
     query = st.text_input(label, key=key, on_change=typed, placeholder=hint, icon=SEARCH_ICON)
     if query := query.strip():
-        found = dataset.find_items(query, MAX_MATCHES)
-        titles = dict(zip(found.tolist(), dataset.titles(found), strict=True))
-        _offer_matches(f"{key}_matches", query, titles, choose)
+        found = dataset.find_items(query, MAX_MATCHES).items
+        _offer_matches(f"{key}_matches", query, _distinct_titles(dataset, found), choose)
+
+
+def _distinct_titles(dataset: Dataset, items: Array) -> dict[int, str]:
+    """A select box knows its options by their text, so namesakes are told apart by their ids."""
+    titles = dataset.titles(items)
+    named = {}
+    for item, title, item_id in zip(items.tolist(), titles, dataset.item_ids(items), strict=True):
+        named[item] = title if titles.count(title) == 1 else f"{title} · id {item_id}"
+    return named
 
 
 def _known_user(dataset: Dataset, query: str) -> str | None:
@@ -98,9 +107,11 @@ def _offer_matches(
     if not titles:
         text.say(f"Nothing matches “{query}”.", "small")
         return
-    placeholder = f"{len(titles)} matches"
-    if len(titles) == MAX_MATCHES:
-        placeholder = f"The first {MAX_MATCHES} matches"
+    placeholder = f"Choose among {len(titles)} matches"
+    if len(titles) == 1:
+        placeholder = "Choose the one match"
+    elif len(titles) == MAX_MATCHES:
+        placeholder = f"Choose among the best {MAX_MATCHES}"
     bound(
         st.selectbox,
         key,

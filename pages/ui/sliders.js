@@ -2,11 +2,12 @@
 const shared = (window.wundt ??= { views: new Map() });
 
 // A frame holds only what differs from the view on the page.
-function patched(base, patch) {
+function patched(base, patch, pieces) {
   if (patch === null) return base;
+  if ("join" in patch) return patch.join.map((piece) => pieces[piece]).join("");
   if ("set" in patch) return patch.set;
   const merged = Array.isArray(base) ? [...base] : { ...base };
-  for (const [key, part] of Object.entries(patch.in)) merged[key] = patched(base[key], part);
+  for (const [key, part] of Object.entries(patch.in)) merged[key] = patched(base[key], part, pieces);
   return merged;
 }
 
@@ -26,7 +27,7 @@ function label(name) {
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".w-dials") ?? build(parentElement);
   const state = (root.state ??= { moved: {}, held: null });
-  const { sliders, bases } = JSON.parse(data.frames);
+  const { sliders, bases, pieces } = JSON.parse(data.frames);
   const names = sliders.map((slider) => slider.name);
   if (names.join() !== [...root.children].map((element) => element.dataset.dial).join()) {
     root.replaceChildren(...names.map(label));
@@ -49,7 +50,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     const frame = slider ? slider.frames[slider.stops.indexOf(state.moved[slider.name])] : {};
     for (const [key, base] of Object.entries(bases)) {
       const view = shared.views.get(key);
-      if (frame) view?.show(slider ? JSON.stringify(patched(base, frame[key])) : view.base);
+      if (frame) view?.show(slider ? JSON.stringify(patched(base, frame[key], pieces)) : view.base);
     }
   }
   const holding = (key) => key in bases && Object.keys(state.moved).length > 0;
@@ -64,7 +65,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
     title.textContent = input.ariaLabel = slider.title;
     help.dataset.help = help.ariaLabel = slider.help;
     input.style.setProperty("--colour", slider.colour);
-    input.disabled = !slider.frames.length;
     input.max = slider.stops.length - 1;
     input.value = slider.name in state.moved ? slider.stops.indexOf(state.moved[slider.name]) : slider.index;
     describe();

@@ -1,0 +1,38 @@
+"""The strip at the top of a user's page, which says who they are."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.figures.person import label_mix, person_card
+from core.figures.pictures import picture_sheet
+
+from . import views
+from .live import Drawings
+from .state import PageState
+
+
+def introduce(state: PageState, with_lists: bool = True) -> Drawings:
+    """Show the card, and the label mix if there are lists. Returns what the sliders redraw."""
+    engine = state.engine
+    person = state.person
+    settings = state.settings
+    is_built = engine.is_built(*engine.stages_for(settings))
+    regions = engine.regions if is_built and settings.embedder else None
+
+    strip = st.container(horizontal=True, gap="medium", vertical_alignment="center")
+    with strip.container(key="who"):
+        views.show(person_card(person, f"User {state.user_id}", regions), "person")
+    if not (with_lists and is_built) or not engine.catalogue.main_labels.names:
+        return {}
+    draw = partial(label_mix, person)
+    with strip.container(key="labels"):
+        views.show(draw(settings), "mix")
+    return {"mix": draw}
+
+
+def pictures(state: PageState) -> None:
+    """Fill in the pictures of the user's candidates. Call it after the lists are shown."""
+    items = state.person.candidates(state.settings).items
+    if sheet := picture_sheet(state.engine.dataset, items):
+        views.show(sheet, "pictures")
