@@ -125,8 +125,9 @@ class CurvePicture:
         examples = self.past.at_bounds(curves, past_x)
         traces, on_curve = backdrop(curves, _histogram(past_x, self.n_bins), other, span, examples)
         traces.append(self._candidates_trace(lists, on_curve))
+        today = lists.before[lists.before >= 0]
         listed = lists.positions[lists.filled]
-        traces.append(self._list_trace("Today", np.arange(len(listed)), lists, on_curve) | _TODAY)
+        traces.append(self._list_trace("Today", today, lists, on_curve) | _TODAY)
         traces.append(self._list_trace("Proposal", listed, lists, on_curve) | _PROPOSAL)
         traces.append(self._rug_trace(held_out_x))
         if self.overlay and other:
@@ -205,10 +206,11 @@ class CurvePicture:
         listed = lists.positions[lists.filled]
         if not len(listed):
             return f"{comfort}; the backbone has no item for them."
+        today = lists.before[lists.before >= 0]
         in_band = lists.stimuli.zone_fit > 0
         return (
             f"{comfort}; {in_band[listed].sum()} of the proposal's {len(listed)} are in their "
-            f"stretch band (today {in_band[: len(listed)].sum()})."
+            f"stretch band (today {in_band[today].sum()})."
         )
 
     def _caveats(self, curves: Curves) -> list[str]:

@@ -1,7 +1,4 @@
-"""One person's list as HTML: alone, or beside the backbone's with who moved and why.
-
-A pool is in the backbone's order, so a candidate's position is also its rank there.
-"""
+"""One person's list as HTML: alone, or beside the backbone's with who moved and why."""
 
 from dataclasses import dataclass
 from html import escape
@@ -12,7 +9,7 @@ from ..arrays import Array
 from ..caching import memoized
 from ..closures import MAX_HISTORY
 from ..cohort import Cohort
-from ..palette import BACKBONE, STRETCH
+from ..palette import AWAY, BACKBONE, STRETCH
 from ..ranking.candidates import MIN_HISTORY
 from ..ranking.lists import Lists
 from ..ranking.reasons import Reason, Reasons
@@ -27,6 +24,7 @@ NEW_MARK = (
     '<span class="w-new" title="Its region or main label is outside their usual tastes.">'
     "new to them</span>"
 )
+NEW_DOT = f'<span title="New to them">{dot(AWAY)}</span>'
 SHOWN_LABELS = 3
 
 
@@ -88,16 +86,18 @@ class ListPicture:
         bars = _bars(breakdown) if breakdown else [""] * len(listed)
         below_the_list = len(listed) + 0.2
 
+        today = _before(lists)
         before = []
         lines = []
+        for rank, position in enumerate(today):
+            before.append(self._today_row(rank, position, dropped.get(position)))
+            if position in dropped:
+                lines.append(_slope(rank, below_the_list, BACKBONE, ' class="w-out"'))
         after = []
         for rank, reason in enumerate(listed):
-            lines.append(_slope(min(reason.position, below_the_list), rank, reason.colour))
             after.append(self._proposal_row(rank, reason, bars[rank]))
-            # The same row of the backbone's list holds the candidate whose position is `rank`.
-            before.append(self._today_row(rank, dropped.get(rank)))
-            if rank in dropped:
-                lines.append(_slope(rank, below_the_list, BACKBONE, ' class="w-out"'))
+            origin = below_the_list if reason.kind == "entered" else reason.was - 1
+            lines.append(_slope(origin, rank, reason.colour))
 
         html = (
             f'<div class="w-moves">{_label("Today")}<i></i>{_label("The proposal, and why")}'
@@ -116,8 +116,8 @@ class ListPicture:
     def _picture(self, position: int) -> str:
         return picture_place(self.person.dataset, self.candidates.items[position])
 
-    def _marks(self, position: int) -> str:
-        new = NEW_MARK if self.is_new[position] else ""
+    def _marks(self, position: int, new_mark: str = NEW_MARK) -> str:
+        new = new_mark if self.is_new[position] else ""
         liked = LIKED_MARK if self.liked[position] else ""
         return new + liked
 
@@ -131,12 +131,12 @@ class ListPicture:
         shown = escape(" · ".join(names[:SHOWN_LABELS]))
         return f'<span class="w-labels" title="{escape(", ".join(names))}">{shown}</span>'
 
-    def _today_row(self, position: int, dropped: Reason | None) -> str:
-        heading = f"<div>{self._title(position)}{self._marks(position)}</div>"
+    def _today_row(self, rank: int, position: int, dropped: Reason | None) -> str:
+        heading = f"<div>{self._title(position)}{self._marks(position, NEW_DOT)}</div>"
         if dropped is None:
-            return f'<li>{_rank(position)}<div class="w-entry">{heading}</div></li>'
+            return f'<li>{_rank(rank)}<div class="w-entry">{heading}</div></li>'
         entry = f'<div class="w-entry">{heading}{_why(dropped)}</div>'
-        return f'<li class="w-out">{_rank(position)}{entry}</li>'
+        return f'<li class="w-out">{_rank(rank)}{entry}</li>'
 
     def _proposal_row(self, rank: int, reason: Reason, bar: str) -> str:
         position = reason.position
@@ -160,21 +160,22 @@ class ListPicture:
 
     def _takeaway(self, lists: Lists) -> str:
         listed = _listed(lists)
+        today = _before(lists)
         k = len(listed)
         if not k:
             return "This backbone has no candidates for this user."
-        if listed == list(range(k)):
+        if listed == today:
             return "This setting leaves the backbone's list as it is."
 
         changes = ["The same items, reordered"]
-        if replaced := sum(position >= k for position in listed):
+        if replaced := sum(position not in today for position in listed):
             changes = [f"The proposal replaces {replaced} of {count(k, 'item')}"]
         if self.is_new.any():
             new = self.is_new[listed].sum()
             verb = "is" if new == 1 else "are"
-            changes.append(f"{new} {verb} new to them (today {self.is_new[:k].sum()})")
+            changes.append(f"{new} {verb} new to them (today {self.is_new[today].sum()})")
         liked_now = self.liked[listed].sum()
-        liked_before = self.liked[:k].sum()
+        liked_before = self.liked[today].sum()
         if liked_now or liked_before:
             changes.append(f"they went on to like {liked_now} (today {liked_before})")
         return "; ".join(changes) + "."
@@ -194,6 +195,10 @@ class ListPicture:
 def _listed(lists: Lists) -> list[int]:
     """The positions of the one person's list."""
     return lists.positions[lists.filled].tolist()
+
+
+def _before(lists: Lists) -> list[int]:
+    return lists.before[lists.before >= 0].tolist()
 
 
 def _why(reason: Reason) -> str:

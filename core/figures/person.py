@@ -33,21 +33,18 @@ def person_card(person: Cohort, name: str, regions: Partition | None = None) -> 
     return View(html=f'<div class="w-person">{html}</div>')
 
 
-def label_mix(person: Cohort, settings: Settings, listed: Array | None = None) -> View:
-    """Three bars of main labels: the history, today's list and the proposal's.
-
-    `listed` are the proposal's items, if they are at hand. Without main labels the view is empty.
-    """
-    candidates = person.candidates(settings)
+def label_mix(person: Cohort, settings: Settings) -> View:
+    """Three bars of main labels: history, today and proposal. Without such labels it is empty."""
+    lists = person.lists(settings)
+    candidates = lists.candidates
     homes = candidates.label_homes
-    if listed is None:
-        lists = person.lists(settings)
-        listed = lists.items[lists.filled]
+    today = candidates.items[lists.before[lists.before >= 0]]
+    listed = lists.items[lists.filled]
     if not homes.counts.any() or not len(listed):
         return View()
     bars = [
         _mix_bar("History", person.histories.row(0), homes),
-        _mix_bar("Today", candidates.items[: len(listed)], homes),
+        _mix_bar("Today", today, homes),
         _mix_bar("Proposal", listed, homes),
     ]
     heading = (
@@ -84,13 +81,12 @@ def _regions(person: Cohort, regions: Partition | None) -> str:
 
 
 def _items(person: Cohort) -> str:
-    """The most popular of the items that they liked, or of all if they liked none."""
+    """The most popular of their items, those that they did not dislike first."""
     dataset = person.dataset
     history = person.histories.row(0)
     disliked = person.catalogue.liking(person.histories) < 0
     order = np.lexsort((-dataset.popularity[history], disliked))
-    shown = history[order[: min(SHOWN_ITEMS, np.count_nonzero(~disliked) or SHOWN_ITEMS)]]
-    return _lines(dataset.titles(shown))
+    return _lines(dataset.titles(history[order[:SHOWN_ITEMS]]))
 
 
 def _lines(texts: list[str]) -> str:

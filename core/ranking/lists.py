@@ -35,6 +35,12 @@ class Lists:
         return self.terms.positions(all_tied, self.positions.shape[1])
 
     @cached_property
+    def before(self) -> Array:
+        """As `positions`, for the backbone's own lists under the same business rules."""
+        all_tied = np.zeros(len(self.utility))
+        return self.terms.positions(all_tied, self.positions.shape[1])
+
+    @cached_property
     def filled(self) -> Array:
         return self.positions >= 0
 

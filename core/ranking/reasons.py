@@ -26,6 +26,13 @@ MOST_CLAUSES = 2
 Kind = Literal["entered", "rose", "stayed", "fell", "dropped"]
 
 
+def _business_words(move: Move) -> str:
+    return "business rules hold others back" if move.rose else "a business rule holds it back"
+
+
+BUSINESS_RULES = Cause("business rules", BACKBONE, _business_words)
+
+
 @dataclass(frozen=True)
 class Reason:
     position: int
@@ -36,7 +43,7 @@ class Reason:
     why: str
     """Such as `like Fargo, which they rated 5; their first “Documentary”`."""
     causes: tuple[str, ...] = ()
-    """The names of the terms without which it would not have moved so."""
+    """What it would not have moved so without: either one by itself, or all of them together."""
     colour: str = BACKBONE
 
     @property
@@ -67,13 +74,14 @@ class Reasons:
     def dropped(self, person: int = 0) -> list[Reason]:
         """One for each item that the backbone's list has and this one lacks."""
         listed = self._listed(person)
-        start = int(self.candidates.indptr[person])
-        before = range(start, start + len(listed))
-        return self._explain(person, [position for position in before if position not in listed])
+        gone = [position for position in self._before(person) if position not in listed]
+        return self._explain(person, gone)
+
+    def _before(self, person: int) -> list[int]:
+        return _filled(self.lists.before[person])
 
     def _listed(self, person: int, without: frozenset[str] = frozenset()) -> list[int]:
-        positions = self._positions_without(without)[person].tolist()
-        return [position for position in positions if position >= 0]
+        return _filled(self._positions_without(without)[person])
 
     @cached_property
     def _terms(self) -> list[Cause]:
@@ -103,57 +111,69 @@ class Reasons:
         rule = self.rule
         if rule.picker.cause and rule.picker.plain and rule.picker.cause.name in names:
             rule = replace(rule, picker=rule.picker.plain)
-        length = self.lists.positions.shape[1]
-        return rule.pick(replace(terms, base=base, signals=signals), length).positions
+        terms = replace(terms, base=base, signals=signals)
+        if BUSINESS_RULES.name in names:
+            terms = replace(terms, limits=None)
+        return rule.pick(terms, self.lists.positions.shape[1]).positions
 
     def _explain(self, person: int, positions: list[int]) -> list[Reason]:
         listed = self._listed(person)
         start = int(self.candidates.indptr[person])
+        before = self._before(person)
         mentions = np.zeros(self.candidates.histories.lengths[person])
         reasons = []
         for position in positions:
-            kind = _kind(position, start, listed)
+            kind = _kind(position, before, listed)
             assert kind
             rose = kind in ("entered", "rose")
-            rivals = _rivals(position, start, listed)
+            rivals = _rivals(position, before, listed)
             move = Move(
                 self.candidates, person, position, rose, rivals, listed, self.titles, mentions
             )
             why, causes = self._why(move, kind)
             names = tuple(cause.name for cause in causes)
             colour = causes[0].colour if causes else BACKBONE
-            reasons.append(Reason(position, kind, position - start + 1, why, names, colour))
+            was = position - start if kind == "entered" else before.index(position)
+            reasons.append(Reason(position, kind, was + 1, why, names, colour))
         return reasons
 
     def _why(self, move: Move, kind: Kind) -> tuple[str, list[Cause]]:
         if self.rule.kind == "control" or self.lists.terms.placebo:
             return "by chance", []
+        limits = self.lists.terms.limits
+        if limits and move.position in move.listed[: limits.keep_top]:
+            return "a business rule keeps it in place", []
         if kind == "stayed":
             return likeness(move) or "the backbone's own pick", []
         if causes := self._deciding(move, kind):
             return _joined(causes, move), causes
-        return "others made room" if move.rose else "others moved ahead", []
+        if move.rose:
+            return "others made room", []
+        return "others moved ahead", []
 
     def _suspects(self, move: Move) -> list[Cause]:
-        """The causes that work in the direction of the move, strongest first; then the picker's."""
+        """The terms that work in the direction of the move, strongest first; then the others."""
         pushes = move.lead(self._values) * (1 if move.rose else -1)
         suspects = [self._terms[term] for term in np.argsort(-pushes) if pushes[term] > 0]
         if self.rule.picker.cause:
             suspects.append(self.rule.picker.cause)
+        if self.lists.terms.limits:
+            suspects.append(BUSINESS_RULES)
         return suspects
 
     def _deciding(self, move: Move, kind: Kind) -> list[Cause]:
         """One or two causes that were each needed for the move, or else several together."""
-        start = int(self.candidates.indptr[move.person])
+        before = self._before(move.person)
 
         def undone(causes: Sequence[Cause]) -> bool:
             listed = self._listed(move.person, frozenset(cause.name for cause in causes))
-            return _kind(move.position, start, listed) in _UNDONE[kind]
+            return _kind(move.position, before, listed) in _UNDONE[kind]
 
         suspects = self._suspects(move)
         if needed := [cause for cause in suspects if undone([cause])]:
-            first = needed[0]
-            others = [cause for cause in needed[1:] if not cause.is_likeness & first.is_likeness]
+            first, *others = needed
+            if first.is_likeness:
+                others = [cause for cause in others if not cause.is_likeness]
             return [first, *others[:1]]
         for number in range(2, len(suspects) + 1):
             if undone(suspects[:number]):
@@ -170,30 +190,33 @@ _UNDONE = {
 """What an item does instead, once its move is undone."""
 
 
-def _kind(position: int, start: int, listed: list[int]) -> Kind | None:
-    """None if it is in neither list. A pool is in the backbone's order, from position `start`."""
-    was = position - start
+def _filled(positions: Array) -> list[int]:
+    return [position for position in positions.tolist() if position >= 0]
+
+
+def _kind(position: int, before: list[int], listed: list[int]) -> Kind | None:
+    """None if it is in neither list."""
     if position not in listed:
-        return "dropped" if was < len(listed) else None
-    if was >= len(listed):
+        return "dropped" if position in before else None
+    if position not in before:
         return "entered"
-    rank = listed.index(position)
-    if rank == was:
+    rise = before.index(position) - listed.index(position)
+    if rise == 0:
         return "stayed"
-    return "rose" if rank < was else "fell"
+    return "rose" if rise > 0 else "fell"
 
 
-def _rivals(position: int, start: int, listed: list[int]) -> list[int]:
+def _rivals(position: int, before: list[int], listed: list[int]) -> list[int]:
     """The items of either list that changed places with this one, in the direction of its move."""
-    before = range(start, start + len(listed))
     if position not in listed:
         return [other for other in listed if other not in before]
     if position not in before:
         return [other for other in before if other not in listed]
-    above = listed[: listed.index(position)]
-    if len(above) < position - start:
-        return [other for other in range(start, position) if other not in above]
-    return [other for other in above if other > position]
+    was_above = before[: before.index(position)]
+    is_above = listed[: listed.index(position)]
+    if len(is_above) < len(was_above):
+        return [other for other in was_above if other not in is_above]
+    return [other for other in is_above if other not in was_above]
 
 
 def _signal_cause(signal: Signal, bonuses: Array) -> Cause:

@@ -20,7 +20,7 @@ def introduce(state: PageState, with_lists: bool = True) -> Drawings:
     is_built = engine.is_built(*engine.stages_for(settings))
     regions = engine.regions if is_built and settings.embedder else None
 
-    strip = st.container(horizontal=True, gap="medium", vertical_alignment="center")
+    strip = st.container(horizontal=True, vertical_alignment="center")
     with strip.container(key="who"):
         views.show(person_card(person, f"User {state.user_id}", regions), "person")
     if not (with_lists and is_built) or not engine.catalogue.main_labels.names:

@@ -13,7 +13,7 @@ def test_the_tour_leads_from_home_through_five_steps_to_trying_it(page, site, en
     stops = {
         "bubble": f"User {typical} leans to cluster {int(typical[1:]) % 3}",
         "curve": f"User {typical} is comfortable",
-        "moves": "Re-ranked, and why",
+        "moves": "The proposal, and why",
         "map": "Outside their usual tastes",
         "verdict": "Offline logs cannot show engagement",
     }
