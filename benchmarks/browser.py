@@ -159,7 +159,7 @@ def ten_tabs(browser: Browser, address: str, server: psutil.Process, engine: Eng
     for user, tab in enumerate(tabs):
         tab.wait_for_function(f"{FRAMES}.includes('\"alpha\":3')")
         items = engine.user(user).lists(engine.settings({"alpha": 3, "theta": user / 4})).items[0]
-        expect(tab.locator(".w-entry div .w-title")).to_have_text(engine.dataset.titles(items))
+        expect(tab.locator(".w-proposed .w-title")).to_have_text(engine.dataset.titles(items))
         expect(tab.get_by_role("alert")).to_have_count(0)
     after = server.memory_info().rss
     print(f"ten tabs: each right; server {before / 1e6:.0f} MB before, {after / 1e6:.0f} MB after")

@@ -57,8 +57,8 @@ def test_rerank_shows_and_downloads_the_engines_list(page, site, engine):
     visit(page, f"{site}/rerank?user=u4&theta=3&k=20")
     judged = u4(engine).judge(engine.settings({"theta": 3, "k": 20}))
     titles = engine.dataset.titles(judged.lists.items[0])
-    expect(page.locator(".w-entry div .w-title")).to_have_text(titles)
-    assert page.locator(".w-entry .w-liked").count() == judged.hits.sum() > 0
+    expect(page.locator(".w-proposed .w-title")).to_have_text(titles)
+    assert page.locator(".w-proposed .w-liked").count() == judged.hits.sum() > 0
     expect(view(page, "effects")).to_contain_text("Over all 90 users")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download this list").click()
@@ -71,7 +71,7 @@ def test_rerank_shows_and_downloads_the_engines_list(page, site, engine):
 def test_a_protocol_in_the_address_changes_no_list_and_is_not_passed_on(page, site, engine):
     visit(page, f"{site}/rerank?user=u4&protocol=rated")
     titles = engine.dataset.titles(u4(engine).lists(engine.settings()).items[0])
-    expect(page.locator(".w-entry div .w-title")).to_have_text(titles)
+    expect(page.locator(".w-proposed .w-title")).to_have_text(titles)
     link = page.get_by_role("link", name="Curiosity").get_attribute("href")
     assert "user=u4" in link
     assert "protocol" not in link
@@ -84,7 +84,7 @@ def test_nonsense_in_the_url_is_named_and_ignored(page, site):
     )
     expect(page.locator(".w-warning")).to_have_count(6)
     expect(page.get_by_text("There is no user with the id '<i>x'")).to_be_visible()
-    expect(page.locator(".w-entry")).to_have_count(10)
+    expect(page.locator(".w-proposed")).to_have_count(10)
     expect(page.locator('[data-dial="theta"] output')).to_have_text("2")
     page.goto(f"{site}/curiosity?dataset=../etc")
     expect(page.get_by_role("alert")).to_contain_text("will not do as a name")

@@ -90,12 +90,12 @@ def test_markup_stays_text_on_every_page(page, site, marked):
 def test_markup_stays_text_in_hovers_and_downloads(page, site, marked):
     page.goto(f"{site}/curiosity?{marked}")
     settle(page)
-    top = traces(page, "curve")["Top 10"]
+    top = traces(page, "curve")["Proposal"]
     page.mouse.move(*point(page, "curve", top["x"][0], top["y"][0]))
     expect(view(page, "curve").locator(".hovertext")).to_contain_text(MARKUP)
     assert rendered_markup(page) == []
     page.get_by_role("link", name="Re-rank").click()
-    expect(page.locator(".w-entry div .w-title").first).to_contain_text(MARKUP)
+    expect(page.locator(".w-proposed .w-title").first).to_contain_text(MARKUP)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download this list").click()
     assert download.value.path().read_text().splitlines()[1].startswith("\"'=1 ")

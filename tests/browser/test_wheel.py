@@ -60,6 +60,6 @@ def test_the_installed_command_builds_and_serves_with_the_theme(
         ranked = json.loads(
             run(command, "user", "planted", "u1", "--backbone", "popular", "--json", cwd=tmp_path)
         )
-        expect(page.locator(".w-entry div .w-title")).to_have_text(
+        expect(page.locator(".w-proposed .w-title")).to_have_text(
             [row["title"] for row in ranked["candidates"][:10]]
         )
