@@ -1,13 +1,25 @@
-"""Wundt's engine. Installed, it is called `wundt`, and `open_dataset` is its API for notebooks."""
+"""Wundt's engine. Installed, it is called `wundt`.
 
-from typing import TYPE_CHECKING
+`open_dataset` and `create_dataset` are its API for notebooks.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import Workbench
+    from .api import create_dataset as create_dataset
+    from .api import open_dataset as open_dataset
+
+_MODULES = {"create_dataset": ".api", "open_dataset": ".api"}
+"""Where each public name is defined."""
 
 
-def open_dataset(name: str = "sample") -> "Workbench":
-    """Open a dataset of the cache. Planned stages are built when they are first needed."""
-    from .api import Workbench  # Here, so that importing any module of the package stays light.
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that importing any module of the package stays light."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name], __name__), name)
 
-    return Workbench(name)
+
+def __dir__() -> list[str]:
+    return [*globals(), *_MODULES]

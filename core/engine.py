@@ -253,6 +253,12 @@ class Engine:
         """The setting in force under `choices(given)`."""
         return self.choices(given).settings
 
+    def cap_columns(self) -> list[str]:
+        return item_limits.cap_columns(self.dataset)
+
+    def blockable_labels(self) -> list[str]:
+        return item_limits.blockable_labels(self.dataset)
+
     def limits(self, settings: Settings) -> Limits | None:
         """The setting's business rules as tables of this dataset's items; None if it has none."""
         return item_limits.limits_of(self.dataset, settings.business)

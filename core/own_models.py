@@ -1,8 +1,9 @@
 """The analyst's own scores and vectors, as part of a dataset."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import date, datetime, time
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 
@@ -53,6 +54,18 @@ def add_vectors(
 
     manifest = engine.store.update(change)
     return [*notes, standing(manifest, name, "embedder")]
+
+
+def parse_trained_on(text: str) -> tuple[TrainedOn, date | None]:
+    if text in ("train", "content", "unknown"):
+        return cast(TrainedOn, text), None
+    for kind in (date, datetime):  # A date first, since it stands for the whole of its day.
+        with suppress(ValueError):
+            return "until", kind.fromisoformat(text)
+    raise WundtError(
+        f"{text!r} will not do for --trained-on. Give train, unknown, a date such as 2024-03-31, "
+        "or for vectors, content."
+    )
 
 
 def standing(manifest: Manifest, name: str, kind: ModelKind = "backbone") -> str:

@@ -1,7 +1,13 @@
+import json
+
+import numpy as np
+import orjson
+import pandas as pd
 import pytest
 
 import core
 from core.errors import WundtError
+from tests.planted import planted
 
 
 @pytest.fixture
@@ -39,3 +45,104 @@ def test_figures(lab):
     assert len(lab.figure("users", "u1").data[0].x) > 0
     with pytest.raises(WundtError, match="built without a map"):
         lab.figure("map", "u1")
+
+
+def as_json(document):
+    return json.loads(orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY))
+
+
+def test_evidence_is_that_of_the_commands(lab, wundt):
+    def printed(*words):
+        return json.loads(wundt(words[0], "planted", "--json", *words[1:]))
+
+    assert as_json(lab.diagnose(keep_top=2)) == printed("diagnose", "--keep-top", 2)
+    assert as_json(lab.verdict(budget=5, theta=1)) == printed(
+        "verdict", "--budget", 5, "--theta", 1
+    )
+    assert as_json(lab.verdict(challenger="svd")) == printed("verdict", "--challenger", "svd")
+    tuned = lab.tune(rule="mmr", goal="long-tail")
+    assert as_json(tuned) == printed("tune", "--rule", "mmr", "--goal", "long-tail")
+    assert lab.verdict(settings=tuned)["settings"] == tuned["settings"]
+    with pytest.raises(WundtError, match="chooses θ itself"):
+        lab.tune(theta=1)
+
+
+def test_user_metrics_average_to_the_verdicts_figures(lab):
+    metrics = lab.user_metrics(rule="blend")
+    assert metrics.index.tolist() == lab.users
+    ndcg = lab.verdict(rule="blend")["differences"]["ndcg"]
+    assert metrics["ndcg"].mean() == pytest.approx(ndcg["value"])
+
+
+def test_lists_and_settings_are_those_of_export(lab, wundt, tmp_path):
+    lab.export_settings(tmp_path / "saved.json", theta=2, k=3)
+    out = tmp_path / "lists.parquet"
+    wundt("export", "planted", "lists", out, "--as-judged", "--settings", tmp_path / "saved.json")
+    pd.testing.assert_frame_equal(lab.lists(as_judged=True, theta=2, k=3), pd.read_parquet(out))
+
+
+QUICK = {"backbones": ["popular"], "embedders": []}
+
+
+@pytest.fixture
+def frames():
+    tables = planted(users=30, items=60)
+    rows = tables.interactions.to_pandas()
+    rows["timestamp"] = pd.to_datetime(rows["timestamp"], unit="us")
+    return rows, tables.items.to_pandas()
+
+
+def test_frames_give_the_dataset_that_files_give(frames, wundt, tmp_path):
+    rows, items = frames
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    as_text = items.assign(labels=items["labels"].map("|".join))
+    as_text.to_csv(tmp_path / "items.csv", index=False)
+    flags = ["--items", tmp_path / "items.csv", "--backbones", "popular", "--embedders", "none"]
+    wundt("build", tmp_path / "rows.csv", *flags)
+    from_files = core.open_dataset("rows")
+
+    # As a notebook leaves them: categories, ids in the index, and row numbers that mean nothing.
+    rows = rows.astype({"user": "category"}).set_axis(range(len(rows), 0, -1))
+    made = core.create_dataset("shop", rows, items.set_index("item"), **QUICK)
+    assert "user (user), item (item), rating (rating)" in made.notes[0]
+    pd.testing.assert_frame_equal(made.train_rows(), from_files.train_rows())
+    pd.testing.assert_frame_equal(made.test_rows(), from_files.test_rows())
+    pd.testing.assert_frame_equal(made.lists(as_judged=True), from_files.lists(as_judged=True))
+
+
+def test_frames_meet_the_checks_of_files_and_replace_no_data_unasked(frames):
+    rows, items = frames
+    with pytest.raises(WundtError, match="must be a DataFrame"):
+        core.create_dataset("shop", "rows.csv")
+    with pytest.raises(WundtError, match="items: none of its items occurs"):
+        core.create_dataset("shop", rows, items.assign(item="x" + items["item"]))
+    spoiled = rows.astype({"rating": object})
+    spoiled.loc[7, "rating"] = "good"
+    with pytest.raises(WundtError, match="'good' in the column 'rating'"):
+        core.create_dataset("shop", spoiled)
+
+    core.create_dataset("shop", rows, items, **QUICK)
+    assert len(core.create_dataset("shop", rows, items).users) == 30  # The cell is run again.
+    few = rows[rows["user"].isin(["u1", "u2", "u3"])]
+    with pytest.raises(WundtError, match="holds other data"):
+        core.create_dataset("shop", few)
+    assert len(core.open_dataset("shop").users) == 30
+    assert len(core.create_dataset("shop", few, replace=True).users) == 3
+
+
+def test_scores_and_vectors_come_from_frames(lab):
+    liked = lab.test_rows().query("rating >= 4")
+    oracle = liked[["user", "item"]].assign(hunch=1.0)
+    lab.add_scores("oracle", oracle, trained_on="train", roles={"hunch": "score"})
+    assert lab.user_metrics(backbone="oracle", rule="base")["ndcg"].median() == pytest.approx(1)
+    with pytest.raises(WundtError, match="imported before"):
+        lab.add_scores("oracle", oracle)
+
+    item_ids = pd.Index([f"i{item}" for item in range(240)], name="item")
+    vectors = pd.DataFrame(np.random.default_rng(0).normal(size=(240, 4)), item_ids)
+    assert "content alone" in lab.add_vectors("noise", vectors, trained_on="content")[-1]
+    own, usual = (
+        lab.recommend("u1", as_judged=True, rule="base", embedder=name)
+        for name in ("noise", "hine")
+    )
+    assert own["distance"].notna().all() and (own["distance"] != usual["distance"]).all()

@@ -2,7 +2,7 @@
 
 import inspect
 from collections import defaultdict
-from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +12,7 @@ from ..evaluation.protocols import refuse_protocol
 from ..ranking.business import BUSINESS_RULES
 from ..ranking.rules import all_dials
 from ..settings import SELECTORS, Choices
+from ..settings_file import Given
 from .flags import Command, with_flags
 from .output import note, watching
 
@@ -19,8 +20,12 @@ Name = Annotated[str, typer.Argument(help="The dataset, such as sample.")]
 Scheduler = Annotated[
     str | None, typer.Option(help="Do the per-user work on the Dask cluster at this address.")
 ]
-Dials = Mapping[str, Any]
-"""The selectors and dials that were given, as text, by flag. `Engine.choices` reads them."""
+SettingsFile = Annotated[
+    Path | None,
+    typer.Option("--settings", help="A file from `export settings`. Other flags override it."),
+]
+Dials = Given
+"""The selectors, dials and business rules by flag, from the flags and from --settings."""
 
 
 def with_dial_flags(command: Command) -> Command:
@@ -38,7 +43,10 @@ def with_dial_flags(command: Command) -> Command:
     if "protocol" not in parameters:
         options["protocol"] = typer.Option("--protocol", hidden=True)
     # Prefixed, because a flag may be a reserved word.
-    flags = {f"dial_{flag}": Annotated[str | None, option] for flag, option in options.items()}
+    flags: dict[str, Any] = {
+        f"dial_{flag}": Annotated[str | None, option] for flag, option in options.items()
+    }
+    flags["settings_file"] = SettingsFile
     return with_flags(command, "dials", flags, _gather)
 
 
@@ -55,9 +63,10 @@ def _help_by_flag() -> dict[str, list[str]]:
 
 
 def _gather(given: dict[str, Any]) -> Dials:
+    saved = given.pop("settings_file", None)
     dials = {name.removeprefix("dial_"): value for name, value in given.items()}
     refuse_protocol(dials)
-    return dials
+    return Given(dials, saved)
 
 
 def opened(name: str, dials: Dials, scheduler: str | None = None) -> tuple[Engine, Choices]:
@@ -65,6 +74,6 @@ def opened(name: str, dials: Dials, scheduler: str | None = None) -> tuple[Engin
     with watching() as watch:
         engine = Engine.open(name, watch)
         choices = engine.built_choices(dials, watch, scheduler)
-    for sentence in engine.ignored_dials(choices):
+    for sentence in engine.ignored_dials(dials.turned_by_hand(choices)):
         note(sentence)
     return engine, choices

@@ -84,8 +84,8 @@ def _lists(name: str, dials: Dials, as_judged: bool, scheduler: str | None) -> p
 
 
 def _note_unused(dials: Dials, what: What, used: Collection[str] = ()) -> None:
-    for flag, value in dials.items():
-        if value is not None and flag not in used:
+    for flag in dials.by_hand:
+        if flag not in used:
             note(f"--{flag} has no effect on `export {what}`.")
 
 

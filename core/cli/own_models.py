@@ -1,10 +1,8 @@
 """`import-scores` and `import-vectors`: the analyst's own model, as a backbone or an embedder."""
 
 from collections.abc import Collection
-from contextlib import suppress
-from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
@@ -13,7 +11,6 @@ from ..data.reading import read_scores, read_vectors
 from ..engine import Engine
 from ..errors import WundtError
 from ..pipeline import imports, plans
-from ..pipeline.manifest import TrainedOn
 from ..pipeline.runs import ModelKind
 from ..pipeline.stages import DATASET
 from .dials import Name
@@ -42,7 +39,7 @@ def import_scores(
     as_json: Json = False,
 ) -> None:
     """Add your own model's scores to a dataset, as a backbone."""
-    basis, until = _parse_trained_on(trained_on)
+    basis, until = own_models.parse_trained_on(trained_on)
     engine = _with_dataset_built(name)
     model = _model_name(called, file, engine.manifest.scores, replace)
     notes = own_models.add_scores(engine, model, read_scores(file, inputs.options), basis, until)
@@ -60,23 +57,11 @@ def import_vectors(
     as_json: Json = False,
 ) -> None:
     """Add your own item vectors to a dataset, as an embedder."""
-    basis, until = _parse_trained_on(trained_on)
+    basis, until = own_models.parse_trained_on(trained_on)
     engine = _with_dataset_built(name)
     model = _model_name(called, file, engine.manifest.vectors, replace)
     notes = own_models.add_vectors(engine, model, read_vectors(file, inputs.options), basis, until)
     _report("embedder", model, notes, as_json)
-
-
-def _parse_trained_on(text: str) -> tuple[TrainedOn, date | None]:
-    if text in ("train", "content", "unknown"):
-        return cast(TrainedOn, text), None
-    for kind in (date, datetime):  # A date first, since it stands for the whole of its day.
-        with suppress(ValueError):
-            return "until", kind.fromisoformat(text)
-    raise WundtError(
-        f"{text!r} will not do for --trained-on. Give train, unknown, a date such as 2024-03-31, "
-        "or for vectors, content."
-    )
 
 
 def _with_dataset_built(name: str) -> Engine:

@@ -4,15 +4,13 @@ from typing import Annotated
 
 import typer
 
-from ..errors import WundtError
 from ..evaluation.metrics import METRICS
 from ..evaluation.protocols import parse_protocol
 from ..evidence import tuning
 from ..evidence.conditions import conditions
 from ..evidence.goals import BUDGET, DEFAULT_GOAL, Aim
-from ..ranking.dials import DECAY, LIST_LENGTH
+from ..ranking.dials import DECAY
 from ..ranking.rules import RULES
-from ..settings import dial_keys
 from .aims import Budget, GoalName, print_verdict
 from .dials import Dials, Name, opened
 from .evidence import ProtocolName
@@ -36,9 +34,9 @@ def tune(
     """
     protocol = parse_protocol(protocol)
     aim = Aim.read(goal, budget)
-    _refuse_swept_dials(dials)
+    tuning.refuse_swept_dials(dials.by_hand)
     engine, choices = opened(name, dials)
-    rule = dials.get("rule")
+    rule = dials.by_hand.get("rule")
     tuned = tuning.tune(engine, choices.settings, aim, rule=rule, protocol=protocol, seed=seed)
     measured_on = conditions(engine, choices.settings, protocol)
     if as_json:
@@ -52,16 +50,6 @@ def tune(
         rows = [_row(proposal, engine.default_decay) for proposal in tuned.proposals]
         print_table(rows, rows[0])
     say(f"\n{tuned.tried:,} settings were tried. {measured_on}")
-
-
-def _refuse_swept_dials(given: Dials) -> None:
-    known = dial_keys()
-    swept = [known[key].symbol for key in given if key in known and known[key] != LIST_LENGTH]
-    if swept:
-        raise WundtError(
-            f"`tune` chooses {' and '.join(swept)} itself. "
-            "Use `verdict` to judge a setting of your own."
-        )
 
 
 def _row(proposal: tuning.Proposal, default_decay: float) -> dict[str, str]:

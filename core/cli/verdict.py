@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ..errors import WundtError
-from ..evidence.challenger import challenge
+from ..evidence.challenger import challenge, refuse_idle
 from ..evidence.conditions import conditions
 from ..evidence.goals import BUDGET, DEFAULT_GOAL, Aim
 from ..evidence.verdict import verdict as judge
@@ -29,11 +28,8 @@ def verdict(
 ) -> None:
     """Say whether a setting, or finished lists of your own, are worth an A/B test."""
     aim = Aim.read(goal, budget)
-    if challenger and (idle := dials.keys() - {"backbone", "k"}):
-        raise WundtError(
-            f"A challenger is judged as it is, so --{min(idle)} would do nothing. "
-            "Give only --backbone and --k."
-        )
+    if challenger:
+        refuse_idle(dials.by_hand)
     engine, choices = opened(name, dials)
     settings = choices.settings
     if challenger:

@@ -26,7 +26,7 @@ class Tables:
         In file order, with repeats. An unrated row has the rating NaN. Only `text` may hold nulls.
     items: item (unique), [title], [labels: list of string], [year: int32], [text],
         [image], [audio] (absolute paths), [vector: list of float32], [available: bool].
-        Any but `item` may hold nulls.
+        Every other column is a group, such as a brand, as string. Any but `item` may hold nulls.
     users: user (unique), [friends: list of string]; every other column is a segment, as string.
     notes: what was dropped, merged or assumed while reading, one sentence each.
     events, usage: the event types, and which files and columns were used. These are not stored.

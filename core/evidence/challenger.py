@@ -1,5 +1,6 @@
 """The analyst's own finished lists, judged against a backbone like any setting."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,6 +28,16 @@ class Challenge:
     def document(self) -> dict[str, Any]:
         judged_on = {"users": self.users, "k": self.k, "conditions": self.conditions}
         return self.verdict.document() | judged_on
+
+
+def refuse_idle(given: Iterable[str]) -> None:
+    """`given` has the names or flags of what the analyst has set."""
+    if idle := {*given} - {"backbone", "k", "block_items", "block_labels", "cap"}:
+        flag = min(idle).replace("_", "-")
+        raise WundtError(
+            f"A challenger is judged as it is, so --{flag} would do nothing. "
+            "Give only --backbone, --k, blocks and caps."
+        )
 
 
 def challenge(

@@ -31,6 +31,11 @@ def conditions(
         f"Liked: {liked}.",
         f"Users: {engine.panel_words}; accuracy is over the {with_likes:,} with a liked item.",
     ]
+    if settings.business:
+        sentences.append(
+            f"Business rules: {', '.join(settings.business.phrases())}. "
+            "The backbone's list obeys them too."
+        )
     if newcomers := np.count_nonzero(engine.panel.histories.lengths < MIN_HISTORY):
         sentences.append(
             f"The {newcomers:,} with under {MIN_HISTORY} items keep the backbone's list."

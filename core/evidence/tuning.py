@@ -1,16 +1,18 @@
 """Tune for me: the best settings for an aim, each with its verdict."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..engine import Engine
-from ..errors import Unavailable
+from ..errors import Unavailable, WundtError
 from ..evaluation.metrics import METRICS
 from ..evaluation.protocols import Protocol
+from ..ranking.dials import LIST_LENGTH
 from ..ranking.rules import RULES
-from ..settings import Settings
+from ..settings import Settings, dial_keys
 from .findings import Answer
 from .goals import DEFAULT_AIM, Aim
 from .selection import FOLDS, Selection
@@ -91,6 +93,17 @@ def tune(
         tried=sum(map(selection.tried, rules)),
         rules=rules,
     )
+
+
+def refuse_swept_dials(given: Iterable[str]) -> None:
+    """`given` has the names or flags of what the analyst has set."""
+    known = dial_keys()
+    swept = [known[key].symbol for key in given if key in known and known[key] != LIST_LENGTH]
+    if swept:
+        raise WundtError(
+            f"`tune` chooses {' and '.join(swept)} itself. "
+            "Use `verdict` to judge a setting of your own."
+        )
 
 
 def _check(selection: Selection, rule: str | None) -> None:

@@ -43,7 +43,9 @@ def check_names(dataset: Dataset, rules: BusinessRules) -> None:
         if label in dataset.facts.inferred_labels:
             raise WundtError(f"Cannot block {label!r}: that label is inferred, and not your own.")
         if label not in labels:
-            nearest = ", ".join(map(repr, get_close_matches(label, labels, cutoff=0))) or "none"
+            by_lower_case = {name.lower(): name for name in labels}
+            alike = get_close_matches(label.lower(), by_lower_case, cutoff=0)
+            nearest = ", ".join(repr(by_lower_case[name]) for name in alike) or "none"
             raise WundtError(f"Cannot block {label!r}: no item has that label. Nearest: {nearest}.")
 
     columns = cap_columns(dataset)

@@ -84,7 +84,7 @@ def _fill(
                 is_new[position] = False
 
         changes = 0
-        for place in range(out.shape[1]):
+        for place in range(len(out[person])):
             best = before[person, place] if place < keep_top else -1
             if best < 0:
                 for position in pool:

@@ -140,9 +140,7 @@ def _for_print(view: View) -> View:
         if trace.get("mode") == "none":  # It is there only to be hovered over.
             continue
         hover_keys = {"hovertext", "hovertemplate", "customdata", "hoverinfo"}
-        if "text" not in trace.get(
-            "mode", ""
-        ):  # Only in such a mode is `text` drawn.
+        if "text" not in trace.get("mode", ""):  # Only in such a mode is `text` drawn.
             hover_keys.add("text")
         kept = {key: value for key, value in trace.items() if key not in hover_keys}
         kept["type"] = trace.get("type", "scatter").removesuffix("gl")

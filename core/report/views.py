@@ -26,7 +26,7 @@ class Fact:
 
 
 def setting_facts(engine: Engine, settings: Settings) -> list[Fact]:
-    """All that decides the lists: the selectors, the rule's dials and K."""
+    """All that decides the lists: the selectors, the rule's dials, K and any business rules."""
     rule = RULES[settings.rule]
     facts = [
         _selected("backbone", engine.runs[settings.backbone].title),
@@ -39,6 +39,8 @@ def setting_facts(engine: Engine, settings: Settings) -> list[Fact]:
         facts.append(_selected("embedder", engine.embedders[settings.embedder].title))
         facts.append(_selected("closure", CLOSURES[settings.closure].title))
     facts.append(_selected("familiarity", settings.familiarity.capitalize()))
+    if phrases := settings.business.phrases():
+        facts.append(Fact("Business rules", "Business rules", ", ".join(phrases)))
     return facts
 
 

@@ -14,7 +14,7 @@ from .known import SCRAPED
 from .label_cells import label_pairs, lists, one_spelling, without_markup
 from .options import ReadOptions, Role
 from .raw import Cells
-from .roles import Roles, having
+from .roles import ALLOWED, Roles, having
 from .values import (
     MISSING,
     availability,
@@ -30,6 +30,7 @@ from .values import (
     trimmed,
     without_point,
 )
+from .vocabulary import GROUPS, plain
 
 _MAX_NUMERIC_SEGMENTS = 25
 _STAND_IN_TITLE_LENGTH = 60
@@ -134,8 +135,21 @@ def item_table(
                 table[role] = items.first(_media_paths(cells, media, notes))
     if columns := items.columns("vector"):
         table["vector"] = items.first(vectors(columns, options.decimal))
+    table |= _groups(items)
     filled = {name: column for name, column in table.items() if column.null_count < len(column)}
     return pa.table(filled)
+
+
+def _groups(items: Described) -> dict[str, pa.Array]:
+    """Columns such as a brand, under their own names, with each cell as one value."""
+    also_labels = [cells for cells in items.columns("labels") if plain(cells.name) in GROUPS]
+    groups = {}
+    for cells in (*items.columns("group"), *also_labels):
+        name = cells.name.removesuffix(":token").removesuffix(":token_seq")
+        if name in ALLOWED["items"]:
+            name += " (group)"
+        groups[name] = items.first(composed(present(cells)))
+    return groups
 
 
 def user_table(users: Described, active: pa.Array) -> pa.Table:

@@ -10,8 +10,8 @@ from ..tables import EventUse
 Kind = Literal["interactions", "items", "users", "test", "scores", "vectors"]
 Role = Literal[
     "user", "item", "rating", "count", "event", "outcome", "timestamp", "review", "title", "labels",
-    "year", "text", "image", "audio", "vector", "available", "segment", "friends", "score", "rank",
-    "ignore",
+    "year", "text", "image", "audio", "vector", "available", "group", "segment", "friends",
+    "score", "rank", "ignore",
 ]  # fmt: skip
 
 MAX_UNPACKED_BYTES = 64 << 30

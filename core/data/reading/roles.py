@@ -19,17 +19,17 @@ from .questions import Ambiguous, Choice
 from .raw import Raw, numbered_name
 from .sample import ANY_TIME, CLOCK, DATE, EPOCH, NUMBER, Sample
 from .values import NO, is_availability
-from .vocabulary import BY_ROLE, FACETS, LOOSE, plain
+from .vocabulary import BY_ROLE, FACETS, GROUPS, LOOSE, plain
 
 Roles = dict[str, Role]
 ALLOWED: dict[Kind, tuple[Role, ...]] = {
     "interactions": (
         "user", "item", "rating", "count", "event", "outcome", "timestamp", "review", "title",
-        "labels", "year", "available", "segment", "ignore",
+        "labels", "year", "available", "group", "segment", "ignore",
     ),
     "items": (
         "item", "title", "labels", "year", "text", "image", "audio", "vector", "available",
-        "ignore",
+        "group", "ignore",
     ),
     "users": ("user", "friends", "segment", "ignore"),
     "scores": ("user", "item", "score", "rank", "ignore"),
@@ -46,8 +46,8 @@ _REQUIRED: dict[Kind, list[tuple[Role, ...]]] = {
     "vectors": [("item",), ("vector",)],
 }
 # The roles that several columns may have. A timestamp may be a date and a time of day.
-SEVERAL = ("labels", "text", "vector", "segment", "timestamp", "ignore")
-ABOUT_ITEMS: tuple[Role, ...] = ("title", "labels", "year", "available")
+SEVERAL = ("labels", "text", "vector", "group", "segment", "timestamp", "ignore")
+ABOUT_ITEMS: tuple[Role, ...] = ("title", "labels", "year", "available", "group")
 _FEEDBACK: tuple[Role, ...] = ("rating", "count", "event", "outcome")
 _NUMBERS = re.compile(r"[-−+\d.,eE\s|\[\]]+")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
@@ -242,6 +242,7 @@ class Guess:
             free = [name for name in self._free()[:100] if not names.is_marked_as_id(name)]
             categories = [name for name in free if checks.is_category(self.sample, name, item)]
             self._give("labels", categories)
+        self._give("group", self._like(".*(brand|vendor)"))
 
     def _find_feedback(self) -> None:
         """Event types, outcomes and ratings, under names that say little or nothing."""
@@ -345,6 +346,7 @@ class Guess:
             if not any(map(self.sample.values, having(self._given, "labels"))):
                 flags = [name for name in self._free() if self.sample.is_flag(name)]
             self._give("labels", flags if len(flags) > 1 else self._called(FACETS))
+        self._give("group", self._called(GROUPS))
 
         for name in having(self._given, "text"):
             values = self.sample.values(name)

@@ -157,6 +157,8 @@ FACETS = (
     "brand store manufacturer publisher author director artist maincategory department type "
     "producttype style color colour material cuisine city language"
 ).split()
+# Kept whole, for a business rule to cap, also where they are used as labels.
+GROUPS = [*FACETS, *"brandname brandid vendor seller sellerid supplier series category".split()]
 # Taken for a rating or a count only if the values are numbers.
 VAGUE = frozenset({"note", "rate", "score", "weight", "units"})
 # Never guessed to be a segment.

@@ -150,6 +150,7 @@ def test_million_song_joins_genres_through_tracks(save, tmp_path, items):
     )
     assert tables.interactions.to_pylist() == [{"user": "b8" * 20, "item": SONG, "count": 2}]
     assert tables.items.to_pylist()[0] == {
+        "artist": "The Band",
         "item": SONG,
         "title": '"Night, Day',
         "labels": ["The Band", "Rock", "Pop"],
