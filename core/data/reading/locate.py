@@ -361,7 +361,8 @@ def _label_table(bundle: _Bundle, interactions: Guess, required: bool) -> Guess 
         keys = [name for name in item if guess.raw.has_names and name in guess.raw.columns]
         keys = keys or having(guess.roles, "item")
         labels = [name for name in guess.raw.columns if re.fullmatch(LABEL_ID, plain(name))]
-        labels = having(guess.roles, "labels") or labels or guess.raw.columns[1:2]
+        labels = having(guess.roles, "labels") or labels
+        labels = labels or [name for name in guess.raw.columns if name not in keys][-1:]
         if not keys or not labels:
             raise guess.raw.error("it needs a column of items and a column of labels.")
         return _item_and_label(guess.raw, keys[0], labels[0])

@@ -176,6 +176,9 @@ def test_labels_come_by_support_with_their_names(save, tmp_path):
     paths = {"item_labels": tmp_path / "tagged.csv", "label_names": tmp_path / "tags.csv"}
     one_by_one = read(Sources(interactions=tmp_path / "plays.csv", **paths))
     assert one_by_one.items["labels"] == tables.items["labels"]
+    unnamed = save("other/moods.csv", "user,item,mood\nu,1,calm\n")
+    moods = read(Sources(interactions=tmp_path / "plays.csv", item_labels=unnamed))
+    assert moods.items["labels"].to_pylist() == [["calm"]]
 
 
 def test_tables_are_found_by_their_ids_and_the_rest_is_named(save, tmp_path):
