@@ -1,6 +1,6 @@
 """Wundt's engine. Installed, it is called `wundt`.
 
-`open_dataset` and `create_dataset` are its API for notebooks.
+`open_dataset` and `create_dataset` are its API for notebooks, and `Reranker` for production.
 """
 
 from importlib import import_module
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .api import create_dataset as create_dataset
     from .api import open_dataset as open_dataset
+    from .bundle.reranker import Reranker as Reranker
 
-_MODULES = {"create_dataset": ".api", "open_dataset": ".api"}
+_MODULES = {"create_dataset": ".api", "open_dataset": ".api", "Reranker": ".bundle.reranker"}
 """Where each public name is defined."""
 
 

@@ -38,13 +38,13 @@ def interactions(dataset: Dataset, rows: Histories) -> pa.Table:
     if rows.ratings is not None:
         columns["rating"] = pa.array(rows.ratings, from_pandas=True)  # NaN becomes a blank.
     if rows.times is not None:
-        columns["timestamp"] = rows.times // _time_unit(dataset)
+        columns["timestamp"] = rows.times // time_unit(dataset)
     if rows.liked is not None:
         columns["liked"] = dataset.liked(rows)
     return pa.table(columns)
 
 
-def _time_unit(dataset: Dataset) -> int:
+def time_unit(dataset: Dataset) -> int:
     """In µs: the coarsest of a second, a millisecond and a microsecond that loses nothing."""
     parts = [part.times for part in (dataset.train, dataset.test) if part.times is not None]
     times = np.concatenate(parts)

@@ -1,4 +1,4 @@
-"""The chosen setting as JSON, and every user's list."""
+"""The proposal as a bundle, as every user's list, and as JSON."""
 
 import numpy as np
 import streamlit as st
@@ -9,12 +9,20 @@ from core.engine import Engine
 from core.evidence.handoff import lists_csv, settings_json
 from core.exports import list_sizes
 from core.figures.theme import count
+from core.production.export import bundle_zip
 from core.ranking.rules import RULES
 from core.settings import Settings
 
 from .tabs import shared
 from .ui import text
 from .ui.state import PageState
+
+BUNDLE_IN_USE = """\
+from wundt import Reranker
+bundle = "wundt-bundle.zip"
+reranker = Reranker.load(bundle)
+reranker.rerank(history, scores)
+"""
 
 
 def show(state: PageState) -> None:
@@ -33,33 +41,50 @@ def show(state: PageState) -> None:
         facts.append((CLOSURES[settings.closure].title, "closure"))
     text.facts([*facts, (settings.familiarity.capitalize(), "familiarity")])
     st.space("xsmall")
-    left, right = st.columns(2, gap="medium", border=True)
-    with left:
+    source = engine.for_use(settings)
+    is_trained = _train_on_all_rows(source, settings)
+    bundle, lists, setting = st.columns(3, gap="medium", border=True)
+    with bundle:
+        text.say("A bundle, for live requests", "takeaway")
+        shared.download(
+            "Download the bundle",
+            lambda: bundle_zip(source, settings),
+            "wundt-bundle.zip",
+            disabled=not is_trained,
+        )
+        text.say(
+            "With it, your engineers re-rank your model's scores for any visitor, "
+            "and get these same lists. It holds no user's id or history."
+        )
+        st.code(BUNDLE_IN_USE, wrap_lines=True)
+    with lists:
+        text.say(_heading(source, settings), "takeaway")
+        shared.download(
+            "Download the lists",
+            lambda: lists_csv(source, settings),
+            "wundt-lists.csv",
+            disabled=not is_trained,
+        )
+        text.say("No list holds an item that its user already has, or an unavailable one.")
+    with setting:
         text.say("The setting", "takeaway")
-        text.say("Its dials as JSON, under the names that their flags have on the command line.")
         shared.download(
             "Download the setting", lambda: settings_json(engine, settings), "wundt-settings.json"
         )
-    with right:
-        _lists(engine, settings)
+        text.say("Its dials as JSON, under the names that their flags have on the command line.")
 
 
-def _lists(engine: Engine, settings: Settings) -> None:
-    source = engine.for_use(settings)
-    text.say(_heading(source, settings), "takeaway")
-    if engine.runs[settings.backbone].imported:
+def _train_on_all_rows(source: Engine, settings: Settings) -> bool:
+    """Offers that build. True once it is done."""
+    training = "For the bundle and the lists, everything is trained on all rows."
+    if source.runs[settings.backbone].imported:
         training = "Your scores stay as they are, and all else is trained on all rows."
-    else:
-        training = "Everything is trained on all rows."
-    text.say(f"{training} No list holds an item that its user already has, or an unavailable one.")
-    if forecast := source.forecast_words(settings):
-        text.say(forecast, "small")
+    text.say(f"{training} {source.forecast_words(settings) or ''}", "small")
     stages = source.stages_for(settings)
-    if shared.build_on_request(source, stages, "Train on all rows"):
-        source.require(*stages)  # One may have failed.
-        shared.download(
-            "Download the lists", lambda: lists_csv(source, settings), "wundt-lists.csv"
-        )
+    if not shared.build_on_request(source, stages, "Train on all rows"):
+        return False
+    source.require(*stages)  # One may have failed.
+    return True
 
 
 def _heading(source: Engine, settings: Settings) -> str:

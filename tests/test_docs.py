@@ -41,6 +41,7 @@ def small_sample(tmp_path, monkeypatch):
     Store.named("sample").update(lambda manifest: manifest.planning(map=False))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "wundt", core)
+    monkeypatch.setitem(sys.modules, "wundt.errors", core.errors)
 
 
 PRINTED = {
@@ -61,6 +62,7 @@ LISTED = {
 }
 """By command, the list in its JSON, and keys that each entry must have."""
 EXPORTED = {
+    "train": ["user", "item", "rating", "timestamp"],
     "test": ["user", "item", "rating", "timestamp"],
     "lists": ["user", "item", "rank", "title", "backbone_rank", "score"],
     "embeddings": ["item", "d0", "d1"],
@@ -78,6 +80,9 @@ def check_export(words):
         settings = json.loads(Path(file).read_text("utf-8"))
         assert settings["rule"] == flag_value(words, "--rule", "broaden")
         return
+    if what == "bundle":
+        assert core.Reranker.load(file).settings["beta"] == float(flag_value(words, "--beta", 1))
+        return
     table = pd.read_csv(file) if file.endswith(".csv") else pd.read_parquet(file)
     assert len(table) > 100 and list(table)[: len(EXPORTED[what])] == EXPORTED[what]
     if what == "lists":
@@ -93,6 +98,9 @@ def check_command(words, output):
         assert set(asked) <= set(engine.built_backbones())
     elif command == "export":
         check_export(words)
+    elif command == "apply":
+        table = pd.read_parquet(words[4])
+        assert table["rank"].max() == 10 and table["reason"].str.startswith("Up from").any()
     elif command == "exposure":
         table = pd.read_csv(words[2])
         assert table["lists_before"].sum() == table["lists_after"].sum() > 100

@@ -7,6 +7,7 @@ import typer
 from ..errors import WundtError, describe
 from ..pipeline.processes import leave_a_core
 from . import (
+    apply,
     breadth,
     build,
     datasets,
@@ -47,6 +48,7 @@ COMMANDS = (
     tune.tune,
     verdict.verdict,
     export.export,
+    apply.apply,
     journey.journey,
     report.report,
     experiment.plan_test,

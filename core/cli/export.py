@@ -13,17 +13,19 @@ from ..engine import Engine
 from ..errors import WundtError
 from ..evidence import handoff
 from ..pipeline.stages import StageId
+from ..production.export import bundle_files, check_folder, write_folder
 from .dials import Dials, Name, Scheduler, opened
 from .output import check_destination, note, watching
 
-What = Literal["train", "test", "lists", "embeddings", "settings"]
+What = Literal["train", "test", "lists", "embeddings", "settings", "bundle"]
 
 
 def export(
     name: Name,
     what: Annotated[What, typer.Argument(help="What to write.")],
     out: Annotated[
-        Path, typer.Argument(help="A .csv or .parquet file; for settings, a .json file.")
+        Path,
+        typer.Argument(help="A .csv or .parquet file; .json for settings; a bundle's folder."),
     ],
     dials: Dials,
     as_judged: Annotated[
@@ -37,12 +39,15 @@ def export(
     ] = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Write the training or held-out rows, all lists, the item embeddings, or the settings."""
+    """Write the training or held-out rows, all lists, embeddings, settings, or a bundle."""
     if as_judged is not None and what != "lists":
         flag = "--as-judged" if as_judged else "--refit"
         raise WundtError(f"{flag} goes with lists.")
     if what == "settings":
         _write_settings(name, dials, out, scheduler)
+        return
+    if what == "bundle":
+        _write_bundle(name, dials, out, scheduler)
         return
     check_destination(out, what, ".csv", ".parquet")
     if what == "lists":
@@ -66,6 +71,19 @@ def _write_settings(name: str, dials: Dials, out: Path, scheduler: str | None) -
     if forecast := engine.forecast_words(choices.settings):
         note(forecast)
     note(f"Wrote the settings to {out}.")
+
+
+def _write_bundle(name: str, dials: Dials, out: Path, scheduler: str | None) -> None:
+    check_folder(out)
+    engine, choices = opened(name, dials, scheduler)
+    settings = choices.settings
+    with watching() as watch:
+        engine = engine.built_for_use(settings, watch, scheduler)
+    write_folder(bundle_files(engine, settings), out)
+    if forecast := engine.forecast_words(settings):
+        note(forecast)
+    backbone = engine.runs[settings.backbone].title
+    note(f"Wrote a bundle to {out}: {settings.words()}, for the scores of {backbone}.")
 
 
 def _lists(name: str, dials: Dials, as_judged: bool, scheduler: str | None) -> pa.Table:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from ..arrays import Array
+from ..compiling import compiled
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def measure_surprise(labels: sparse.csr_array, usable: Array, n_catalogue: int) 
     return Surprise(values, pairs)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _peak_pairs(
     item_indptr: Array, labels: Array, label_indptr: Array, items: Array
 ) -> tuple[Array, Array]:

@@ -145,12 +145,16 @@ class Dataset:
         return mask
 
     @cached_property
+    def available(self) -> Array:
+        """A mask of the items that are not marked as unavailable."""
+        if "available" not in self.items.column_names:
+            return np.ones(len(self.items), bool)
+        return self.items["available"].fill_null(True).to_numpy()
+
+    @cached_property
     def recommendable(self) -> Array:
-        """A mask of the items that may enter a pool: trained on, and not marked as unavailable."""
-        mask = np.arange(len(self.items)) < self.facts.n_trained
-        if "available" in self.items.column_names:
-            mask &= self.items["available"].fill_null(True).to_numpy()
-        return mask
+        """A mask of the items that may enter a pool: trained on, and available."""
+        return self.available & (np.arange(len(self.items)) < self.facts.n_trained)
 
     @cached_property
     def chart_ranks(self) -> Array:

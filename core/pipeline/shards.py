@@ -3,7 +3,8 @@
 Shards have a fixed size, so the output is the same in both.
 """
 
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from ..arrays import Array
@@ -23,17 +24,23 @@ def over_shards(
 ) -> Iterator[T]:
     """`work(shard, *shared)` for each shard, in order."""
     shards = [users[start : start + SHARD] for start in range(0, len(users), SHARD)]
-    if scheduler:
-        results = _on_cluster(work, shards, shared, scheduler)
-    else:
-        results = (work(shard, *shared) for shard in shards)
+    results = over_parts(work, shards, *shared, scheduler=scheduler)
     for done, result in enumerate(results, 1):
         progress(done / len(shards), f"{min(done * SHARD, len(users)):,} of {len(users):,} users")
         yield result
 
 
+def over_parts(
+    work: Callable[..., T], parts: Iterable[Any], *shared: Any, scheduler: str | None = None
+) -> Iterator[T]:
+    """`work(part, *shared)` for each part, in order. A part is fetched only when it is needed."""
+    if scheduler:
+        return _on_cluster(work, parts, shared, scheduler)
+    return (work(part, *shared) for part in parts)
+
+
 def _on_cluster(
-    work: Callable[..., T], shards: list[Array], shared: tuple[Any, ...], scheduler: str
+    work: Callable[..., T], parts: Iterable[Any], shared: tuple[Any, ...], scheduler: str
 ) -> Iterator[T]:
     try:
         from distributed import Client
@@ -46,6 +53,13 @@ def _on_cluster(
     except (OSError, ValueError) as error:
         raise WundtError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
     with client:
-        futures = [client.submit(work, shard, *shared, pure=False, retries=2) for shard in shards]
+        futures = []
+        for part in parts:
+            with warnings.catch_warnings():  # A part may be a table, which is meant to be sent.
+                warnings.filterwarnings("ignore", "Sending large graph")
+                futures.append(client.submit(work, part, *shared, pure=False, retries=2))
+            # Enough to keep every thread busy. More would only fill the cluster's memory.
+            if len(futures) > 2 * sum(client.nthreads().values()):
+                yield futures.pop(0).result()
         while futures:  # Dropping each future lets the cluster free its result.
             yield futures.pop(0).result()

@@ -9,10 +9,10 @@ No rule is ever broken: when the pool runs out, the list is short.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Array
 from ..caching import memoized
+from ..compiling import compiled
 from .candidates import Candidates
 
 
@@ -62,7 +62,7 @@ def _backbone_positions(candidates: Candidates, limits: Limits, k: int) -> Array
     return limits._fill(candidates, all_tied, no_lists, keep_top=0, max_changes=k)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _fill(
     indptr: Array,
     utility: Array,

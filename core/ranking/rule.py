@@ -56,6 +56,11 @@ class Rule:
         needed = {*self.needs, *(need for signal in self.signals for need in signal.needs)}
         return self.uses_forecast or vectors in needed or regions_or_labels in needed
 
+    @cached_property
+    def reads_distances(self) -> bool:
+        """Whether distances to the closure can move its lists."""
+        return self.uses_forecast or any(vectors in signal.needs for signal in self.signals)
+
     def refusal(self, candidates: Candidates) -> str | None:
         """Why the rule cannot order these candidates, or None when it can."""
         lack = first_lack(self.needs, candidates)

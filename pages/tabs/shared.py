@@ -88,9 +88,11 @@ def build_on_request(engine: Engine, stages: Sequence[StageId], label: str) -> b
     return False
 
 
-def download(label: str, content: Callable[[], bytes], name: str) -> None:
-    kind = "text/csv" if name.endswith(".csv") else "application/json"
-    st.download_button(label, content, name, kind, on_click="ignore", icon=":material/download:")
+def download(label: str, content: Callable[[], bytes], name: str, disabled: bool = False) -> None:
+    kinds = {"csv": "text/csv", "json": "application/json", "zip": "application/zip"}
+    kind = kinds[name.rpartition(".")[2]]
+    icon = ":material/download:"
+    st.download_button(label, content, name, kind, on_click="ignore", icon=icon, disabled=disabled)
 
 
 def _swept_values(settings: Settings) -> dict[str, str | float]:

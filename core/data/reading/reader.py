@@ -159,7 +159,7 @@ def read_scores(path: Path, options: ReadOptions = _DEFAULTS) -> pa.Table:
     if not not_blank.any():
         raise guess.raw.error("it has no data rows.")
 
-    source = _score_or_rank(values, users)
+    source = score_or_rank(values, users)
     for role in ("user", "item", source):
         incomplete = missing[role] & not_blank
         if incomplete.any():
@@ -188,7 +188,7 @@ def read_vectors(path: Path, options: ReadOptions = _DEFAULTS) -> pa.Table:
     return table
 
 
-def _score_or_rank(values: dict[Role, Array], users: pa.DictionaryArray) -> Role:
+def score_or_rank(values: dict[Role, Array], users: pa.DictionaryArray) -> Role:
     """Which column orders a user's items."""
     if "rank" not in values:
         return "score"
