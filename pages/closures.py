@@ -38,17 +38,18 @@ def show(state: PageState) -> None:
     with side:
         pickers.item_search(state, "find_item", "Find an item", open_item)
         panel = st.container()
+        controls.selector(state, "closure")
         outline = _outline(state)
         label = _label(state)
-        controls.selector(state, "closure")
         controls.selector(state, "embedder")
 
     with chart, shell.explaining(state):
         picture = MapPicture(
-            engine, person, settings, 450, outline=outline, label=label, item=item, lasso=lasso
+            engine, person, settings, 470, outline=outline, label=label, item=item, lasso=lasso
         )
         drawings = {"map": picture.draw}
         views.show(picture.draw(settings), "map", on_click=open_item, on_lasso=open_lasso)
+        text.say("Click a dot to measure it, or draw around some dots to list them.", "small")
         with panel:
             if lasso is not None:
                 views.show(lasso_view(engine, person, enclosed(lasso, xy)), "inspector")
@@ -57,7 +58,6 @@ def show(state: PageState) -> None:
             else:
                 drawings["listing"] = picture.listing
                 views.show(picture.listing(settings), "listing")
-                text.say("Click a dot to measure it, or draw around some to list them.", "small")
             if "listing" not in drawings:
                 st.button("Back to the list", on_click=lambda: state.set(item=None, lasso=None))
         live.sliders(state, sliders, drawings)

@@ -80,7 +80,7 @@ class JourneyPicture:
             inside = "all" if journey.in_zone.all() else int(journey.in_zone.sum())
             route += f", {inside} inside the Comfort Zone"
         return (
-            f"{route}. The largest jump from the {self.shape} is {journey.jumps.max():.2f}, "
+            f"{route}. The largest jump is {journey.jumps.max():.2f}, "
             f"against {journey.target_distances[0]:.2f} for going straight there."
         )
 
@@ -276,7 +276,7 @@ def _window(xy: Array, route: Array) -> Window:
     map_span = np.ptp(xy[::stride], axis=0)
     reach = np.maximum(0.75 * (high - low), map_span / 4).clip(min=1e-3)
     centre = (low + high) / 2
-    return Window(centre - reach, centre + reach)
+    return Window(centre - reach, centre + reach, aspect=1.15)
 
 
 def _stacked(x: Array, heights: list[float]) -> list[float]:

@@ -14,6 +14,7 @@ from .map_ground import (
     BAND_OPACITIES,
     BANDS,
     MAX_POINTS,
+    Window,
     coordinates,
     ground,
     history_trace,
@@ -25,6 +26,7 @@ from .theme import INK, PAPER, Trace, View, faded, literal
 
 MOST_NUMBERED = 20
 """The marks of a longer list are small, and carry no rank."""
+NUMBER_PIXELS = 12
 
 
 def map_view(engine: Engine, person: Cohort, settings: Settings, height: int = 620) -> View:
@@ -62,7 +64,9 @@ class MapPicture:
 
         history = person.histories.row(0)
         listed = self.candidates.items[np.append(*self._positions(settings))]
-        self.figure = ground(engine, settings, self.shading, height, label=label, marked=listed)
+        ringed = np.array([] if item is None else [item], int)
+        self.window = Window.bulk(self.xy, np.concatenate([history, self.candidates.items, ringed]))
+        self.figure = ground(engine, settings, self.shading, height, self.window, listed, label)
         self.figure["layout"]["dragmode"] = "lasso"
         traces = self.figure["data"]
         traces.insert(1, history_trace(engine, self.xy, history))  # Under the regions' names.
@@ -74,7 +78,7 @@ class MapPicture:
         if item is not None:
             ring = {"symbol": "circle-open", "size": 32, "color": INK, "line": {"width": 2.5}}
             style = {"marker": ring, "hoverinfo": "skip", "showlegend": False}
-            traces.append(placed(self.xy, np.array([item])) | style)
+            traces.append(placed(self.xy, ringed) | style)
 
     def draw(self, settings: Settings) -> View:
         """The map, above a ruler of true distance. Only dials may differ from the first setting."""
@@ -95,8 +99,9 @@ class MapPicture:
                 f'<span class="w-title" title="{title}">{title}</span>'
                 f'<span class="w-value">{self.distance[position]:.2f}</span></li>'
             )
-        heading = '<p class="w-label">The proposal, with distances</p>'
-        return View(html=f'{heading}<ol class="w-list w-pins">{"".join(rows)}</ol>')
+        heading = f'<p class="w-label">Proposed top {len(rows)} · distance</p>'
+        html = f'{heading}<ol class="w-list w-pins">{"".join(rows)}</ol>'
+        return View(html=html, note="Ringed items are on today's list too.")
 
     def _positions(self, settings: Settings) -> tuple[Array, Array]:
         """Today's list and the proposal's. A pool is in the backbone's order."""
@@ -119,9 +124,19 @@ class MapPicture:
         if len(positions) <= MOST_NUMBERED:
             marks["marker"]["size"] = 17
             marks["mode"] = "markers+text"
-            marks["text"] = [str(rank) for rank in range(1, len(positions) + 1)]
+            marks["text"] = self._numbers(positions)
             marks["textfont"] = {"color": "white", "size": 11}
         return marks
+
+    def _numbers(self, positions: Array) -> list[str]:
+        """Each mark's rank, unless it would be printed over a better one."""
+        pixels = self.figure["layout"]["height"] * np.array([self.window.aspect, 1])
+        points = self.window.shares(self.xy[self.candidates.items[positions]]) * pixels
+        numbered: list[int] = []
+        for place, point in enumerate(points):
+            if (np.linalg.norm(points[numbered] - point, axis=1) > NUMBER_PIXELS).all():
+                numbered.append(place)
+        return [str(place + 1) if place in numbered else "" for place in range(len(points))]
 
     def _marks(self, positions: Array, name: str) -> Trace:
         hovers = [
@@ -178,15 +193,15 @@ class MapPicture:
         before = round(self.distance[today].mean(), 2)
         after = round(self.distance[proposal].mean(), 2)
         if after == before:
-            return f"The proposal lies as far out as today's list: {after:.2f} on average."
-        way = "farther out" if after > before else "closer in"
-        return f"The proposal lies {way}: {after:.2f} on average, against {before:.2f} today."
+            return f"The proposal lies as far from what they know as today's list: {after:.2f}."
+        way = "farther from" if after > before else "closer to"
+        return f"The proposal lies {way} what they know: {after:.2f}, against {before:.2f} today."
 
     def _note(self, dimensions: int, outline: bool) -> str:
         notes = [
             "Items that appeal to the same people sit close together. The bluer an item, the "
             f"nearer it is to the {self.shape} around their history. Shades and distances are "
-            f"measured in all {dimensions} dimensions, not on this flat map."
+            f"measured in all {dimensions} dimensions, not on this flat map. Bars are means."
         ]
         if outline:
             notes.append(f"The outline only illustrates the {self.shape}.")
@@ -200,11 +215,13 @@ class MapPicture:
 
 def catalogue_view(engine: Engine, settings: Settings, popular: Array, height: int = 500) -> View:
     """The map before there is a history, with the `popular` items brought forward."""
-    figure = ground(engine, settings, None, height)
+    xy = coordinates(engine, settings)
+    nothing = np.empty(0, int)
+    figure = ground(engine, settings, None, height, Window.bulk(xy, popular), marked=nothing)
     titles = engine.dataset.titles(popular)
     hovers = [f"<b>{literal(title)}</b><br><i>Click to pick it</i>" for title in titles]
     marks = {
-        **placed(coordinates(engine, settings), popular),
+        **placed(xy, popular),
         "name": "Popular",
         "hovertext": hovers,
         "marker": {"color": HISTORY, "size": 6, "opacity": 0.6},

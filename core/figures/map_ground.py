@@ -22,6 +22,8 @@ from . import theme
 from .theme import INK, PAPER, Trace, literal, numbers
 
 MAX_POINTS = 10_000
+LIVE_HISTORY = 200
+"""So many of the latest items are points. The rest of a history is only in the picture."""
 BANDS = (0.03, 0.10, 0.25)
 """The shares of the unseen items, nearest first, that get a shade of their own."""
 BAND_OPACITIES = (0.8, 0.5, 0.25)
@@ -29,24 +31,33 @@ GRID = 4000
 """The picture's dots lie on a grid of this many steps each way."""
 ISLAND_CELLS = 36
 """Islands are looked for in a grid of this many cells each way."""
-NAME_PIXELS = (150, 44)
+NAME_PIXELS = np.array([130, 34])
 """The room that a region's name takes."""
+NAME_SPACING = np.array([175, 66])
+"""Two names are at least this far apart one way or the other, so that the map shows between."""
+NAME_REACH = 36
+"""A name stays within this many pixels of the middle of its region."""
 HALO = ", ".join([f"0 0 3px {PAPER}"] * 4)
-ASPECT = 1.7
-"""A map's usual width over its height. Only the browser knows the real one."""
 
 
 @dataclass(frozen=True, eq=False)
 class Window:
-    """The part of the map that is in view, by its lower left and upper right corners."""
+    """A part of the map, by its lower left and upper right corners."""
 
     low: Array
     high: Array
+    aspect: float = 1.7
+    """Its usual width over its height on screen. Only the browser knows the real one."""
 
     @classmethod
-    def around(cls, points: Array, margin: float = 0.04) -> "Window":
-        padding = np.maximum(margin * np.ptp(points, axis=0), 1e-3)
+    def around(cls, points: Array) -> "Window":
+        padding = np.maximum(0.04 * np.ptp(points, axis=0), 1e-3)
         return cls(points.min(0) - padding, points.max(0) + padding)
+
+    @classmethod
+    def bulk(cls, xy: Array, items: Array) -> "Window":
+        """The catalogue with these items, but without the far specks that would shrink the rest."""
+        return cls.around(np.vstack([np.quantile(xy, [0.01, 0.99], axis=0), xy[items]]))
 
     def shares(self, points: Array) -> Array:
         """How far across and up each point is, from 0 to 1 within the window."""
@@ -57,6 +68,8 @@ class Window:
 class Shading:
     """The drawn items that a person has not seen, by their true distance to the closure."""
 
+    seen: Array
+    """The history."""
     items: Array
     distance: Array
     edges: Array
@@ -76,7 +89,7 @@ def shading_of(person: Cohort, engine: Engine, embedder: str, closure: str) -> S
         return None
     pool = (np.array([0, len(items)]), items)
     distance = distances(closure, engine.vectors(embedder), person.histories, *pool)
-    return Shading(items, distance, np.quantile(distance, BANDS))
+    return Shading(person.histories.items, items, distance, np.quantile(distance, BANDS))
 
 
 def coordinates(engine: Engine, settings: Settings) -> Array:
@@ -96,19 +109,17 @@ def ground(
     settings: Settings,
     shading: Shading | None,
     height: int,
-    window: Window | None = None,
+    window: Window,
+    marked: Array,
     label: int | None = None,
-    marked: Array | None = None,
 ) -> theme.Figure:
     """The catalogue, with the items of `label` picked out. Names keep clear of `marked` items."""
     xy = coordinates(engine, settings)
     drawn = _drawn_items(engine)
     whole = Window.around(xy)
-    window = window or whole
-    covered = np.empty((0, 2)) if marked is None else xy[marked]
     titles = _titles(engine, settings.embedder)
     return theme.figure(
-        [titles, _region_names(engine, xy, window, height, covered)],
+        [titles, _region_names(engine, xy, window, height, xy[marked])],
         height,
         xaxis={"visible": False, "range": [float(window.low[0]), float(window.high[0])]},
         yaxis={"visible": False, "range": [float(window.low[1]), float(window.high[1])]},
@@ -131,12 +142,11 @@ def placed(xy: Array, items: Array) -> Trace:
 
 
 def history_trace(engine: Engine, xy: Array, history: Array) -> Trace:
-    """As much of a history as its closure spans."""
-    spanned = history[-MAX_HISTORY:]
-    size = 9 if len(spanned) < 200 else 5
-    titles = engine.dataset.titles(spanned)
+    latest = history[-LIVE_HISTORY:]
+    size = 9 if len(history) <= LIVE_HISTORY else 5
+    titles = engine.dataset.titles(latest)
     return {
-        **placed(xy, spanned),
+        **placed(xy, latest),
         "name": "History",
         "hovertext": [f"<b>{literal(title)}</b><br>In the history" for title in titles],
         "marker": {"color": HISTORY, "size": size, "line": {"color": INK, "width": size / 9}},
@@ -193,6 +203,7 @@ def _layers(
         for band in reversed(range(len(BANDS))):
             layers.append(_dots(_island(points, bands <= band), HISTORY, 0.13, 20))
             layers.append(_dots(points[bands == band], HISTORY, BAND_OPACITIES[band], size))
+        layers.append(_dots(shares[shading.seen[-MAX_HISTORY:]], HISTORY, 1, 5))
     if label is not None:
         has_label = engine.dataset.labels[drawn][:, [label]].toarray()[:, 0] > 0
         layers.append(_dots(shares[drawn[has_label]], BASELINE, 0.9, size + 2))
@@ -242,23 +253,23 @@ def _picture(layers: list[str], window: Window) -> dict[str, Any]:
 
 def _region_names(engine: Engine, xy: Array, window: Window, height: int, covered: Array) -> Trace:
     """As many as have room, those with the most training rows first."""
-    half_name = np.array(NAME_PIXELS) / [ASPECT * height, height] / 2
-    covered = window.shares(covered)
+    pixels = np.array([window.aspect * height, height])
+    half_name = NAME_PIXELS / 2
+    covered = window.shares(covered) * pixels
     taken = np.empty((0, 2))
     texts = []
     for text, members in _regions(engine):
-        points = window.shares(xy[members])
-        middle = np.median(points, axis=0)
-        # A name stands on its own region, as near to the middle as there is room.
-        gaps = np.linalg.norm((points - middle) / half_name, axis=1)
-        spots = points[np.argsort(gaps, kind="stable")[: (len(points) + 1) // 2]]
-        is_free = ((spots > half_name) & (spots < 1 - half_name)).all(1)
-        is_free &= (np.abs(spots[:, None] - taken) > 2 * half_name).any(2).all(1)
-        is_free &= (np.abs(spots[:, None] - covered) > 0.8 * half_name).any(2).all(1)
+        points = window.shares(xy[members]) * pixels
+        # A name stands on an item of its own region, as near to the middle as there is room.
+        gaps = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+        spots = points[np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps < NAME_REACH)]]
+        is_free = ((spots > half_name) & (spots < pixels - half_name)).all(1)
+        is_free &= (np.abs(spots[:, None] - taken) > NAME_SPACING).any(2).all(1)
+        is_free &= (np.abs(spots[:, None] - covered) > half_name + 8).any(2).all(1)
         if is_free.any():
             taken = np.vstack([taken, spots[is_free.argmax()]])
             texts.append(text)
-    places = window.low + taken * (window.high - window.low)
+    places = window.low + taken / pixels * (window.high - window.low)
     return {
         "type": "scatter",
         "mode": "text",
@@ -267,6 +278,7 @@ def _region_names(engine: Engine, xy: Array, window: Window, height: int, covere
         "y": numbers(places[:, 1], 2),
         "text": texts,
         "textfont": {"size": 12, "color": INK, "shadow": HALO},
+        "opacity": 0.8,
         "hoverinfo": "skip",
         "showlegend": False,
     }

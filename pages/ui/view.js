@@ -42,7 +42,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
     [data.ink]: theme.getPropertyValue("--st-text-color").trim(),
     [data.paper]: theme.getPropertyValue("--st-background-color").trim(),
   };
-  const themed = (json) => JSON.parse(json.replace(/(?<=[cC]olor":"|0 0 3px )#[0-9a-f]{6}/g, (colour) => colours[colour] || colour));
+  // A colour stands under a key that ends in "color", or in a text's halo.
+  const themed = (json) => JSON.parse(json.replace(/(olor":"|0 0 3px )(#[0-9a-f]{6})/g, (_, key, colour) => key + (colours[colour] || colour)));
   const config = {
     displaylogo: false,
     showSendToCloud: false,

@@ -46,6 +46,34 @@ def test_a_journey_plays_on_the_map_and_the_curve_and_lives_in_the_url(page, sit
     assert "step=" not in page.url
 
 
+def test_a_change_of_user_during_play_leaves_nothing_of_the_old_journey(page, site, engine):
+    dataset = engine.dataset
+    target = label_target(dataset, engine.vectors("hine"), dataset.user_index("u0"), "cluster 1")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto(f"{site}/journey?user=u0&target={dataset.item_ids([target])[0]}")
+    expect(page.locator('input[name="step"]')).to_be_enabled()
+    settle(page)
+    page.evaluate("() => { window.setInterval = () => -1 }")  # Play stays on its first step.
+    page.get_by_role("button", name="Play").click()
+    pause = page.get_by_role("button", name="Pause")
+    assert pause.evaluate("button => button.scrollWidth <= button.clientWidth")
+
+    other = next(f"u{n}" for n in range(3, 30, 3) if target not in history_of(engine, f"u{n}"))
+    page.get_by_role("textbox", name="User").fill(other)
+    page.keyboard.press("Enter")
+    expect(view(page, "person")).to_contain_text(f"User {other}")
+    journey = find_journey(engine, dataset.user_index(other), target, engine.settings())
+    expect(view(page, "steps").locator(".w-card b")).to_have_text(dataset.titles(journey.items))
+    expect(view(page, "journey_map")).to_contain_text(
+        f"Today, the target lies {journey.target_distances[0]:.2f} outside the hull"
+    )
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def history_of(engine, user_id):
+    return engine.dataset.train.row(engine.dataset.user_index(user_id))
+
+
 def test_a_target_that_cannot_be_is_explained(page, site, engine):
     seen = engine.dataset.item_ids(engine.dataset.train.row(engine.dataset.user_index("u0")))[0]
     page.goto(f"{site}/journey?user=u0&target={seen}&step=99")

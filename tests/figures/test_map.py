@@ -63,7 +63,7 @@ def test_alpha_moves_the_proposal_outwards_and_nothing_else(mapped):
     assert named(after)["Today"]["customdata"] == person.lists(still).items[0].tolist()
     distance = person.candidates(far).distance
     means = distance[person.lists(far).positions[0]].mean(), distance[:10].mean()
-    assert "farther out: {:.2f} on average, against {:.2f} today".format(*means) in after.takeaway
+    assert "farther from what they know: {:.2f}, against {:.2f}".format(*means) in after.takeaway
     assert after.figure["layout"] == before.figure["layout"]
     assert after.figure["data"][:-1] == before.figure["data"][:-1]
 

@@ -62,6 +62,18 @@ def test_each_step_is_judged_by_the_engine_on_the_history_so_far(engine, mode):
         assert step["target_distance"] == pytest.approx(to_target, abs=1e-4)
 
 
+@pytest.mark.parametrize("closure", ["cube", "sphere", "tight-sphere"])
+def test_a_journey_that_is_no_easier_under_the_chosen_closure_goes_straight(engine, closure):
+    settings = engine.settings({"closure": closure})
+    for user in range(8):
+        for target in (foreign(engine, user), int(engine.user(user).candidates(settings).items[0])):
+            journey = find_journey(engine, user, target, settings)
+            target_in_zone = journey.appraisal.in_zone[:, -1]
+            is_taught = target_in_zone[-1] > target_in_zone[0]
+            is_gentler = journey.jumps.max() < journey.target_distances[0]
+            assert is_gentler or is_taught or journey.items.tolist() == [target]
+
+
 def test_journeys_beat_straight_lines_and_the_backbones_list(engine):
     settings = engine.settings()
     results = []
