@@ -29,9 +29,11 @@ def test_home_leads_to_the_most_stuck_user_and_back_undoes_one_click(page, site,
     page.get_by_role("link", name="Meet the most stuck user").click()
     (stuck,) = engine.dataset.user_ids([bubble.most_stuck[0].user_index])
     expect(page.locator(".w-heading")).to_contain_text(f"user {stuck} ")
-    page.go_back()
-    view(page, "users").scroll_into_view_if_needed()
     settle(page)
+    page.go_back()
+    view(page, "users").wait_for()
+    settle(page)
+    view(page, "users").scroll_into_view_if_needed()
 
     curves = engine.panel.curves(engine.settings())
     user = int(curves.middle.argmax())
