@@ -55,7 +55,8 @@ def show(state: PageState) -> None:
         text.bullets(notes.values())
         return
     html = metrics_table(engine, rows, settings, notes)
-    views.show(View(html=html, note=f"{KEY} {measured_on}"), "table")
+    note = measured_on if lists == "own" else f"{KEY} {measured_on}"
+    views.show(View(html=html, note=note), "table")
     shared.download(
         "Download the table",
         lambda: csv_bytes(as_table(rows, measured_on, notes)),

@@ -65,6 +65,12 @@ def _finding_and_proposal(state: PageState, bubble: Bubble) -> None:
         text.say("The finding", "label")
         views.show(bubble_view(bubble), "bubble")
         _most_stuck(state, bubble)
+        if not bubble.main.difference.users:
+            text.say(
+                "To tell, Wundt compares today's lists with what people went on to like. That "
+                "takes some of their rows, held out from the backbone's training."
+            )
+            navigation.link(state, "data", "See the split and the models")
     with proposal:
         text.say("The proposal", "label")
         with st.spinner("Judging it"):

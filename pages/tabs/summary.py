@@ -26,7 +26,7 @@ def show(state: PageState) -> None:
     with st.spinner("Looking for the best rival"):
         rival = _best_rival(state)
         found = verdict(engine, settings, state.aim, names=())
-    against = "No standard method clearly does so within the budget, so there is no rival."
+    against = "No standard method can be shown to do so within the budget."
     if rival:
         lists[RULES[rival.rule].title] = panel.judge(rival)
         against = f"Of the standard methods, {rival.words()} does that best within the budget."

@@ -37,11 +37,14 @@ def run() -> None:
     with st.sidebar:
         st.html('<div class="w-brand">Wundt</div>')
         menu = st.container(gap=None, key="menu")
+        proposal = st.container(gap=None, key="proposal")
         subject = st.container(gap="xsmall")
         building = st.container(gap="xsmall", key="building")
         unseen = st.container(key="unseen")
     with subject:
         _subject(state)
+    with proposal, suppress(WundtError, OSError):
+        _proposal(state)
     with menu:
         navigation.menu(state)
     with unseen:
@@ -80,6 +83,10 @@ def explaining(state: PageState) -> Iterator[None]:
     except NotBuilt as error:
         state.awaited = error.stage
         title = state.engine.stages[error.stage].title
+        if state.engine.keep_building():
+            stopped = f"This needs the step “{title}”, but the build has stopped. See the sidebar."
+            text.notice(stopped, "warning")
+            return
         text.notice(
             f"This fills in by itself after the step “{title}”. "
             "The build's progress is in the sidebar."
@@ -108,14 +115,14 @@ def _subject(state: PageState) -> None:
         pickers.user_picker(state)
         if state.engine.runs:
             controls.selector(state, "backbone")
-            _proposal(state)
 
 
 def _proposal(state: PageState) -> None:
     """The setting in force, and a way back from any other than the default, on every page."""
     settings = state.requested
-    text.say("Proposal", "label")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.say("Proposal", "label")
+        if settings.words() != state.engine.settings().words():
+            st.button("Reset", on_click=state.reset_proposal, type="tertiary", key="reset")
     # A dial and its value stay on one line.
     text.say(re.sub(r" (?=[\d.]+(,|$))", "\u00a0", settings.words()))
-    if settings.words() != state.engine.settings().words():
-        st.button("Reset the proposal", on_click=state.reset_proposal, size="small")

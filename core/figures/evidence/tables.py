@@ -62,21 +62,25 @@ def metrics_table(
         if any(not np.isnan(row.values[name]) for row in rows)
     }
     several_backbones = len({row.backbone for row in rows}) > 1
+    own_lists_only = all(row.method == "base" for row in rows)
     body = []
     for backbone, own_rows in groupby(rows, lambda row: row.backbone):
-        if several_backbones:
+        if several_backbones and not own_lists_only:
             heading = escape(engine.runs[backbone].title)
             if backbone in caveats:
                 heading += f"<small>{escape(caveats[backbone])}</small>"
             body.append(group_row(heading, len(shown) + 1))
         for row in own_rows:
             rule = RULES[row.method]
-            is_chosen = backbone == chosen.backbone and row.method == chosen.rule
+            title = engine.runs[backbone].title if own_lists_only else rule.title
+            is_chosen = backbone == chosen.backbone and (
+                own_lists_only or row.method == chosen.rule
+            )
             style = "w-chosen" if is_chosen else ""
             cells = "".join(_cell(row, name, metric) for name, metric in shown.items())
-            body.append(f'<tr class="{style}">{_heading(rule.title, rule.summary)}{cells}</tr>')
+            body.append(f'<tr class="{style}">{_heading(title, rule.summary)}{cells}</tr>')
     head = "".join(_heading(metric.title, metric.summary) for metric in shown.values())
-    return table(f"<th>Method</th>{head}", body)
+    return table(f"<th>Lists</th>{head}", body)
 
 
 def _heading(title: str, summary: str) -> str:
