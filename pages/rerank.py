@@ -8,7 +8,7 @@ from core.figures.effects import effects_view
 from core.figures.lists import ListPicture
 
 from .datasets import cutoff
-from .ui import controls, live, navigation, people, text, views
+from .ui import business, controls, live, navigation, people, text, views
 from .ui.state import PageState
 
 
@@ -33,6 +33,7 @@ def show(state: PageState) -> None:
     with listing:
         views.show(drawings["moves"](settings), "moves")
     with everyone:
+        business.popover(state)
         controls.goal(state)
         views.show(effects_view(engine, settings, state.aim), "effects")
         cutoff.offer(engine)

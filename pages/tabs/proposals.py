@@ -7,7 +7,7 @@ from core.evidence.tuning import PROPOSALS, Proposal, Tuned, tune
 from core.figures.evidence.tuned import backbone_view, proposal_view
 from core.figures.evidence.verdict import verdict_view
 
-from ..ui import controls, navigation, text, views
+from ..ui import business, controls, navigation, text, views
 from ..ui.state import PageState
 from . import shared
 
@@ -23,6 +23,7 @@ def show(state: PageState) -> None:
         controls.list_length(state)
     with protocol_place:
         protocol = shared.pick_protocol(state)
+    business.popover(state)
     with st.spinner("Trying every rule"):
         # As requested, and not as built so far: the report will judge nothing less.
         tuned = tune(engine, state.requested, state.aim, protocol=protocol)

@@ -20,15 +20,17 @@ FAULT = "business_fault"
 
 
 def popover(state: PageState) -> None:
-    """A button that opens the form, and beneath it the rules in force."""
+    """A button that opens the form, and beside it the rules in force."""
     rules = state.requested.business
-    with st.popover("Business rules", icon=":material/rule:", key="business"):
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    with row, st.popover("Business rules", icon=":material/rule:", key="business"):
         text.say("They hold for every list, today's too, and in every figure and export.", "small")
         _form(state, rules)
         if fault := st.session_state.pop(FAULT, None):
             text.notice(f"{fault} The rules stay as they were.", "error")
     if rules:
-        text.say(f"In force: {', '.join(rules.phrases())}.", "small")
+        with row:
+            text.say(f"In force: {', '.join(rules.phrases())}.", "small")
 
 
 def _form(state: PageState, rules: BusinessRules) -> None:
