@@ -34,6 +34,7 @@ from .models import Model
 from .pipeline import imports, plans, replacement
 from .pipeline.stages import StageId
 from .pipeline.store import Store
+from .production.export import bundle_files, check_folder, write_folder
 from .settings import Settings
 from .settings_file import Given
 
@@ -136,6 +137,13 @@ class Workbench:
         document = settings_json(self._engine, self._built_settings(_given(dials)))
         with replacing(Path(path)) as draft:
             draft.write_bytes(document)
+
+    def export_bundle(self, folder: str | Path, **dials: Any) -> None:
+        """As `export bundle`. `Reranker.load` opens the folder."""
+        check_folder(Path(folder))
+        settings = self._built_settings(_given(dials))
+        engine = self._engine.built_for_use(settings)
+        write_folder(bundle_files(engine, settings), Path(folder))
 
     # Evidence.
 

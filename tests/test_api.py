@@ -146,3 +146,9 @@ def test_scores_and_vectors_come_from_frames(lab):
         for name in ("noise", "hine")
     )
     assert own["distance"].notna().all() and (own["distance"] != usual["distance"]).all()
+
+
+def test_a_bundle_from_the_api_keeps_its_business_rules(lab, tmp_path):
+    lab.export_bundle(tmp_path / "bundle", rule="base", backbone="popular", block_items=["i1"])
+    reranker = core.Reranker.load(tmp_path / "bundle")
+    assert reranker.rerank([], {"i1": 3, "i2": 2, "i3": 1}) == ["i2", "i3"]

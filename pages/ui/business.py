@@ -39,7 +39,8 @@ def _form(state: PageState, rules: BusinessRules) -> None:
     # Widgets under new keys start afresh, when the address or the dataset has changed.
     keys = {name: f"business_{name}_{hash((state.dataset, rules))}" for name in BUSINESS_RULES}
     titles = _item_titles(state, rules)
-    caps = [(column, most) for column in engine.cap_columns() for most in OFFERED_CAPS]
+    columns = sorted(engine.cap_columns(), key=lambda column: column == "title")  # Seldom wanted.
+    caps = [(column, most) for column in columns for most in OFFERED_CAPS]
 
     def field(widget: Callable[..., Any], name: str, **keywords: Any) -> None:
         rule = BUSINESS_RULES[name]
@@ -62,6 +63,7 @@ def _form(state: PageState, rules: BusinessRules) -> None:
             default=rules.block_items,
             format_func=lambda item_id: titles.get(item_id, item_id),
             accept_new_options=True,
+            select_all=False,
             placeholder="Find a popular title, or paste ids",
         )
         field(
@@ -69,6 +71,7 @@ def _form(state: PageState, rules: BusinessRules) -> None:
             "block_labels",
             options=engine.blockable_labels(),
             default=rules.block_labels,
+            select_all=False,
             placeholder="None",
         )
         field(
@@ -77,6 +80,7 @@ def _form(state: PageState, rules: BusinessRules) -> None:
             options=list(dict.fromkeys([*caps, *rules.cap])),
             default=rules.cap,
             format_func=lambda cap: f"at most {cap[1]} per {cap[0]}",
+            select_all=False,
             placeholder="None" if caps else "These items have no column to cap",
         )
         left, right = st.columns(2)
