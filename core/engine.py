@@ -39,7 +39,7 @@ from .ranking.partition import Partition
 from .ranking.rules import DEFAULT_RULE, RULES, all_dials
 from .settings import SELECTORS, Choices, Settings, dials_of, read_dials
 
-PREFERRED_BACKBONES = ("ease", "apr", "svd")
+PREFERRED_BACKBONES = ("ease", "ials", "apr", "svd")
 
 
 @dataclass(frozen=True)

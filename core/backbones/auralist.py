@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from numba import njit
 from pydantic import Field, PositiveFloat, PositiveInt
 from scipy.special import entr
 
 from ..arrays import Array, ratio
+from ..compiling import compiled
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from ..models import Fit, Options, Progress
@@ -160,7 +160,7 @@ def _topics(data: Training, options: AuralistOptions, progress: Progress) -> Arr
     return ratio(by_item, data.popularity[:, None], 0.0)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _sweep(
     users: Array,
     items: Array,

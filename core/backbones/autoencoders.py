@@ -9,12 +9,12 @@ from ..arrays import Array
 from ..data.dataset import Shape
 from ..data.histories import Histories
 from .base import Search, too_many_items
-from .iterative import Iterative
+from .iterative import TorchBackbone
 
 Hidden = Annotated[PositiveInt, Search(64, 600)]
 
 
-class Autoencoder(Iterative):
+class Autoencoder(TorchBackbone):
     """A network from a whole history to the whole catalogue. It holds nothing per user."""
 
     folds_in = True

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
-from numba import njit
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy import sparse
 
 from ..arrays import Array
+from ..compiling import compiled
 from ..data.dataset import Shape, Training
 from .base import Search
 from .factors import BiasedFactors, FactorState, initial_factors
@@ -79,7 +79,7 @@ def item_terms(x: sparse.csr_array, v: Array, w: Array) -> tuple[Array, Array]:
     return q, b_i
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _epoch(
     users: Array,
     items: Array,

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any, ClassVar
 
@@ -118,6 +119,16 @@ class Iterative(Backbone):
     @classmethod
     def _diverged(cls) -> WundtError:
         return WundtError(f"{cls.title} diverged. Lower its option 'rate'.")
+
+
+class TorchBackbone(Iterative):
+    """One that trains in torch, on a GPU if it can."""
+
+    @classmethod
+    def fit(cls, data: Training, options: EpochOptions, progress: Progress) -> Fit:
+        from .device import DEVICE_NOTES  # Here, because it imports torch.
+
+        return replace(super().fit(data, options, progress), notes=DEVICE_NOTES)
 
 
 def _finite(state: Arrays) -> bool:

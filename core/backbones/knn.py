@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from numba import njit
 from pydantic import NonNegativeFloat, PositiveInt
 from scipy import sparse
 
 from ..arrays import Array
+from ..compiling import compiled
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from ..data.panel import PANEL
@@ -161,7 +161,7 @@ class Knn(RatingBackbone):
         return state.scale.restore(b_u + state.b_i + shift)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _overlaps(
     items: Array, e: Array, indptr: Array, raters: Array, item_e: Array, n_users: int
 ) -> tuple[Array, Array]:
@@ -176,7 +176,7 @@ def _overlaps(
     return shared, squares
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _votes(
     neighbours: Array, s: Array, indptr: Array, items: Array, e: Array, n_items: int, k: int
 ) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from .base import RatingBackbone, Search
-from .iterative import EpochOptions, Iterative
+from .iterative import EpochOptions, TorchBackbone
 from .ratings import Scale, ShuffledRatings
 from .state import Arrays, State
 
@@ -49,7 +49,7 @@ class NcfState(State):
     scale: Scale
 
 
-class Ncf(Iterative, RatingBackbone):
+class Ncf(TorchBackbone, RatingBackbone):
     """z(u, i) = out([p_u ∘ q_i ; tower([s_u ; t_i])]): a product branch and a ReLU tower.
 
     A rated pair's loss is its squared error, plus reg times its four embeddings' squared norms.

@@ -12,14 +12,12 @@ import torch
 from torch import Tensor
 
 from ..arrays import Array
+from .device import DEVICE as DEVICE
 from .state import Arrays
 
 AVERAGING = 0.7
 """The share of its past that the running mean of the weights keeps at each epoch."""
 Weights = dict[str, Tensor]
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-if DEVICE.type == "cuda":
-    torch.use_deterministic_algorithms(True, warn_only=True)
 
 
 def tensor(array: Array) -> Tensor:

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from numba import njit
 from pydantic import PositiveFloat, PositiveInt
 
 from ..arrays import Array
+from ..compiling import compiled
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from .base import RatingBackbone, Search
@@ -114,7 +114,7 @@ class Nmf(Iterative, RatingBackbone):
         return scale.floor + (scale.spread * p) @ self.state.q.T
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _update(users: Array, items: Array, r: Array, p: Array, q: Array, reg: float) -> None:
     """One multiplicative update of the rows of p that have ratings. Swap the sides to update q."""
     numerator = np.zeros_like(p)

@@ -13,7 +13,7 @@ from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..data.histories import Histories
 from .base import Search
-from .iterative import EpochOptions, Iterative
+from .iterative import EpochOptions, TorchBackbone
 from .state import Arrays, State
 
 FOLD_IN_NEGATIVES = 256
@@ -49,7 +49,7 @@ class Triples:
     adversary: float = 0.0
 
 
-class Pairwise(Iterative):
+class Pairwise(TorchBackbone):
     """score(u, i) = p_u·q_i."""
 
     folds_in = True

@@ -14,7 +14,7 @@ from ..data.dataset import Shape
 from ..data.histories import Histories
 from ..data.visits import opens_visit
 from .base import Search
-from .iterative import Dropout, EpochOptions, Iterative
+from .iterative import Dropout, EpochOptions, TorchBackbone
 
 if TYPE_CHECKING:
     from .neural import Weights
@@ -35,7 +35,7 @@ class SequenceOptions(EpochOptions, frozen=True):
     decay: Annotated[NonNegativeFloat, Search(0, 0.3)] = 0.01
 
 
-class Sequential(Iterative):
+class Sequential(TorchBackbone):
     """A Transformer on windows: runs of consecutive items from one history."""
 
     scores_with_torch = True

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
-from numba import njit
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from ..arrays import Array
+from ..compiling import compiled
 from ..data.dataset import Shape, Training
 from .base import Search
 from .factors import BiasedFactors, FactorState, initial_factors
@@ -55,7 +55,7 @@ class Svd(Iterative, BiasedFactors):
             yield FactorState(p, q, b_u, b_i, rows.scale.in_float32(), reg).to_arrays()
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _epoch(
     users: Array,
     items: Array,

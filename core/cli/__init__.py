@@ -1,5 +1,6 @@
 """The command line. A command is one function, and one line in `COMMANDS`."""
 
+import io
 import sys
 
 import typer
@@ -75,6 +76,10 @@ def application() -> typer.Typer:
 
 
 def main() -> None:
+    # Redirected on Windows, they would be in a code page that has no λ and few people's titles.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     leave_a_core()
     try:
         application()(prog_name="wundt")

@@ -233,7 +233,10 @@ class Dataset:
 
 
 def _index(table: pa.Table, column: str, text: str) -> int:
-    index = pc.index(table[column], text).as_py()
+    try:
+        index = pc.index(table[column], text).as_py()
+    except UnicodeEncodeError:  # A shell can pass any bytes.
+        raise WundtError(f"The {column} id {text!r} is not valid UTF-8 text.") from None
     if index < 0:
         raise WundtError(f"There is no {column} with the id {text!r} in this dataset.")
     return index

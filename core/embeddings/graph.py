@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from scipy import sparse
 
 from .. import arrays
 from ..arrays import Array
+from ..compiling import compiled
 from ..data.dataset import Training
 from . import features
 
@@ -76,7 +76,7 @@ class Graph:
         return walks
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _walk(indptr: Array, neighbours: Array, odds: Array, draws: Array, walks: Array) -> None:
     """Fill in `walks`. Of a step's two draws, one picks a type and one a neighbour of that type."""
     # All walks advance together, so that their cache misses overlap.

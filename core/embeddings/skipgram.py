@@ -4,10 +4,11 @@ import numba
 import numpy as np
 
 from ..arrays import Array
+from ..compiling import compiled
 from .vectors import DIMENSIONS
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def descend(
     v: Array, c: Array, walks: Array, noise: Array, window: int, k: float, rate: float
 ) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from .. import arrays
 from ..arrays import Array
 from ..caching import memoized
+from ..compiling import compiled
 from ..curiosity.curve import BINS
 from ..data.dataset import Dataset
 from ..data.histories import Histories
@@ -193,7 +193,7 @@ def diversity(judged: JudgedLists) -> Array:
     return arrays.ratio(totals, lengths * (lengths - 1) / 2)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _pair_distances(vectors: Array, items: Array, lengths: Array) -> Array:
     """For each list, the sum of the distances between all pairs of its items."""
     totals = np.zeros(len(items))

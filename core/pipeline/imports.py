@@ -1,5 +1,6 @@
 """Making a dataset from tables, or splitting it anew. A bad request changes nothing."""
 
+import dataclasses
 import re
 import shutil
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 import pyarrow.compute as pc
 from filelock import FileLock
 
+from ..backbones import default_backbones
 from ..data.dataset import Dataset
 from ..data.label_plan import LabelPlan
 from ..data.prepare import prepare
@@ -61,6 +63,8 @@ def import_data(
     # be new, since their digest is not known yet.
     split = change((before or BLANK).model_copy(update={"tables": BLANK.tables})).plan.split
     dataset = split_data(tables.without_notes(), split)
+    if before is None and request.backbones is None:
+        request = dataclasses.replace(request, backbones=default_backbones(dataset.training.shape))
 
     had_folder = store.folder.exists()
     try:

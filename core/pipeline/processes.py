@@ -28,6 +28,13 @@ def follow_parent(pid: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def usable_cores() -> int:
+    """Unlike `os.cpu_count`, this heeds the process's affinity and a container's quota."""
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
 def leave_a_core() -> None:
     """Keep numerical libraries off one core, and their idle threads asleep.
 
@@ -37,7 +44,7 @@ def leave_a_core() -> None:
     """
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if "OMP_NUM_THREADS" not in os.environ:
-        threads = max(1, (os.cpu_count() or 1) - 1)
+        threads = max(1, usable_cores() - 1)
         os.environ["OMP_NUM_THREADS"] = str(threads)
         threadpool_limits(threads)
 

@@ -10,11 +10,12 @@ from typing import Literal
 import orjson
 from filelock import FileLock
 
+from ..backbones import default_backbones
 from ..errors import NotBuilt, Unavailable, WundtError, describe
 from ..models import Progress
 from . import artifacts, cleanup
 from .built import Built
-from .manifest import FIRST_BACKBONES, FIRST_EMBEDDERS, Manifest
+from .manifest import FIRST_EMBEDDERS, Manifest
 from .recipes import Job
 from .stages import DATASET, Stage, StageId
 
@@ -51,8 +52,9 @@ def schedule(built: Built) -> list[StageId]:
 
 def _leading_models(built: Built) -> list[str]:
     manifest = built.manifest
-    leading = [*FIRST_BACKBONES, *manifest.scores, *FIRST_EMBEDDERS, *manifest.vectors]
-    if set(FIRST_BACKBONES) & set(manifest.plan.backbones):
+    first = default_backbones(built.dataset.training.shape)
+    leading = [*first, *manifest.scores, *FIRST_EMBEDDERS, *manifest.vectors]
+    if set(first) & set(manifest.plan.backbones):
         return leading
     return [*manifest.plan.backbones[:1], *leading]
 

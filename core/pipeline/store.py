@@ -46,7 +46,7 @@ def dataset_names() -> list[str]:
 
 
 def check_name(name: str) -> str:
-    if not _NAME.fullmatch(name):
+    if not isinstance(name, str) or not _NAME.fullmatch(name):
         raise WundtError(
             f"{name!r} will not do as a name. "
             "Use up to 64 letters and digits, with spaces, dots or dashes between."

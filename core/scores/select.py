@@ -4,9 +4,10 @@ import numpy as np
 from numba import njit
 
 from ..arrays import Array
+from ..compiling import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def best_unseen(
     scores: Array, allowed: Array, popularity: Array, seen_indptr: Array, seen: Array, wanted: Array
 ) -> tuple[Array, Array]:
@@ -60,7 +61,7 @@ def _top_n(scores: Array, excluded: Array, popularity: Array, n: int) -> Array:
     return buffer[: min(size, n)]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _sort(items: Array, size: int, scores: Array, popularity: Array) -> None:
     """Shell sort of the first `size` items, best first.
 

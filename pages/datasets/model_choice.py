@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import streamlit as st
 
-from core.backbones import BACKBONES
+from core.backbones import BACKBONES, default_backbones
 from core.data.dataset import Shape
 from core.embeddings import EMBEDDERS, encoders
 from core.engine import Engine
@@ -41,7 +41,7 @@ def choose(shape: Shape, manifest: Manifest | None) -> plans.Request:
     else:
         backbones = BACKBONES
         embedders = EMBEDDERS
-        ticked = Plan()
+        ticked = Plan(backbones=default_backbones(shape))
     has_map = manifest is not None and manifest.plan.map
 
     left, right = st.columns(2)
@@ -78,7 +78,8 @@ def add_more(engine: Engine) -> None:
 
 def _confidence(backbones: Collection[str], shape: Shape) -> list[str]:
     """Hyperparameters that let counts weigh, if the analyst wants that."""
-    able = [name for name in backbones if "confidence" in BACKBONES[name].options.model_fields]
+    fields = {name: BACKBONES[name].options.model_fields.get("confidence") for name in backbones}
+    able = [name for name, field in fields.items() if field and not field.default]
     if not able or not shape.has_counts:
         return []
     titles = " and ".join(BACKBONES[name].title for name in able)

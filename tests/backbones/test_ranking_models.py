@@ -10,6 +10,7 @@ from core.backbones.auralist import Auralist
 from core.backbones.bert4rec import Bert4Rec
 from core.backbones.diffrec import DiffRec, DiffRecState
 from core.backbones.ease import DualState, Ease
+from core.backbones.ials import Ials
 from core.backbones.multivae import MultiVae
 from core.backbones.negatives import NegativeSampler
 from core.backbones.neighbours import score_by_neighbours
@@ -212,3 +213,14 @@ def test_the_stand_in_sums_cosines_to_the_history():
     scores = score_by_neighbours(data, people)
     assert scores.dtype == np.float32
     np.testing.assert_allclose(scores, people.matrix(40) @ unit.T @ unit, atol=1e-5)
+
+
+def test_ials_folds_in_by_weighted_least_squares_with_plays_as_confidence():
+    model = trained(Ials, dataset().training, factors=4, reg=2, weight=3)
+    q = model.state.q.astype(float)
+    history = replace(Histories.of([[0, 5, 9]]), counts=np.array([1, np.e, 1], np.float32))
+    chosen = np.isin(np.arange(len(q)), [0, 5, 9])
+    c = np.ones(len(q))
+    c[[0, 5, 9]] = [3, 6, 3]
+    p = np.linalg.solve(q.T @ np.diag(c) @ q + 2 * np.eye(4), q.T @ (c * chosen))
+    assert model.fold_in(history)[0] == pytest.approx(q @ p, abs=1e-4)

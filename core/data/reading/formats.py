@@ -105,6 +105,8 @@ def _parquet(file: File, source: IO[bytes] | Path) -> Iterator[pq.ParquetFile]:
     try:
         with pq.ParquetFile(source) as parquet:
             yield parquet
+    except MemoryError:  # Arrow's is also an `ArrowException`, but no fault of the file.
+        raise
     except (pa.ArrowException, OSError, UnicodeError) as error:
         detail = str(error)[:200].strip()
         raise file.error(f"the Parquet file is truncated or damaged ({detail}).") from error

@@ -31,6 +31,9 @@ _UNAVAILABLE = [
     "closed", "archived", "draft", "deleted",
 ]  # fmt: skip
 
+_WRONG_TYPE = (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError)
+"""Not every `ArrowException`: running out of memory is one too."""
+
 
 def shown(values: pa.ChunkedArray) -> list[str]:
     """Any column as text to look at."""
@@ -54,7 +57,7 @@ def strings(cells: Cells) -> pa.ChunkedArray:
         if pa.types.is_list(values.type):
             values = pc.binary_join(values.cast(pa.list_(pa.string())), " ")
         return trimmed(values.cast(pa.string()))
-    except pa.ArrowException as error:
+    except _WRONG_TYPE as error:
         raise cells.raw.file.error(
             f"the column {cells.name!r} holds {values.type}, which is not text."
         ) from error
@@ -124,7 +127,7 @@ def ids(cells: Cells) -> pa.DictionaryArray:
             text = pa.array(map(cell_text, stored.to_pylist()), pa.string())
         else:
             text = stored.cast(pa.string())
-    except pa.ArrowException as error:
+    except _WRONG_TYPE as error:
         raise cells.raw.file.error(
             f"the column {cells.name!r} holds {values.type}, which cannot be ids."
         ) from error
