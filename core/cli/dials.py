@@ -29,13 +29,11 @@ Dials = Given
 
 
 def with_dial_flags(command: Command) -> Command:
-    """Replace a command's `dials` parameter, if it has one, by a flag for each selector and dial.
+    """Replace a command's `dials` parameter by a flag for each selector and dial.
 
     A command that evaluates lists has a `protocol` parameter of its own. Any other refuses one.
     """
     parameters = inspect.signature(command).parameters
-    if "dials" not in parameters:
-        return command
     options = {
         flag: typer.Option(f"--{flag.replace('_', '-')}", help=" ".join(helps))
         for flag, helps in _help_by_flag().items()

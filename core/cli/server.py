@@ -59,8 +59,3 @@ def _names_of(address: str) -> list[str]:
     for interface in psutil.net_if_addrs().values():
         names += [each.address for each in interface if each.family == socket.AF_INET]
     return names
-
-
-def serve_by_default(context: typer.Context) -> None:
-    if context.invoked_subcommand is None:
-        serve()

@@ -18,7 +18,6 @@ these arrays describe it:
 
 import numpy as np
 from numba import njit
-from scipy.spatial import ConvexHull
 
 from ..arrays import Array
 from ..compiling import compiled
@@ -43,6 +42,8 @@ def distance(history: Array, queries: Array) -> Array:
 
 def outline(points: Array) -> Array:
     """The corners of the hull of 2-D points."""
+    from scipy.spatial import ConvexHull  # Slow to import, and only the map needs it.
+
     if len(points) < 3:
         return points
     # QJ joggles the points, without which Qhull refuses those that lie on one line.
