@@ -222,7 +222,8 @@ class Workbench:
         settings = self._built_settings(_given(dials))
         if kind == "curve":
             view = CurvePicture(person, settings, f"User {user}").draw(settings)
-        elif kind == "map":
+            return go.Figure(view.figure).update_layout(template="none", showlegend=True)
+        if kind == "map":
             engine.ensure_built([StageId("map", settings.embedder)])
             view = map_view(engine, person, settings)
         elif kind == "users":

@@ -10,7 +10,7 @@ from core.figures.theme import count
 from .ui import controls, live, people, pickers, shell, text, views
 from .ui.state import PageState
 
-HEIGHT = 480
+HEIGHT = 450
 OVERLAYS = {
     "none": "Nobody",
     "population": "All users",

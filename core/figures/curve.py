@@ -1,17 +1,19 @@
 """One person's curiosity curve, with their candidates on it."""
 
 from collections.abc import Callable, Sequence
+from html import escape
 
 import numpy as np
 
 from ..arrays import Array
 from ..cohort import Cohort
 from ..curiosity.curve import Curves
+from ..curiosity.familiarity import SurpriseAndFamiliarity
 from ..palette import AWAY, BACKBONE, HISTORY, LIKED, STRETCH
 from ..ranking.lists import Lists
 from ..settings import Settings
 from . import theme
-from .theme import INK, PAPER, Trace, View, count, faded, literal, numbers
+from .theme import INK, PAPER, Trace, View, count, faded, literal, numbers, shortened
 
 # Heights on the y axis, where 1 is the top of the tallest bar or curve.
 TOP = 1.26
@@ -99,6 +101,7 @@ class CurvePicture:
         measured = candidates.surprise_and_familiarity
         self.drawn_candidates = np.flatnonzero(~np.isnan(measured.surprise))
         self.hovers = self._hovers(candidates.items, measured.familiarity)
+        self.dots, self.dot_hovers = self._dots(measured)
 
         held_out = person.held_out_items(settings.familiarity)
         self.held_out_rows = np.flatnonzero(~np.isnan(held_out.surprise))
@@ -139,7 +142,28 @@ class CurvePicture:
             notes.append(f"{self.overlay[1]}: {other.lower[0]:.2f} to {other.upper[0]:.2f}.")
         notes += self._caveats(curves)
         figure = curve_figure(traces, self.height, span)
-        return View(self._takeaway(lists), figure, note=" ".join(notes))
+        # Plotly would lay a legend out anew for every frame of a drag.
+        figure["layout"]["showlegend"] = False
+        figure["layout"]["margin"]["t"] = 4
+        return View(self._takeaway(lists), figure, self._key(), " ".join(notes))
+
+    def _key(self) -> str:
+        entries = [
+            (faded(HISTORY, 0.5), "▮", "History"),
+            (BACKBONE, "•", "Candidates"),
+            ("inherit", "◯", "Today"),
+            (AWAY, "●", "Proposal"),
+            (LIKED, "○★", "Chosen later"),
+            (faded(STRETCH, 0.25), "■", "Comfort Zone"),
+            (faded(STRETCH, 0.55), "■", "Stretch band"),
+        ]
+        if self.overlay:
+            entries.append(("inherit", "┈", shortened(self.overlay[1], 30)))
+        spans = [
+            f'<span><b style="color:{colour}">{symbol}</b> {escape(name)}</span>'
+            for colour, symbol, name in entries
+        ]
+        return f'<div class="w-key">{"".join(spans)}</div>'
 
     def _span(self, settings: Settings) -> Span:
         stimuli = self.person.candidates(settings).stimuli(settings.decay)
@@ -172,12 +196,23 @@ class CurvePicture:
             )
         return hovers
 
+    def _dots(self, measured: SurpriseAndFamiliarity) -> tuple[Array, list[str]]:
+        """Candidates of one surprise and familiarity share a dot at any λ: that of the first."""
+        places = np.column_stack([measured.surprise, measured.familiarity])[self.drawn_candidates]
+        _, firsts, sizes = np.unique(places, axis=0, return_index=True, return_counts=True)
+        dots = self.drawn_candidates[firsts]
+        hovers = []
+        for position, size in zip(dots, sizes.tolist(), strict=True):
+            more = f"<br>And {count(size - 1, 'more candidate')} here" if size > 1 else ""
+            hovers.append(self.hovers[position] + more)
+        return dots, hovers
+
     def _candidates_trace(self, lists: Lists, on_curve: OnCurve) -> Trace:
         return {
             **_ITEMS,
-            **on_curve(lists.stimuli.x[self.drawn_candidates]),
+            **on_curve(lists.stimuli.x[self.dots]),
             "name": "Candidates",
-            "hovertext": [self.hovers[position] for position in self.drawn_candidates],
+            "hovertext": self.dot_hovers,
             "marker": {"color": BACKBONE, "size": 6},
         }
 

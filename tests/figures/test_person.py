@@ -61,7 +61,9 @@ def test_the_axis_fits_the_curve_and_does_not_depend_on_where_a_drag_began(engin
         shown = traces["Candidates"]["x"] + traces["Comfort Zone"]["x"]
         assert start <= min(shown) <= max(shown) <= end
         assert sum(traces["History"]["customdata"]) == person.curves(moved).own[0]
-        assert traces["Today"]["x"] == traces["Candidates"]["x"][:10]
+        x = person.lists(moved).stimuli.x.round(4).tolist()
+        assert traces["Today"]["x"] == x[:10]
+        assert set(traces["Candidates"]["x"]) == set(x)
 
 
 def test_only_the_pixels_of_the_imported_images_are_shown(engine, tmp_path):
