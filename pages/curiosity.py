@@ -30,13 +30,16 @@ def show(state: PageState) -> None:
     introduction = st.container()
     with st.container(horizontal=True):
         sliders = st.container(key="dials")
-        with st.container(width=130):
+        with st.container(width=170):
             controls.selector(state, "rule")
-        with st.container(width=150):
-            overlay = _overlay(state)
 
     name = f"User {state.user_id}"
     chart, listing = st.columns([3, 1.15], gap="medium")
+    with chart:
+        curve = st.container()
+        explanation, familiarity, other = st.columns([3, 1, 1.1])
+    with other:
+        overlay = _overlay(state)
     drawings = {}
     # A list may be awaited, or refused by its rule. The curve needs none.
     with listing, shell.explaining(state):
@@ -47,12 +50,11 @@ def show(state: PageState) -> None:
     with introduction:
         mix = people.introduce(state, with_lists=bool(drawings))
 
-    with chart:
+    with curve:
         if drawings:
             views.show(drawings["curve"](settings), "curve")
         else:
             views.show(bare_curve(person, settings, name, HEIGHT), "curve")
-        explanation, familiarity = st.columns([4, 1.2])
     with explanation:
         past_items = count(int(person.histories.lengths[0]), "past item")
         text.say(

@@ -21,10 +21,8 @@ def show(state: PageState) -> None:
     introduction = st.container()
     with st.container(horizontal=True):
         sliders = st.container(key="dials")
-        with st.container(width=150):
+        with st.container(width=170):
             controls.selector(state, "rule")
-        with st.container(width=115):
-            controls.list_length(state)
 
     lists = person.lists(settings)
     with introduction:
@@ -34,6 +32,7 @@ def show(state: PageState) -> None:
         views.show(drawings["moves"](settings), "moves")
     with everyone:
         business.popover(state)
+        controls.list_length(state)
         controls.goal(state)
         views.show(effects_view(engine, settings, state.aim), "effects")
         cutoff.offer(engine)

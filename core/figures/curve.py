@@ -375,21 +375,19 @@ def _curve_trace(name: str, **line: object) -> Trace:
 def _zone_traces(curves: Curves, span: Span, examples: Sequence[str]) -> list[Trace]:
     """The first person's Comfort Zone, stretch band, LB and UB."""
     lower, middle, upper = numbers(np.array([curves.lower[0], curves.middle[0], curves.upper[0]]))
-    texts = []
-    for name, bound, example in zip(("LB", "UB"), (lower, upper), examples, strict=True):
-        like = f", like {literal(example, 30)}" if example else ""
-        texts.append(f"<b>{name} {bound:.2f}</b>{like}")
     # Each has a line of its own, and runs away from the other if it has room there.
     lower_share, upper_share = (np.array([lower, upper]) - span[0]) / (span[1] - span[0])
+    sides = ["left" if lower_share > 0.4 else "right", "right" if upper_share < 0.6 else "left"]
+    texts = [
+        _bound_text(f"LB {lower:.2f}", examples[0], sides[0]),
+        _bound_text(f"UB {upper:.2f}", examples[1], sides[1]),
+    ]
     bounds = {
         "mode": "markers+text",
         "x": [lower, upper],
         "y": [TOP - 0.13, TOP - 0.05],
         "text": texts,
-        "textposition": [
-            "middle left" if lower_share > 0.4 else "middle right",
-            "middle right" if upper_share < 0.6 else "middle left",
-        ],
+        "textposition": [f"middle {side}" for side in sides],
         "marker": {"color": STRETCH, "size": 8, "symbol": "diamond"},
         "showlegend": False,
         "hoverinfo": "skip",
@@ -397,6 +395,16 @@ def _zone_traces(curves: Curves, span: Span, examples: Sequence[str]) -> list[Tr
     zone = _band("Comfort Zone", lower, upper, opacity=0.14)
     stretch_band = _band("Stretch band", middle, upper, opacity=0.22)
     return [zone, stretch_band, bounds]
+
+
+def _bound_text(bound: str, example: str, side: str) -> str:
+    """The bound's name stands next to its mark, on whichever side of it the text runs."""
+    parts = [f"<b>{bound}</b>"]
+    if example:
+        parts.append(f"like {literal(example, 34)}")
+    if side == "left":
+        parts.reverse()
+    return f" {' · '.join(parts)} "
 
 
 def _band(name: str, start: float, end: float, opacity: float) -> Trace:

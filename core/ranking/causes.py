@@ -77,5 +77,5 @@ class Cause:
     """What is so of the item, as a phrase."""
     values: Array | None = None
     """What it adds to each candidate's total. A picker has none: it looks at the whole list."""
-    is_likeness: bool = False
-    """One such cause is enough for a sentence, since they all read alike."""
+    topic: str = ""
+    """Causes of one topic read alike, so a sentence spells out only the first."""

@@ -171,10 +171,7 @@ class Reasons:
 
         suspects = self._suspects(move)
         if needed := [cause for cause in suspects if undone([cause])]:
-            first, *others = needed
-            if first.is_likeness:
-                others = [cause for cause in others if not cause.is_likeness]
-            return [first, *others[:1]]
+            return _spelled_out(needed)
         for number in range(2, len(suspects) + 1):
             if undone(suspects[:number]):
                 return suspects[:number]
@@ -230,8 +227,15 @@ def _signal_cause(signal: Signal, bonuses: Array) -> Cause:
     return Cause(signal.name, signal.colour, words, bonuses)
 
 
+def _spelled_out(causes: list[Cause]) -> list[Cause]:
+    by_topic: dict[str, Cause] = {}
+    for cause in causes:
+        by_topic.setdefault(cause.topic or cause.name, cause)
+    return list(by_topic.values())[:MOST_CLAUSES]
+
+
 def _joined(causes: list[Cause], move: Move) -> str:
-    clauses = [cause.words(move) for cause in causes[:MOST_CLAUSES]]
-    if len(causes) > MOST_CLAUSES:
-        clauses.append("and other causes")
+    clauses = [cause.words(move) for cause in _spelled_out(causes)]
+    if len(causes) > len(clauses):
+        clauses.append("among other causes")
     return "; ".join(clauses)

@@ -20,6 +20,8 @@ LATEST = 8
 """An item's recency is put down to one of this many latest rows."""
 _LIKING = ("liked_cosine", "liked_neighbours")
 _CLOSENESS = ("mean_cosine", "highest_cosine", "near_any")
+_TOPICS = {"recency": "like", "affinity": "like", "liking": "like", "popularity": "rarity"}
+_EXPECTED_TO_LIFT = ("recency", "liking", "quality", "trend")
 
 
 def cause_inputs(timed: bool) -> dict[str, tuple[str, ...]]:
@@ -47,8 +49,8 @@ def forecast_causes(candidates: Candidates) -> tuple[Cause, ...]:
     def cause(name: str, words: Callable[[Move, bool], str], facts: tuple[str, ...]) -> Cause:
         amount = inputs[_rows(facts)].sum(axis=0)
         values = products[_rows(parts[name])].sum(axis=0)
-        is_likeness = name in ("recency", "affinity", "liking")
-        return Cause(name, HISTORY, partial(_beside_rivals, words, amount), values, is_likeness)
+        phrase = partial(_beside_rivals, words, amount, name in _EXPECTED_TO_LIFT)
+        return Cause(name, HISTORY, phrase, values, _TOPICS.get(name, ""))
 
     return (
         cause("recency", _recency, parts["recency"]),
@@ -70,8 +72,14 @@ def _rows(names: tuple[str, ...]) -> list[int]:
     return [INPUT_NAMES.index(name) for name in names]
 
 
-def _beside_rivals(words: Callable[[Move, bool], str], amount: Array, move: Move) -> str:
-    return words(move, bool(move.lead(amount) > 0))
+def _beside_rivals(
+    words: Callable[[Move, bool], str], amount: Array, expected_to_lift: bool, move: Move
+) -> str:
+    more = bool(move.lead(amount) > 0)
+    if expected_to_lift and more != move.rose:
+        side = "for" if move.rose else "against"
+        return f"{words(move, more)} (the forecast counts that {side} it)"
+    return words(move, more)
 
 
 def _recency(move: Move, more: bool) -> str:
