@@ -78,6 +78,7 @@ def test_a_tuned_setting_survives_a_detour_and_is_what_ships(page, site, engine)
 
 def test_a_refused_rule_can_be_undone_and_dark_mode_lasts(page, site):
     page.goto(f"{site}/curiosity?rule=li-tuzhilin&k=7")
+    settle(page)
     expect(page.get_by_text("needs a rating backbone")).to_be_visible()
     page.get_by_role("button", name="Reset", exact=True).click()
     view(page, "curve").wait_for()
