@@ -7,12 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from core.data.reading import ReadOptions, Sources, read
 from core.engine import Engine
 from core.errors import WundtError
 from core.evidence.tuning import tune
 from core.evidence.verdict import trial
+from core.journey.planner import plan
 from core.pipeline.store import Store
 from core.ranking.business import BusinessRules
 from core.ranking.rules import RULES
@@ -79,6 +81,30 @@ def test_rules_that_do_not_bind_change_no_list(shop):
         free = shop.settings({"rule": rule})
         loose = free.but(cap={"brand": 10}, max_changes=10)
         assert np.array_equal(shop.panel.lists(free).positions, shop.panel.lists(loose).positions)
+
+
+def test_a_single_change_goes_to_the_pick_with_the_highest_total(shop):
+    free = shop.panel.lists(shop.settings())
+    limited = shop.panel.lists(shop.settings({"max_changes": 1}))
+    rows = zip(free.backbone_positions, free.positions, limited.positions, strict=True)
+    overtaken = 0
+    for before, wanted, taken in rows:
+        new = [position for position in wanted if position not in before]
+        best = sorted(new, key=lambda position: -free.terms.total[position])[:1]
+        assert [position for position in taken if position not in before] == best
+        overtaken += best != new[:1]
+    assert overtaken
+
+
+def test_a_journey_steps_on_nothing_blocked(shop):
+    free = shop.settings()
+    target = shop.dataset.item_index("i149")
+    users = [user for user in range(2, 12) if target not in shop.dataset.train.row(user)]
+    routes = {user: plan(shop, user, target, free) for user in users}
+    user = max(routes, key=lambda user: len(routes[user]))
+    steps = routes[user][:-1]
+    blocking = free.but(block_items=shop.dataset.item_ids(steps))
+    assert steps and not set(steps) & set(plan(shop, user, target, blocking))
 
 
 def test_the_tuner_the_verdict_and_lists_for_use_obey(shop):
@@ -157,3 +183,22 @@ def test_a_brand_among_the_interactions_survives_too(tmp_path):
     (tmp_path / "rows.csv").write_text("user,item,tags,brand\nann,a,x|y,Acme\nbob,b,y|z,Bolt\n")
     items = read(Sources(interactions=tmp_path / "rows.csv")).items
     assert items.sort_by("item")["brand"].to_pylist() == ["Acme", "Bolt"]
+
+
+def popover_page():
+    from pages.ui import business
+    from pages.ui.state import PageState
+
+    business.popover(PageState())
+
+
+def test_the_form_puts_rules_in_the_address_and_removes_them(store, monkeypatch):
+    monkeypatch.setattr("pages.ui.state.engine_for", lambda name: Engine(store))
+    app = AppTest.from_function(popover_page, default_timeout=60)
+    app.query_params.update(dataset="planted", keep_top="2")
+    app.run().multiselect[1].select("genre b")
+    app.button[0].click().run()
+    assert app.query_params["block_labels"] in ("genre b", ["genre b"])
+    assert app.number_input[0].value == 2 and app.multiselect[1].value == ["genre b"]
+    app.button[1].click().run()
+    assert set(app.query_params) == {"dataset"} and not app.exception

@@ -15,7 +15,8 @@ def bubble_view(person: Cohort, settings: Settings, name: str) -> View:
     """The latest items beside the backbone's list, marked with the person's favourite labels."""
     dataset = person.dataset
     history = person.histories.row(0)
-    listed = person.candidates(settings).items[: settings.k]
+    today = person.lists(settings.but(rule="base"))
+    listed = today.items[today.filled]
     if not len(listed):
         raise Unavailable("This backbone has no candidates for this user.")
     favourites = _favourite_labels(dataset, history)

@@ -148,6 +148,8 @@ def _corridor(engine: Engine, user: int, target: int, scores: Array, settings: S
     vectors = engine.vectors(settings.embedder)
     history = edited(dataset, user)
     allowed = dataset.recommendable.copy()
+    if limits := engine.limits(settings):
+        allowed &= ~limits.blocked
     allowed[history.items] = False
     allowed[target] = False
     unseen = np.flatnonzero(allowed)

@@ -31,11 +31,21 @@ class Limits:
         """(people, k) positions, then −1."""
         return _backbone_positions(candidates, self, k)
 
-    def positions(self, candidates: Candidates, utility: Array, k: int) -> Array:
-        """(people, k) positions, then −1. Ties keep the backbone's order."""
+    def positions(
+        self, candidates: Candidates, utility: Array, k: int, priority: Array | None = None
+    ) -> Array:
+        """(people, k) positions, then −1. Ties keep the backbone's order.
+
+        With `priority`, that decides which candidates are taken, and `utility` only their order.
+        """
         before = self.backbone_positions(candidates, k)
         max_changes = k if self.max_changes is None else self.max_changes
-        after = self._fill(candidates, utility, before, self.keep_top, max_changes)
+        taken_by = utility if priority is None else priority
+        after = self._fill(candidates, taken_by, before, self.keep_top, max_changes)
+        if priority is not None and len(utility):
+            free = after[:, self.keep_top :]
+            order = np.lexsort((free, -utility[free], free < 0), axis=1)
+            free[:] = np.take_along_axis(free, order, axis=1)
         # Under two caps, early picks can shut out more than the backbone's did.
         is_shorter = (after >= 0).sum(1) < (before >= 0).sum(1)
         after[is_shorter] = before[is_shorter]

@@ -50,14 +50,17 @@ class Terms:
     def k(self) -> int:
         return int(self.dials[LIST_LENGTH.name])
 
-    def positions(self, utility: Array, length: int | None = None) -> Array:
+    def positions(
+        self, utility: Array, length: int | None = None, priority: Array | None = None
+    ) -> Array:
         """(people, `length` or K): the lists that follow from these utilities.
 
         Business rules are about a list of K, so under them there are no more than K places.
+        `priority` is as in `Limits.positions`.
         """
         if self.limits is None:
             return top_positions(self.candidates.indptr, utility, length or self.k)
-        return self.limits.positions(self.candidates, utility, self.k)[:, :length]
+        return self.limits.positions(self.candidates, utility, self.k, priority)[:, :length]
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ class Picker:
     """What it seeks beyond the highest totals, for reasons."""
     plain: "Picker | None" = None
     """The same picker, if it did not seek that."""
+    orders_by_base: bool = False
+    """Whether its order is the base score's, and so does not say which picks it wants most."""
 
 
 @compiled()
@@ -92,18 +97,20 @@ def top_positions(indptr: Array, utility: Array, k: int) -> Array:
     return out
 
 
-def lead_with(chosen: Array, terms: Terms) -> Array:
+def lead_with(chosen: Array, terms: Terms, by_total: bool = False) -> Array:
     """Utilities that put the `chosen` (people, K) positions first, in the order of the base score.
 
     Accuracy depends on the order, while the other metrics depend only on who is in the list.
     The chosen are lifted above their pool's highest total: by 1 for the last, up to K.
+    With `by_total`, they come in the order of their totals.
     """
     utility = terms.total.copy()
     if not len(utility):
         return utility
     chosen = np.sort(chosen, axis=1)  # So that ties keep the backbone's order.
-    by_base = np.argsort(-terms.base[chosen], axis=1, kind="stable")
-    chosen = np.take_along_axis(chosen, by_base, axis=1)
+    key = terms.total if by_total else terms.base
+    order = np.argsort(-key[chosen], axis=1, kind="stable")
+    chosen = np.take_along_axis(chosen, order, axis=1)
     highest = terms.total[top_positions(terms.candidates.indptr, terms.total, 1)[:, 0]]
     people, places = np.nonzero(chosen >= 0)
     lifts = np.cumsum(chosen[:, ::-1] >= 0, axis=1)[:, ::-1]
@@ -131,5 +138,5 @@ def _cap_words(move: Move) -> str:
 
 
 HIGHEST = Picker(_highest)
-SHORTLIST = Picker(_shortlist)
+SHORTLIST = Picker(_shortlist, orders_by_base=True)
 CAPPED_AT_PEAK = Picker(_capped_at_peak, cause=Cause("cap", BASELINE, _cap_words), plain=HIGHEST)

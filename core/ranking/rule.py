@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..arrays import Array
 from ..errors import Unavailable
 from .bases import FORECAST, Z_SCORE, Base
 from .candidates import Candidates
@@ -14,7 +15,7 @@ from .dials import DECAY, Dial, DialValues
 from .limits import Limits
 from .lists import Lists
 from .needs import Need, first_lack, regions_or_labels, vectors
-from .picking import HIGHEST, Picker, Terms
+from .picking import HIGHEST, Picker, Terms, lead_with, top_positions
 from .signals import Signal
 
 
@@ -95,7 +96,15 @@ class Rule:
     def pick(self, terms: Terms, length: int | None = None) -> Lists:
         """The lists that these terms make. Reasons call this again, with a term taken away."""
         candidates = terms.candidates
-        utility = self.picker.utility(terms)
+        utility = self._sparing(candidates, self.picker.utility(terms))
+        priority = None
+        if terms.limits and self.picker.orders_by_base:
+            # The boldest picks stand last, so by its order they would always be the first to go.
+            chosen = top_positions(candidates.indptr, utility, terms.k)
+            priority = self._sparing(candidates, lead_with(chosen, terms, by_total=True))
+        return Lists(terms, utility, terms.positions(utility, length, priority))
+
+    def _sparing(self, candidates: Candidates, utility: Array) -> Array:
         if self.spares_newcomers and candidates.pinned.any():
-            utility = np.where(candidates.pinned, candidates.z_score, utility)
-        return Lists(terms, utility, terms.positions(utility, length))
+            return np.where(candidates.pinned, candidates.z_score, utility)
+        return utility

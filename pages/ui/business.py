@@ -26,8 +26,6 @@ def popover(state: PageState) -> None:
     with row, st.popover("Business rules", icon=":material/rule:", key="business"):
         text.say("They hold for every list, today's too, and in every figure and export.", "small")
         _form(state, rules)
-        if fault := st.session_state.pop(FAULT, None):
-            text.notice(f"{fault} The rules stay as they were.", "error")
     if rules:
         with row:
             text.say(f"In force: {', '.join(rules.phrases())}.", "small")
@@ -89,6 +87,8 @@ def _form(state: PageState, rules: BusinessRules) -> None:
         field(
             right.number_input, "max_changes", value=rules.max_changes, placeholder="Any", **counts
         )
+        if fault := st.session_state.pop(FAULT, None):
+            text.notice(f"{fault} The rules stay as they were.", "error")
         with st.container(horizontal=True):
             st.form_submit_button("Apply", type="primary", on_click=apply)
             st.form_submit_button(

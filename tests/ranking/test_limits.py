@@ -9,7 +9,7 @@ from core import arrays
 from core.ranking.limits import Limits
 
 
-def limited(pools, utilities, k, blocked=(), caps=(), n_items=12, **rest):
+def limited(pools, utilities, k, blocked=(), caps=(), n_items=12, priorities=None, **rest):
     """Lists of items. `caps` holds pairs of each item's code, and the most."""
     items = np.array([item for pool in pools for item in pool], np.int64)
     indptr = arrays.offsets(np.array([len(pool) for pool in pools]))
@@ -21,10 +21,12 @@ def limited(pools, utilities, k, blocked=(), caps=(), n_items=12, **rest):
         **rest,
     )
     utility = np.array([utilities[item] for item in items], float)
-    return [items[row[row >= 0]].tolist() for row in limits.positions(candidates, utility, k)]
+    priority = priorities and np.array([priorities[item] for item in items], float)
+    positions = limits.positions(candidates, utility, k, priority)
+    return [items[row[row >= 0]].tolist() for row in positions]
 
 
-def naive(pool, utilities, k, blocked, caps, keep_top, max_changes):
+def naive(pool, utilities, priorities, k, blocked, caps, keep_top, max_changes):
     def obeys(items):
         for codes, most in caps:
             counts = Counter(codes[item] for item in items if codes[item] >= 0)
@@ -37,11 +39,14 @@ def naive(pool, utilities, k, blocked, caps, keep_top, max_changes):
         if obeys([*before, item]):
             before.append(item)
     after = before[:keep_top]
-    for item in sorted(pool, key=lambda item: -utilities[item]):
+    for item in sorted(pool, key=lambda item: -(priorities or utilities)[item]):
         longer = [*after, item]
         few_changes = max_changes is None or len(set(longer) - set(before)) <= max_changes
         if item not in after and obeys(longer) and few_changes:
             after = longer
+    after[keep_top:] = sorted(
+        after[keep_top:], key=lambda item: (-utilities[item], pool.index(item))
+    )
     return after if len(after) >= len(before) else before
 
 
@@ -55,6 +60,7 @@ CAP = st.tuples(st.lists(st.integers(-1, 3), min_size=12, max_size=12), st.integ
     utilities=st.lists(st.sampled_from([-np.inf, 0, 1, 2, 3, 4]), min_size=12, max_size=12),
     rules=st.fixed_dictionaries(
         {
+            "priorities": st.none() | st.permutations(range(12)),
             "k": st.integers(1, 7),
             "blocked": st.lists(ITEMS, max_size=4),
             "caps": st.lists(CAP, max_size=2),

@@ -1,5 +1,6 @@
 """One of the tuner's proposals as a card: its gain, its cost and its side effects."""
 
+from dataclasses import replace
 from html import escape
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ...evaluation.metrics import METRICS
 from ...evidence.significance import Difference
 from ...evidence.tuning import Proposal
+from ...ranking.business import BusinessRules
 from ...ranking.rules import RULES
 from ..effects import change_rows
 from ..theme import View
@@ -17,7 +19,9 @@ from .verdict import ANSWER_COLOURS
 def proposal_view(proposal: Proposal) -> View:
     verdict = proposal.verdict
     rule = RULES[proposal.settings.rule]
-    dials = proposal.settings.words().removeprefix(rule.title).removeprefix(", ")
+    # Business rules are the same on every card.
+    tuned = replace(proposal.settings, business=BusinessRules())
+    dials = tuned.words().removeprefix(rule.title).removeprefix(", ")
     badge = (
         f'<span class="w-badge" style="--colour:{ANSWER_COLOURS[verdict.answer]}" '
         f'title="{escape(" ".join(verdict.reasons))}">{verdict.answer.value}</span>'
