@@ -137,7 +137,7 @@ def _for_print(view: View) -> View:
     assert view.figure
     traces = []
     for trace in view.figure["data"]:
-        if trace.get("mode") == "none":  # It is there only to be hovered over.
+        if trace.get("mode") == "none" and "fill" not in trace:  # It only answers hovers.
             continue
         hover_keys = {"hovertext", "hovertemplate", "customdata", "hoverinfo"}
         if "text" not in trace.get("mode", ""):  # Only in such a mode is `text` drawn.

@@ -69,7 +69,9 @@ def test_titles_stay_text_and_figures_name_no_item(private):
     page = report_html(private, private.settings())
     assert MARKUP not in page
     assert "&lt;/script&gt;&lt;img src=x&gt;Title" in page
-    assert "Title " not in str(figures(page))
+    # A region is named after its best-known item, which says nothing of any one user.
+    traces = [trace for figure in figures(page) for trace in figure["data"]]
+    assert "Title " not in str([trace for trace in traces if trace.get("name") != "Regions"])
 
 
 def test_it_holds_the_pages_figures_in_a_form_that_prints(private):
