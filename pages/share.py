@@ -1,6 +1,7 @@
 """The report on the present setting, and saved scenarios."""
 
 from dataclasses import replace
+from urllib.parse import urljoin
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -12,12 +13,12 @@ from core.figures.curve import CurvePicture
 from core.figures.effects import effects_view
 from core.figures.evidence.verdict import verdict_view
 from core.figures.lists import ListPicture
-from core.report.document import report_html
+from core.report.document import LOCAL_DASHBOARD, report_html
 from core.report.views import duel_view, setting_facts
 from core.scenarios import LONGEST_NAME, Scenario, Scenarios
 from core.settings import Settings
 
-from .ui import controls, navigation, shell, text, views
+from .ui import controls, examples, navigation, shell, text, views
 from .ui.server import writable
 from .ui.state import PageState
 
@@ -52,13 +53,16 @@ def _report(state: PageState) -> None:
         with st.spinner("Judging this setting"):
             found = verdict(engine, settings, aim)
         views.show(verdict_view(found), "verdict")
+        examples.chooser(state)
+    users = examples.chosen(state)
+    dashboard = urljoin(st.context.url or LOCAL_DASHBOARD, ".")
     with options:
         user_ids = st.checkbox(
-            "Include user ids", help="Otherwise the three example users are called A, B and C."
+            "Include user ids", help="Otherwise the example users are called A, B and C."
         )
         st.download_button(
             "Download the report",
-            lambda: report_html(engine, settings, aim, user_ids),
+            lambda: report_html(engine, settings, aim, user_ids, users, dashboard),
             "wundt-report.html",
             "text/html",
             type="primary",
@@ -151,7 +155,7 @@ def _scenario(
     if reopen_place.button("Reopen", key=f"open_{side}"):
         # Not `navigation.go`, which would carry along dials that the scenario never turned.
         address = {"dataset": state.dataset, "user": scenario.user, **scenario.parameters}
-        navigation.open_screen("rerank", address | aim.parameters())
+        navigation.open_screen("rerank", address | aim.parameters() | state.picks)
     _describe(engine, scenario.user, settings)
     text.say(f"Goal: {aim.goal.title} · Budget {aim.percent}%", "small")
 

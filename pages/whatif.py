@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
-import orjson
 import streamlit as st
 
 from core.arrays import Array
 from core.cohort import Cohort
 from core.data.dataset import Dataset
-from core.errors import WundtError
 from core.figures.curve import CurvePicture
 from core.figures.lists import ListPicture
 from core.figures.map import catalogue_view, map_view
@@ -18,7 +16,7 @@ from core.figures.theme import View
 from core.journey.histories import edited, scorer_words
 from core.pipeline.stages import StageId
 
-from .ui import controls, live, pickers, shell, text, views
+from .ui import controls, id_lists, live, people, pickers, shell, text, views
 from .ui.state import PageState
 
 OFFERED = 300
@@ -30,8 +28,8 @@ def show(state: PageState) -> None:
     text.heading("Try it yourself", "Pick a few things that you like. Nothing here is stored.")
     engine = state.engine
     dataset = engine.dataset
-    added = _read_items(state, "add")
-    dropped = _read_items(state, "drop")
+    added = id_lists.read(state, "add", dataset.item_index, MOST_PICKS)
+    dropped = id_lists.read(state, "drop", dataset.item_index, MOST_PICKS)
     popular = _popular_items(dataset)
     picks, charts = st.columns([1.15, 4], gap="medium")
 
@@ -56,7 +54,8 @@ def show(state: PageState) -> None:
     history = edited(dataset, user, added, dropped)
     with charts:
         if len(history.items):
-            _results(state, engine.imagine(history, user), take)
+            name = "You" if user is None else f"User {state.user_id}"
+            _results(state, engine.imagine(history, user), name, take)
         else:
             _invitation(state, popular, take)
 
@@ -71,7 +70,7 @@ def _starting_user(state: PageState) -> int | None:
 def _invitation(state: PageState, popular: Array, take: Callable[[int], None]) -> None:
     text.notice(
         "Pick an item or two on the left. "
-        "Your curve, your place on the map and your list appear here."
+        "What you would be shown, today and under the proposal, appears here."
     )
     # Five from the top sixth of the chart, spaced out so that they are not all alike.
     spacing = max(len(popular) // 30, 1)
@@ -85,18 +84,18 @@ def _invitation(state: PageState, popular: Array, take: Callable[[int], None]) -
         views.show(catalogue, "catalogue", on_click=take)
 
 
-def _results(state: PageState, person: Cohort, take: Callable[[int], None]) -> None:
+def _results(state: PageState, person: Cohort, name: str, take: Callable[[int], None]) -> None:
     settings = state.settings
-    drawings = {"top": ListPicture(person, settings).brief}
+    drawings = dict(people.introduce_person(state, person, name))
     sliders = st.container()
-    figures, listing = st.columns([2.8, 1.2], gap="medium")
-    with listing:
-        views.show(drawings["top"](settings), "top")
-    with figures, shell.explaining(state):
+    drawings["moves"] = ListPicture(person, settings).moves
+    views.show(drawings["moves"](settings), "moves")
+    with shell.explaining(state):
+        views.show(_small_map(state, person), "map", on_click=take)
+    with shell.explaining(state):
         drawings["curve"] = CurvePicture(person, settings, "This person", height=310).draw
         views.show(drawings["curve"](settings), "curve")
-    with figures, shell.explaining(state):
-        views.show(_small_map(state, person), "map", on_click=take)
+    people.pictures(state, person)
     live.sliders(state, sliders, drawings)
 
 
@@ -145,28 +144,5 @@ def _distinct_titles(dataset: Dataset, items: list[int]) -> dict[int, str]:
     }
 
 
-def _read_items(state: PageState, param: str) -> list[int]:
-    """The items of a parameter that holds a JSON list of ids."""
-    try:
-        item_ids = orjson.loads(state.params.get(param, "[]"))
-    except ValueError:
-        item_ids = None
-    if not isinstance(item_ids, list):
-        state.complaints.append(f"The link's {param} is not a list of item ids, so it is ignored.")
-        return []
-    if len(item_ids) > MOST_PICKS:
-        state.complaints.append(f"Only the first {MOST_PICKS} picks are used.")
-    items = []
-    for item_id in item_ids[:MOST_PICKS]:
-        try:
-            items.append(state.engine.dataset.item_index(str(item_id)))
-        except WundtError as error:
-            state.complaints.append(f"{error} It is ignored.")
-    return list(dict.fromkeys(items))
-
-
 def _write_items(state: PageState, param: str, items: list[int]) -> None:
-    value = None
-    if items:
-        value = views.as_json(state.engine.dataset.item_ids(np.array(items)))
-    state.set(**{param: value})
+    id_lists.write(state, param, state.engine.dataset.item_ids(np.array(items, int)))

@@ -108,7 +108,7 @@ def check_command(words, output):
         assert {"recent", "curve"} <= set(json.loads(output)["inputs"])
     elif command == "report":
         page = Path(words[2]).read_text("utf-8")
-        assert "What it gains and costs" in page and "Accuracy (NDCG)" in page
+        assert "The gain and the cost" in page and "Accuracy (NDCG)" in page
         (theta,) = re.findall(r"<dt>θ.*?<dd>(.*?)</dd>", page)
         assert theta == flag_value(words, "--theta", "0.1")
     elif "--json" in words:

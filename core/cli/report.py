@@ -20,8 +20,12 @@ def report(
     goal: GoalName = DEFAULT_GOAL,
     budget: Budget = 100 * BUDGET,
     user_ids: Annotated[
-        bool, typer.Option("--user-ids", help="Name the three example users by their ids.")
+        bool, typer.Option("--user-ids", help="Name the example users by their ids.")
     ] = False,
+    example: Annotated[
+        list[str] | None,
+        typer.Option(help="The id of a user to show. Repeat it for more, in their order."),
+    ] = None,
 ) -> None:
     """Write one self-contained page: whether the setting is worth an A/B test, and why."""
     # Imported here, so that other commands start without the figures.
@@ -30,11 +34,12 @@ def report(
     check_destination(out, "a report", ".html", ".htm")
     aim = Aim.read(goal, budget)
     engine, choices = opened(name, dials)
+    users = [engine.dataset.user_index(user_id) for user_id in example or ()]
     map_stage = StageId("map", choices.settings.embedder)
     if map_stage in engine.stages:
         with watching() as watch:
             engine.ensure_built([map_stage], watch)
-    page = report_html(engine, choices.settings, aim, user_ids)
+    page = report_html(engine, choices.settings, aim, user_ids, users)
     with replacing(out) as draft:
         draft.write_text(page, encoding="utf-8")
     note(f"Wrote the report to {out}.")

@@ -9,8 +9,7 @@ from ..caching import memoized
 from ..engine import Engine
 from ..evaluation.judging import JudgedLists
 from ..forecasts import learn_forecast
-from ..ranking.bases import FORECAST
-from ..ranking.dials import DECAY
+from ..ranking.dials import DECAY, Dial
 from ..ranking.forecast.inputs import INPUT_GROUPS, INPUT_NAMES, forecast_inputs
 from ..ranking.rules import RULES
 from ..settings import Settings
@@ -38,29 +37,42 @@ class Credit:
 def credit(engine: Engine, settings: Settings) -> Credit:
     panel = engine.panel
     rule = RULES[settings.rule]
-    backbone = panel.judge(settings.but(rule="base"))
     whole = panel.judge(settings)
-    weights = [dial for dial in rule.dials if dial != DECAY]
-
-    steps = {}
-    inputs = {}
-    if rule.base == FORECAST:
-        alone = settings.but(decay=engine.default_decay, **{dial.name: 0 for dial in weights})
-        steps["Forecast alone"] = panel.judge(alone)
-        inputs = _input_credit(engine, alone)
-    steps["With the bonuses" if steps else rule.title] = whole
-    steps["Placebo: bonuses shuffled"] = panel.judge(settings, placebo=True)
-
     without = {
         dial.title: panel.judge(settings.but(**{dial.name: 0}))
-        for dial in weights
+        for dial in _weights(settings)
         if settings.dials[dial.name] and not rule.idle(dial, whole.candidates)
     }
+    inputs = {}
+    if rule.uses_forecast:
+        inputs = _input_credit(engine, _forecast_alone(engine, settings))
     return Credit(
-        steps={title: differences(step, backbone, CREDITED) for title, step in steps.items()},
+        steps=steps(engine, settings),
         bonuses={title: differences(whole, less, CREDITED) for title, less in without.items()},
         inputs=inputs,
     )
+
+
+def steps(engine: Engine, settings: Settings) -> dict[str, ByMetric]:
+    """`Credit.steps` alone, which takes no forecast to be learned again."""
+    panel = engine.panel
+    rule = RULES[settings.rule]
+    judged = {}
+    if rule.uses_forecast:
+        judged["Forecast alone"] = panel.judge(_forecast_alone(engine, settings))
+    judged["With the bonuses" if judged else rule.title] = panel.judge(settings)
+    judged["Placebo: bonuses shuffled"] = panel.judge(settings, placebo=True)
+    backbone = panel.judge(settings.but(rule="base"))
+    return {title: differences(step, backbone, CREDITED) for title, step in judged.items()}
+
+
+def _weights(settings: Settings) -> list[Dial]:
+    return [dial for dial in RULES[settings.rule].dials if dial != DECAY]
+
+
+def _forecast_alone(engine: Engine, settings: Settings) -> Settings:
+    zeros = {dial.name: 0 for dial in _weights(settings)}
+    return settings.but(decay=engine.default_decay, **zeros)
 
 
 @memoized(8)

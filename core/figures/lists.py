@@ -237,9 +237,12 @@ def _slope(from_row: float, to_row: float, stroke: str, attributes: str = "") ->
 
 
 def _legend(breakdown: Breakdown) -> str:
+    """Only the terms that some bar shows."""
+    drawn = breakdown.values.any(axis=0)
     entries = "".join(
         f"<span>{dot(fill)} {escape(name)}</span>"
-        for name, fill in zip(breakdown.names, breakdown.colours, strict=True)
+        for name, fill, is_drawn in zip(breakdown.names, breakdown.colours, drawn, strict=True)
+        if is_drawn
     )
     return f'<div class="w-key"><span>Each bar adds up an item’s score:</span>{entries}</div>'
 

@@ -19,6 +19,8 @@ class Base:
     values: Callable[[Candidates, DialValues], Array]
     reads: tuple[Dial, ...] = ()
     colour: str = palette.BACKBONE
+    picks: str = "by relevance"
+    """It completes "The rule picks items …"."""
 
 
 def _z_score(candidates: Candidates, dials: DialValues) -> Array:
@@ -47,8 +49,10 @@ def _noise(candidates: Candidates, dials: DialValues) -> Array:
 
 
 Z_SCORE = Base("relevance", _z_score)
-FORECAST = Base("forecast", _forecast, colour=palette.HISTORY)
-RATING = Base("estimated rating", _rating)
+FORECAST = Base(
+    "forecast", _forecast, colour=palette.HISTORY, picks="by what they are likely to enjoy"
+)
+RATING = Base("estimated rating", _rating, picks="by estimated rating")
 TRADED_SCORE = Base("relevance", _traded_score, reads=(TRADEOFF,))
-NOTHING = Base("relevance", _nothing)
-NOISE = Base("chance", _noise)
+NOTHING = Base("relevance", _nothing, picks="")
+NOISE = Base("chance", _noise, picks="at random")

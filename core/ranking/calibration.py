@@ -94,4 +94,5 @@ def _words(move: Move) -> str:
     return "others bring the list's mix of labels nearer to their own"
 
 
-CALIBRATED = Picker(_calibrated, (TRADEOFF,), Cause("calibration", BASELINE, _words), HIGHEST)
+_CALIBRATION = Cause("calibration", BASELINE, _words, favours="their own mix of labels")
+CALIBRATED = Picker(_calibrated, (TRADEOFF,), _CALIBRATION, HIGHEST)

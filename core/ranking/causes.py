@@ -79,3 +79,5 @@ class Cause:
     """What it adds to each candidate's total. A picker has none: it looks at the whole list."""
     topic: str = ""
     """Causes of one topic read alike, so a sentence spells out only the first."""
+    favours: str = ""
+    """A picker's, as `Signal.favours`."""

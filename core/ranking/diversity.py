@@ -94,6 +94,8 @@ def _diversity_words(move: Move) -> str:
     return f"too like {move.title(others[cosines.argmax()])}, which is in the list"
 
 
-_DIVERSITY = Cause("diversity", BASELINE, _diversity_words)
+_DIVERSITY = Cause(
+    "diversity", BASELINE, _diversity_words, favours="items unlike the rest of the list"
+)
 DPP = Picker(_dpp, (TRADEOFF,), _DIVERSITY, plain=HIGHEST)
 MMR = Picker(_mmr, (TRADEOFF,), _DIVERSITY, plain=HIGHEST)

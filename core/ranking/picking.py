@@ -139,4 +139,5 @@ def _cap_words(move: Move) -> str:
 
 HIGHEST = Picker(_highest)
 SHORTLIST = Picker(_shortlist, orders_by_base=True)
-CAPPED_AT_PEAK = Picker(_capped_at_peak, cause=Cause("cap", BASELINE, _cap_words), plain=HIGHEST)
+_CAP = Cause("cap", BASELINE, _cap_words, favours="items that are not too surprising")
+CAPPED_AT_PEAK = Picker(_capped_at_peak, cause=_CAP, plain=HIGHEST)

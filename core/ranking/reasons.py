@@ -81,7 +81,7 @@ class Reasons:
         return _filled(self.lists.before[person])
 
     def _listed(self, person: int, without: frozenset[str] = frozenset()) -> list[int]:
-        return _filled(self._positions_without(without)[person])
+        return _filled(self.positions_without(without)[person])
 
     @cached_property
     def _terms(self) -> list[Cause]:
@@ -97,7 +97,7 @@ class Reasons:
         return np.array(values, float).reshape(len(values), len(self.candidates.items))
 
     @memoized(1024)
-    def _positions_without(self, names: frozenset[str]) -> Array:
+    def positions_without(self, names: frozenset[str]) -> Array:
         """Everyone's lists, had the rule lacked the causes of these names."""
         if not names:
             return self.lists.positions

@@ -97,9 +97,7 @@ def _slot_words(move: Move) -> str:
     return "its place is kept for an item from outside their usual tastes"
 
 
-VARIED = Picker(
-    _varied, (BETA,), Cause("variety", AWAY, _variety_words), plain=SHORTLIST, orders_by_base=True
-)
-ONE_SLOT_RESERVED = Picker(
-    _one_slot_reserved, cause=Cause("reserved slot", AWAY, _slot_words), plain=SHORTLIST
-)
+_VARIETY = Cause("variety", AWAY, _variety_words, favours="lists that do not repeat themselves")
+_SLOT = Cause("reserved slot", AWAY, _slot_words, favours="one item outside their usual tastes")
+VARIED = Picker(_varied, (BETA,), _VARIETY, plain=SHORTLIST, orders_by_base=True)
+ONE_SLOT_RESERVED = Picker(_one_slot_reserved, cause=_SLOT, plain=SHORTLIST)

@@ -1,75 +1,97 @@
 """The report: one HTML file that needs nothing else, made of the pages' own views."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from importlib.resources import files
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any
+from urllib.parse import urlencode
 
 import jinja2
+import numpy as np
 import orjson
 
 from ..data import sample
 from ..engine import Engine
-from ..errors import WundtError
 from ..evaluation.metrics import METRICS
 from ..evidence.conditions import caveat, conditions
+from ..evidence.credit import steps
 from ..evidence.goals import DEFAULT_AIM, Aim
-from ..evidence.verdict import verdict
+from ..evidence.parts import change_of
 from ..figures import evidence
-from ..figures.curve import CurvePicture
-from ..figures.evidence.verdict import changes_view, stakes_view, verdict_view
-from ..figures.lists import ListPicture
-from ..figures.map import map_view
-from ..figures.theme import FONT, STYLESHEET, View
-from ..pipeline.stages import StageId
-from ..ranking.rules import RULES
+from ..figures.evidence.credit import steps_view
+from ..figures.evidence.summary import offer_view
+from ..figures.evidence.verdict import changes_view
+from ..figures.pictures import picture_sheet
+from ..figures.theme import STYLESHEET, View
+from ..ranking import needs
+from ..ranking.signals.unexpectedness import UNEXPECTEDNESS
 from ..settings import Settings
+from .examples import Example, examples
+from .story import TITLES, Story
 from .views import setting_facts
 
-EXAMPLE_WORDS = {
-    "typical": "a typical user",
-    "curious": "the most curious user",
-    "conservative": "the most conservative user",
-}
+LOCAL_DASHBOARD = "http://localhost:8501/"
 
 
 @dataclass(frozen=True)
 class Portrait:
-    title: str
-    views: list[View]
+    name: str
+    role: str
+    lead: str
+    views: dict[str, View]
 
 
 def report_html(
-    engine: Engine, settings: Settings, aim: Aim = DEFAULT_AIM, user_ids: bool = False
+    engine: Engine,
+    settings: Settings,
+    aim: Aim = DEFAULT_AIM,
+    user_ids: bool = False,
+    users: Sequence[int] = (),
+    dashboard: str = LOCAL_DASHBOARD,
 ) -> str:
-    """Without `user_ids`, no id is read at all: users are called A, B and C."""
+    """`users` are the examples, by index. `dashboard` is the address that the ask links to.
+
+    Without `user_ids`, no id is read at all: users are called A, B and C.
+    """
     dataset = engine.dataset
-    found = verdict(engine, settings, aim)
-    examples = _contrasting_users(engine, settings)
-    users = list(examples)
-    names = dataset.user_ids(users) if user_ids else ["A", "B", "C"]
+    story = Story(engine, settings, aim)
+    shown = examples(engine, settings, users)
+    names = list(ascii_uppercase)
+    if user_ids:
+        names = dataset.user_ids([example.user_index for example in shown])
     portraits = [
-        Portrait(f"User {name}: {examples[user]}", _user_views(engine, settings, user, name))
-        for user, name in zip(users, names, strict=False)
+        _portrait(story, example, f"User {name}")
+        for example, name in zip(shown, names, strict=False)
     ]
+    pictures = story.pictures(shown[0].user_index, portraits[0].name)
+    change = change_of(engine, settings)
+    found = story.verdict
     today = date.today()
     return _template().render(
         dataset=engine.name,
         today=f"{today.day} {today:%B %Y}",
         size=f"{len(dataset.users):,} users and {dataset.facts.n_catalogue:,} items",
-        verdict=verdict_view(found),
+        titles=TITLES,
+        story=story,
+        summary=replace(offer_view(settings, found, story.accuracy), takeaway=""),
         caveat=caveat(engine, settings, settings.backbone),
-        facts=setting_facts(engine, settings),
-        rule=RULES[settings.rule].summary,
-        evidence=[stakes_view(found), changes_view(found)],
         portraits=portraits,
-        map=_map(engine, settings, users[0]),
-        mapped=f"user {names[0]}",
-        metrics=[METRICS[name] for name, change in found.differences.items() if change.users],
+        pictures=[_for_print(view) for view in pictures.values()],
+        thumbnails=_thumbnails(story, shown),
+        test_page=f"{dashboard}experiment?{_query(story)}",
+        facts=setting_facts(engine, settings),
+        steps=steps_view(steps(engine, settings)) if change.forecast else None,
+        changes=changes_view(found, "The proposal"),
+        uses_forecast=bool(change.forecast),
+        uses_curve=any(needs.curve in part.needs for part in change.parts),
+        uses_closure=any(part.name == UNEXPECTEDNESS.name for part in change.parts),
+        metrics=[METRICS[name] for name, each in found.differences.items() if each.users],
         conditions=conditions(engine, settings),
         credit=_credit(engine),
-        style=f"body{{font-family:{FONT}}}{STYLESHEET}{evidence.STYLESHEET}",
+        style=STYLESHEET + evidence.STYLESHEET,
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )
 
@@ -94,47 +116,30 @@ def _credit(engine: Engine) -> str:
     return " ".join(engine.manifest.notes)
 
 
-def _contrasting_users(engine: Engine, settings: Settings) -> dict[int, str]:
-    """Up to three users, with what sets each apart: curiosity, or else their history's length."""
-    if not engine.curiosity.surprise.fault:
-        examples = engine.examples(settings)
-        return {examples[kind]: words for kind, words in EXAMPLE_WORDS.items()}
-    lengths = engine.panel.histories.lengths
-    order = lengths.argsort(kind="stable")
-    suitable = lengths > 0
-    with_list = suitable & engine.panel.has_list(settings.backbone)
-    if with_list.any():
-        suitable = with_list
-    users = engine.panel.users[order[suitable[order]]].tolist()
-    return {
-        users[len(users) // 2]: EXAMPLE_WORDS["typical"],
-        users[-1]: "the longest history",
-        users[0]: "the shortest history",
-    }
+def _portrait(story: Story, example: Example, name: str) -> Portrait:
+    chapter = story.before_and_after(example.user_index, name, example.role)
+    return Portrait(name, example.role, chapter.lead, chapter.views)
 
 
-def _user_views(engine: Engine, settings: Settings, user: int, name: str) -> list[View]:
-    person = engine.user(user)
-    moves = ListPicture(person, settings).moves(settings)
-    if engine.curiosity.surprise.fault:
-        return [moves]
-    curve = CurvePicture(person, settings, f"User {name}", height=280).draw(settings)
-    return [_for_print(curve), moves]
+def _thumbnails(story: Story, shown: list[Example]) -> View | None:
+    """The pictures of the items that the examples are proposed."""
+    users = np.array([example.user_index for example in shown])
+    lists = story.engine.cohort(users).lists(story.settings)
+    return picture_sheet(story.engine.dataset, np.unique(lists.items[lists.filled]))
 
 
-def _map(engine: Engine, settings: Settings, user: int) -> View:
-    stage = StageId("map", settings.embedder)
-    if stage in engine.stages and not engine.is_built(stage) and not engine.status(stage).stopped:
-        return View(note="The map was still being built when this report was made.")
-    try:
-        return _for_print(map_view(engine, engine.user(user), settings, height=520))
-    except WundtError as error:  # There will be no map, and the error says why.
-        return View(note=str(error))
+def _query(story: Story) -> str:
+    """The dataset, the setting and the aim, as an address holds them. It names no user."""
+    settings = story.settings
+    given = settings.document() | settings.business.parameters() | story.aim.parameters()
+    stated = {name: value for name, value in given.items() if value != ""}
+    return urlencode({"dataset": story.engine.name, **stated})
 
 
 def _for_print(view: View) -> View:
     """In SVG, which prints, and without hover text, which would spell out what a user chose."""
-    assert view.figure
+    if not view.figure:
+        return view
     traces = []
     for trace in view.figure["data"]:
         if trace.get("mode") == "none" and "fill" not in trace:  # It only answers hovers.

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from core.evidence.challenger import challenge
-from core.figures.evidence.verdict import changes_view, stakes_view, verdict_view
+from core.figures.evidence.stakes import cost_view, gain_view
+from core.figures.evidence.verdict import changes_view, verdict_view
 
 from ..ui import controls, navigation, text, views
 from ..ui.state import PageState
@@ -43,6 +44,7 @@ def show(state: PageState) -> None:
     with st.spinner("Judging both"):
         contest = challenge(engine, challenger, state.requested.but(backbone=backbone), state.aim)
     views.show(verdict_view(contest.verdict), "verdict")
-    views.show(stakes_view(contest.verdict), "stakes")
+    views.show(gain_view(contest.verdict), "gain")
+    views.show(cost_view(contest.verdict), "cost")
     views.show(changes_view(contest.verdict, title(challenger)), "challenger_changes")
     text.say(contest.conditions, "small")

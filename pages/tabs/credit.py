@@ -16,8 +16,8 @@ def show(state: PageState) -> None:
     shared.show_caveat(state, "full")
     with st.spinner("Learning the forecast again without each group of inputs"):
         found = credit(state.engine, state.settings)
-    parts = {"steps": steps_view, "bonuses": bonuses_view, "inputs": inputs_view}
     with st.container(gap="medium"):
-        for key, draw in parts.items():
-            views.show(draw(found), key)
+        views.show(steps_view(found.steps), "steps")
+        views.show(bonuses_view(found), "bonuses")
+        views.show(inputs_view(found), "inputs")
     text.say(conditions(state.engine, state.settings), "small")

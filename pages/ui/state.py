@@ -17,6 +17,9 @@ from core.settings import SELECTORS, Choices, Settings, dial_keys, read_dials
 
 from .engines import default_dataset, engine_for
 
+PICKS = ("start", "add", "drop", "examples")
+"""Parameters that links carry too: Try it yourself's picks, and the example users."""
+
 
 class PageState:
     """One run of a page. Its properties raise `NotBuilt` until their stages have landed."""
@@ -92,11 +95,16 @@ class PageState:
     def person(self) -> Cohort:
         return self.engine.user(self.user)
 
+    @property
+    def picks(self) -> dict[str, str]:
+        return {name: self.params[name] for name in PICKS if name in self.params}
+
     def link(self, **changes: Any) -> dict[str, str]:
         """Parameters that carry the dataset, user, choices and aim elsewhere, with `changes`."""
         carried = {
             **_choice_params(self.params),
             **_aim_params(self.params),
+            **self.picks,
             "dataset": self.dataset,
             "user": self._user_id,
         }

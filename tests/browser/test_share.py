@@ -63,7 +63,13 @@ def test_the_tuners_answer_survives_every_click_on_the_way_to_the_report(page, s
 
 
 def test_the_report_downloads_and_draws_itself_offline(page, site, tmp_path):
-    page.goto(f"{site}/share?theta=2.75")
+    page.goto(f'{site}/share?theta=2.75&examples=["u7"]')
+    settle(page)
+    page.get_by_role("combobox", name="Example users").fill("u88")
+    page.get_by_role("option", name="Add: u88").click()
+    page.wait_for_url("**u88*")
+    page.keyboard.press("Escape")
+    page.get_by_text("Include user ids").click()
     settle(page)
     verdict = view(page, "verdict").locator("b").inner_text()
     with page.expect_download() as download:
@@ -74,8 +80,10 @@ def test_the_report_downloads_and_draws_itself_offline(page, site, tmp_path):
     requests = []
     offline.on("request", lambda request: requests.append(request.url))
     offline.goto((tmp_path / "report.html").as_uri())
-    expect(offline.locator(".js-plotly-plot:has(.point)")).to_have_count(5)
-    expect(offline.locator(".w-verdict b")).to_have_text(verdict)
+    figures = offline.locator('script[type="application/json"]').count()
+    expect(offline.locator(".js-plotly-plot:has(.point)")).to_have_count(max(figures, 2))
+    expect(offline.locator(".w-verdict b")).to_have_text([verdict, verdict])
+    expect(offline.locator(".w-who b")).to_have_text(["User u7", "User u88"])
     expect(offline.locator(".w-facts")).to_contain_text("2.75")
     assert (offline.locator("canvas").count(), requests) == (0, [offline.url])
     offline.close()

@@ -60,7 +60,7 @@ def test_with_nothing_held_out_every_view_says_so(made):
     settings = unsplit.settings()
     assert bubble_view(diagnose(unsplit, settings)).takeaway.startswith("Cannot tell")
     found = credit(unsplit, settings)
-    assert steps_view(found).takeaway.startswith("Nothing can be credited")
+    assert steps_view(found.steps).takeaway.startswith("Nothing can be credited")
     assert inputs_view(found).figure is bonuses_view(found).figure is None
 
 

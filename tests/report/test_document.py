@@ -1,5 +1,7 @@
 import re
 from dataclasses import replace
+from html import unescape
+from urllib.parse import parse_qsl
 
 import orjson
 import pyarrow.compute as pc
@@ -7,9 +9,14 @@ import pytest
 
 from core.data.split import Split
 from core.engine import Engine
+from core.evidence.findings import Answer, Finding
+from core.evidence.goals import Aim
+from core.evidence.verdict import Verdict
 from core.figures.curve import CurvePicture
 from core.pipeline.store import Store
 from core.report.document import report_html
+from core.report.examples import examples
+from core.report.story import TITLES
 from core.report.views import setting_facts
 from tests.browser.conftest import with_flat_map
 from tests.journey.flat import flat
@@ -59,10 +66,9 @@ def private(tmp_path_factory):
 
 def test_ids_appear_only_when_asked_for(private):
     assert "secret-" not in report_html(private, private.settings())
-    named = set(re.findall(r"secret-u\d+", report_html(private, private.settings(), user_ids=True)))
-    assert named == set(
-        private.dataset.user_ids(list(private.examples(private.settings()).values()))
-    )
+    page = report_html(private, private.settings(), user_ids=True)
+    shown = [each.user_index for each in examples(private, private.settings())]
+    assert set(re.findall(r"secret-u\d+", page)) == set(private.dataset.user_ids(shown))
 
 
 def test_titles_stay_text_and_figures_name_no_item(private):
@@ -74,27 +80,40 @@ def test_titles_stay_text_and_figures_name_no_item(private):
     assert "Title " not in str([trace for trace in traces if trace.get("name") != "Regions"])
 
 
-def test_it_holds_the_pages_figures_in_a_form_that_prints(private):
-    settings = private.settings({"theta": 2})
-    page = report_html(private, settings)
-    _, typical, _, _, map_ = drawn = figures(page)
-    on_page = (
-        CurvePicture(private.user(private.examples(settings)["typical"]), settings)
-        .draw(settings)
-        .figure
-    )
-    assert [trace["x"] for trace in typical["data"]] == [trace["x"] for trace in on_page["data"]]
-    assert {"History", "Today", "Proposal"} <= {trace.get("name") for trace in map_["data"]}
-    assert {trace["type"] for figure in drawn for trace in figure["data"]} == {"scatter", "bar"}
-    parts = [
-        '<div class="w-verdict"',
-        "cannot show engagement",
-        ">The setting<",
-        "could really be (95% interval)",
-        "User C",
-        ">Method<",
-    ]
+def test_it_tells_its_chapters_in_order_with_the_pages_figures(private):
+    settings = private.settings({"rule": "blend", "alpha": 0, "theta": 3})
+    page = report_html(private, settings, users=[4, 5])
+    *_, curve = figures(page)
+    on_page = CurvePicture(private.user(4), settings).draw(settings).figure
+    assert [trace["x"] for trace in curve["data"]] == [trace["x"] for trace in on_page["data"]]
+    parts = [*(f"</span>{title}<" for title in TITLES.values()), "User B", ">Method<"]
     assert sorted(parts, key=page.index) == parts
+    assert "<b>Surprise.</b>" in page and "<b>Distance.</b>" not in page
+
+    map_ = figures(report_html(private, settings.but(alpha=3, theta=0)))[-1]
+    assert {"History", "Today", "Proposal"} <= {trace.get("name") for trace in map_["data"]}
+    assert {trace["type"] for trace in map_["data"]} == {"scatter"}
+
+
+def test_a_baseline_is_explained_without_either_papers_measures(private):
+    page = report_html(private, private.settings({"rule": "mmr", "tradeoff": 0.7}))
+    text = re.sub(r"(?s)<(script|style)\b.*?</\1>", "", page)
+    assert len(figures(page)) == 2  # The gain and the cost.
+    assert not re.findall("Comfort Zone|stretch|<b>Forecast", text)
+
+
+def test_the_ask_links_to_the_test_of_this_setting_unless_the_answer_is_no(engine, monkeypatch):
+    settings = engine.settings({"beta": 1.5, "keep_top": 1})
+    aim = Aim("variety", 0.5)
+    with monkeypatch.context() as patched:
+        patched.setattr(Verdict, "findings", [Finding(Answer.WORTH_A_TEST, "A clear gain.")])
+        page = report_html(engine, settings, aim, dashboard="http://127.0.0.1:1/")
+    (query,) = re.findall(r'href="http://127.0.0.1:1/experiment\?(.*?)"', page)
+    given = dict(parse_qsl(unescape(query)))
+    assert given.pop("dataset") == "planted"
+    assert Aim.read(given.pop("goal"), given.pop("budget")) == aim
+    assert engine.settings(given) == settings
+    assert "/experiment?" not in report_html(engine, settings.but(rule="base"), aim)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +131,8 @@ def test_the_setting_shows_the_dials_of_its_rule_and_no_others(engine, rule, tit
 
 
 def test_a_map_that_is_still_being_built_is_said_to_be(engine):
-    assert "still being built" in report_html(engine.replanned(map=True), engine.settings())
+    settings = engine.settings({"rule": "blend", "alpha": 3})
+    assert "still being built" in report_html(engine.replanned(map=True), settings)
 
 
 def test_bare_data_gets_an_inconclusive_report_that_says_what_is_missing(tmp_path):
@@ -121,21 +141,22 @@ def test_bare_data_gets_an_inconclusive_report_that_says_what_is_missing(tmp_pat
     for words in (
         "Inconclusive.",
         "no held-out rows",
-        "has no embedder",
-        "User B: the longest history",
+        "This is a control",
+        "User A is a typical user",
     ):
         assert words in page
 
 
 def test_the_command(store, wundt, tmp_path):
-    wundt(
-        "report", "planted", tmp_path / "out.html", "--theta", "2.75", "--budget", "7", "--user-ids"
-    )
+    flags = ("--theta", "2.75", "--budget", "7", "--user-ids", "--example", "u9", "--example", "u2")
+    wundt("report", "planted", tmp_path / "out.html", *flags)
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
     assert all(
         words in page
-        for words in ("<dd>2.75</dd>", "the 7% allowed", "User u", "built without a map")
+        for words in ("<dd>2.75</dd>", "the 7% allowed", "User u9 is", "<h2>User u2: ")
     )
+    with pytest.raises(SystemExit, match="nobody"):
+        wundt("report", "planted", tmp_path / "out.html", "--example", "nobody")
     for out, words in (
         (tmp_path / "ratings.csv", "end its name with .html"),
         (tmp_path / "no" / "a.html", "no folder"),

@@ -9,9 +9,9 @@ from ..theme import Figure, View
 from .marks import Facet, intervals, listed, size
 
 
-def steps_view(credit: Credit) -> View:
+def steps_view(steps: Mapping[str, ByMetric]) -> View:
     """From the backbone, which is the line at zero, to the rule and its placebo."""
-    accuracy = [(title, step["ndcg"]) for title, step in credit.steps.items()][:-1]
+    accuracy = [(title, step["ndcg"]) for title, step in steps.items()][:-1]
     if not accuracy[0][1].users:
         return View("Nothing can be credited: there are no held-out rows to judge by.")
     changes = [f"{size(found)} ({title.lower()})" for title, found in accuracy]
@@ -20,7 +20,7 @@ def steps_view(credit: Credit) -> View:
         "The line at zero is the backbone, and bars are 95% intervals. The placebo keeps the base "
         "score, and deals the same bonuses to other candidates."
     )
-    return View(takeaway, _by_metric(credit.steps), note=note)
+    return View(takeaway, _by_metric(steps), note=note)
 
 
 def bonuses_view(credit: Credit) -> View:

@@ -111,7 +111,7 @@ def intervals(
             "title": {"text": title, "standoff": 6},
             "tickformat": ".1~%" if relative else ".3~f",
             "showticklabels": bool(known),
-            "nticks": 6,
+            "nticks": 6 if len(facets) < 4 else 4,
             "gridcolor": GRID,
             "zeroline": False,
             "automargin": True,

@@ -10,7 +10,6 @@ from ...evidence.findings import Answer
 from ...evidence.significance import Difference
 from ...evidence.verdict import BLIND_SPOT, Verdict
 from ..theme import View
-from .marks import Facet, intervals
 from .tables import plain_table
 
 ANSWER_COLOURS = {
@@ -34,24 +33,6 @@ def verdict_view(verdict: Verdict) -> View:
         html=f'<div class="w-verdict" style="--colour:{ANSWER_COLOURS[verdict.answer]}">'
         f"<b>{verdict.headline}</b><p>{escape(goal)}</p><ul>{reasons}</ul>"
         f'<p class="w-small">{verdict.basis_words} {BLIND_SPOT}</p></div>'
-    )
-
-
-def stakes_view(verdict: Verdict) -> View:
-    """The gain over the backbone and over the placebo, and beside it on its own scale, the cost."""
-    if np.isnan(verdict.gain.low) and np.isnan(verdict.accuracy.cost.low):
-        return View()
-    backbone = "Against the backbone"
-    gains = {backbone: verdict.gain, "Against the placebo": verdict.against_placebo}
-    facets = [
-        Facet(METRICS[verdict.goal.metric].title, gains),
-        Facet("Accuracy (NDCG)", {backbone: verdict.accuracy.cost}, -verdict.aim.budget),
-    ]
-    return View(
-        figure=intervals(facets, dict.fromkeys(gains, ""), 150),
-        note="Each line spans what the change could really be (95% interval). "
-        "One that crosses zero could be chance. "
-        "The dashed line is the most accuracy that may be lost.",
     )
 
 

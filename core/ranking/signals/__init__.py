@@ -34,6 +34,8 @@ class Signal:
     """What it adds to exported lists, by column name. NaN is written as null."""
     objection: Callable[[Move], str] | None = None
     """Why it favours others over an item that it has moved down."""
+    favours: str = ""
+    """It completes "The rule favours …", for someone who knows none of the dials."""
 
     def weighted(self, candidates: Candidates, dials: DialValues) -> Array:
         weight = dials[self.dial.name] if self.dial else 1.0

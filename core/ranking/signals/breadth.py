@@ -89,4 +89,5 @@ BREADTH = Signal(
     needs=(needs.regions_or_labels,),
     columns=_columns,
     objection=_objection,
+    favours="items outside their usual tastes",
 )

@@ -52,4 +52,5 @@ CURVE_HEIGHT = Signal(
     reason=_reason,
     reads=(DECAY,),
     needs=(needs.curve,),
+    favours="items about as surprising as their usual choices",
 )

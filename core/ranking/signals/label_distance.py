@@ -71,4 +71,5 @@ LABEL_DISTANCE = Signal(
     values=_closeness_to_ideal,
     reason=_reason,
     needs=(needs.labels,),
+    favours="items whose labels are neither too near their history nor too far",
 )

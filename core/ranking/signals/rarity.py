@@ -43,6 +43,14 @@ def _objection(move: Move) -> str:
     return f"{fame} (chosen by {catalogue.popularity[move.item]:,})"
 
 
-RARITY = Signal("rarity", palette.RARE, GAMMA, _outside_head, _reason, objection=_objection)
+RARITY = Signal(
+    "rarity",
+    palette.RARE,
+    GAMMA,
+    _outside_head,
+    _reason,
+    objection=_objection,
+    favours="less popular items",
+)
 GRADUAL_RARITY = replace(RARITY, values=_tail_depth)
 """A slope. The cliff at the head's end can put one item just past it into hundreds of lists."""

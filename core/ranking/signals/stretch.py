@@ -57,6 +57,7 @@ STRETCH = Signal(
     needs=(needs.curve,),
     columns=_columns,
     objection=_objection,
+    favours="surprises that are within their comfort",
 )
 PUBLISHED_STRETCH = replace(STRETCH, dial=None)
 """The paper ranks by C alone, so it has nothing to weigh C against."""

@@ -74,5 +74,6 @@ UNEXPECTEDNESS = Signal(
     needs=(needs.vectors,),
     columns=_columns,
     objection=_objection,
+    favours="items unlike all that they have chosen",
 )
 PUBLISHED_UNEXPECTEDNESS = replace(UNEXPECTEDNESS, dial=RATING_ALPHA, values=_outside)
