@@ -110,7 +110,7 @@ def pack(bundle: Bundle) -> dict[str, bytes]:
         names["regions"] = bundle.regions.names
         tables["regions"] = bundle.regions.parts
     if catalogue.timeline:
-        tables["period_edges"] = catalogue.timeline.edges
+        tables["period_starts"] = catalogue.timeline.starts
         tables["period_cells"] = catalogue.timeline.cells
         tables["period_rows_before"] = catalogue.timeline.rows_before
     if bundle.limits:
@@ -204,9 +204,9 @@ def _catalogue(facts: dict[str, Any], names: dict[str, Any], tables: dict[str, A
         shape=(len(names["items"]), len(names["labels"])),
     )
     timeline = None
-    if "period_edges" in tables:
+    if "period_starts" in tables:
         timeline = Timeline(
-            tables["period_edges"], tables["period_cells"], tables["period_rows_before"]
+            tables["period_starts"], tables["period_cells"], tables["period_rows_before"]
         )
     surprise = Surprise(tables["surprise"], tables["peak_pairs"])
     log_means = {entry["decay"]: np.array(entry["log_means"]) for entry in facts["population"]}

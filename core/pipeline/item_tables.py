@@ -27,14 +27,14 @@ def study_items(dataset: Dataset) -> dict[str, Array]:
         "usual_label_distance": np.array([usual_label_distance(dataset.labels, panel)]),
     }
     if train.times is not None:
-        studied |= vars(Timeline.of(train.items, train.times))
+        studied |= vars(Timeline.of(train.owners, train.items, train.times))
     return studied
 
 
 def catalogue(dataset: Dataset, studied: Mapping[str, Array], population: Population) -> Catalogue:
     timeline = None
     if dataset.train.times is not None:
-        timeline = Timeline(studied["edges"], studied["cells"], studied["rows_before"])
+        timeline = Timeline(studied["starts"], studied["cells"], studied["rows_before"])
     return Catalogue(
         popularity=dataset.popularity,
         head=dataset.head,

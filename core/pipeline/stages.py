@@ -16,7 +16,7 @@ Kind = Literal["themes", "dataset", "curiosity", "search", "backbone", "scores",
 VERSIONS: dict[Kind | Literal["distances", "forecast"], int] = {
     "themes": 1,
     "dataset": 7,
-    "curiosity": 2,
+    "curiosity": 3,
     "search": 1,
     "backbone": 3,
     "scores": 1,

@@ -87,7 +87,7 @@ def test_it_holds_no_user_and_only_the_tables_that_its_rule_reads(shop, ship, sh
     assert not any({row["item"] for row in invented} <= history for history in real)
 
     fewer = np.load(io.BytesIO(ship(shop, rule="fu-niu").files[storage.TABLES]))
-    left_out = {"vectors", "regions", "period_edges", "period_cells", "period_rows_before"}
+    left_out = {"vectors", "regions", "period_starts", "period_cells", "period_rows_before"}
     assert set(tables) - set(fewer) == left_out
 
 

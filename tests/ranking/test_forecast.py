@@ -113,12 +113,29 @@ def test_the_timeline_counts_like_a_loop():
     rng = np.random.default_rng(0)
     items = rng.integers(5, size=3000)
     times = rng.integers(800, size=3000)
-    timeline = Timeline.of(items, times)
-    periods = timeline.period(times)
-    for start, end in ((-5, 3), (100, 350), (PERIODS - 10, PERIODS)):
-        found = timeline.rows_until(np.arange(5), end) - timeline.rows_until(np.arange(5), start)
-        inside = (start <= periods) & (periods < end)
+    timeline = Timeline.of(np.arange(3000), items, times)
+    periods = np.searchsorted(timeline.starts, times, side="right") - 1
+    for end, length in ((0, 4), (3, 8), (350, 250), (PERIODS, 10)):
+        (found,) = timeline.rows_within(np.arange(5), np.full(5, end), np.array([length]))
+        inside = (end - length <= periods) & (periods < end)
         assert found.tolist() == np.bincount(items[inside], minlength=5).tolist()
+
+
+def test_no_period_gives_a_visit_away_or_counts_as_before_it():
+    """Users come one after another, the last with a long visit. Every row has its own item."""
+    lengths = np.append(np.random.default_rng(0).integers(5, 60, size=100), 300)
+    users = np.repeat(np.arange(101), lengths)
+    rows = np.arange(len(users))
+    timeline = Timeline.of(users, rows, rows)
+    periods = timeline.cells % PERIODS
+    assert len(np.unique(periods)) > 5
+    for period in np.unique(periods):
+        counts = np.bincount(users[periods == period])
+        assert counts.max() <= counts.sum() / 5
+    for time in (0, 1000, len(rows) - 1):
+        ends = timeline.period(np.full(len(rows), time))
+        (before,) = timeline.rows_within(rows, ends, np.array([PERIODS]))
+        assert before.tolist() == (periods < periods[time]).tolist()
 
 
 def test_inputs_follow_their_definitions(engine):

@@ -129,11 +129,11 @@ def _trend(candidates: Candidates) -> dict[str, Array]:
         active = histories.lengths > 0
         last_period[active] = timeline.period(histories.times[histories.indptr[1:][active] - 1])
     found = {}
-    for moment, end in (("before", candidates.spread(last_period)), ("lately", PERIODS)):
-        until_end = timeline.rows_until(candidates.items, end)
-        for window, periods in WINDOWS.items():
-            rows = until_end - timeline.rows_until(candidates.items, end - periods)
-            found[f"{moment}_{window}"] = np.log1p(rows)
+    lengths = np.array([*WINDOWS.values()])
+    for moment, ends in (("before", last_period), ("lately", np.full(len(histories), PERIODS))):
+        rows = timeline.rows_within(candidates.items, candidates.spread(ends), lengths)
+        for window, values in zip(WINDOWS, np.log1p(rows), strict=True):
+            found[f"{moment}_{window}"] = values
     return found
 
 
