@@ -8,29 +8,36 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
-def offsets(lengths: Array) -> Array:
+def offsets(sizes: Array) -> Array:
     """The indptr of rows with these lengths."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    indptr = np.zeros(len(sizes) + 1, np.int64)
+    np.add.accumulate(sizes, dtype=np.int64, out=indptr[1:])
+    return indptr
+
+
+def lengths(indptr: Array) -> Array:
+    """Of each row. For one person's arrays, `np.diff` takes several times as long."""
+    return indptr[1:] - indptr[:-1]
 
 
 def owners(indptr: Array) -> Array:
     """For each flat position, its row."""
-    return np.repeat(np.arange(len(indptr) - 1), np.diff(indptr))
+    return np.arange(len(indptr) - 1).repeat(lengths(indptr))
 
 
 def places(indptr: Array) -> Array:
     """For each flat position, its place within its row, from 0."""
-    row_starts = np.repeat(indptr[:-1], np.diff(indptr))
+    row_starts = indptr[:-1].repeat(lengths(indptr))
     return np.arange(indptr[-1]) - row_starts
 
 
 def take_rows(indptr: Array, rows: Array) -> tuple[Array, Array]:
     """The indptr of the chosen rows, and the flat positions that they cover."""
     starts = indptr[rows]
-    lengths = indptr[rows + 1] - starts
-    new_indptr = offsets(lengths)
+    sizes = indptr[rows + 1] - starts
+    new_indptr = offsets(sizes)
     shifts = starts - new_indptr[:-1]  # From where each row now starts to where it started.
-    positions = np.arange(new_indptr[-1]) + np.repeat(shifts, lengths)
+    positions = np.arange(new_indptr[-1]) + np.repeat(shifts, sizes)
     return new_indptr, positions
 
 
@@ -44,7 +51,7 @@ def row_sums(indptr: Array, values: Array) -> Array:
     """The float64 sum of each row; 0 for an empty one."""
     sums = np.zeros(len(indptr) - 1)
     # reduceat would give an empty row the first value of the next.
-    filled = np.diff(indptr) > 0
+    filled = lengths(indptr) > 0
     sums[filled] = np.add.reduceat(values, indptr[:-1][filled], dtype=np.float64)
     return sums
 

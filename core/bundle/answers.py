@@ -108,7 +108,7 @@ def _candidates(bundle: Bundle, requests: Requests, rows: Array) -> tuple[Array,
     people = requests.scored_people[rows]
     items = requests.scored[rows].astype(np.int32)
     indptr = _indptr(people, requests.n_people)
-    scores = rescale_for_float32(requests.scores[rows], np.diff(indptr)).astype(np.float32)
+    scores = rescale_for_float32(requests.scores[rows], arrays.lengths(indptr)).astype(np.float32)
     # As in a score table, ties go to the more popular item, and then by index.
     order = np.lexsort((items, -bundle.catalogue.popularity[items], -scores, people))
     in_pool = arrays.places(indptr) < bundle.pool
@@ -146,7 +146,7 @@ def _pairs(people: Array, items: Array) -> Array:
 
 def _indptr(people: Array, n_people: int) -> Array:
     """Of rows that are sorted by person."""
-    return np.searchsorted(people, np.arange(n_people + 1))
+    return people.searchsorted(np.arange(n_people + 1))
 
 
 def _look_up(mask: Array, items: Array, unknown: bool) -> Array:

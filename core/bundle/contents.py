@@ -1,7 +1,7 @@
 """What a bundle holds. Everything is about items, or about all users together."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -43,19 +43,17 @@ class Bundle:
     def _indices(self) -> dict[str, int]:
         return {item_id: index for index, item_id in enumerate(self.item_ids)}
 
-    def indices(self, ids: Iterable[Any], unknown: dict[str, int]) -> Array:
+    def indices(self, ids: Sequence[Any], unknown: dict[str, int]) -> Array:
         """Each id's item index. Other ids are numbered on from the last item, in `unknown`."""
         known = self._indices
-        found = []
-        for given in ids:
-            index = known.get(str(given))
-            if index is None:
-                item_id = _as_read(given)
-                index = known.get(item_id)
-            if index is None:
-                index = unknown.setdefault(item_id, len(known) + len(unknown))
-            found.append(index)
-        return np.array(found, np.int64)
+        found = np.array([known.get(str(given), -1) for given in ids], np.int64)
+        for place in (found < 0).nonzero()[0]:
+            item_id = _as_read(ids[place])
+            if item_id in known:
+                found[place] = known[item_id]
+            else:
+                found[place] = unknown.setdefault(item_id, len(known) + len(unknown))
+        return found
 
 
 def _as_read(given: Any) -> str:

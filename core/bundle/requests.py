@@ -20,9 +20,11 @@ Scores = Mapping[Any, Any]
 
 _YES = ("True", "true", "TRUE", "1", "1.0")
 """As a value, and as a CSV file has it."""
+_NUMBERS = (int, float, Real)
+"""The first two are quicker to recognise."""
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
-_SIZE_LIMITS = (1e11, 1e14, 1e17)
+_SIZE_LIMITS = np.array([1e11, 1e14, 1e17])
 """About the year 5000 in s, ms and µs. A timestamp is in the first unit that keeps it before."""
 _UNITS = np.array([1e6, 1e3, 1, 1e-3])
 """The µs in each of those, and in a ns."""
@@ -73,7 +75,9 @@ def one_request(bundle: Bundle, history: History, scores: Scores) -> Requests:
         chosen=bundle.indices(chosen_ids, unknown),
         ratings=_numbers([record.get("rating") for record in records], "rating"),
         times=_times([record.get("timestamp") for record in records], bundle.time_unit),
-        liked=np.array([str(record.get("liked")) in _YES for record in records], bool),
+        liked=np.array(
+            ["liked" in record and str(record["liked"]) in _YES for record in records], bool
+        ),
         scored_people=np.zeros(len(pairs), np.int64),
         scored=bundle.indices([item_id for item_id, _ in pairs], unknown),
         scores=_numbers([score for _, score in pairs], "score"),
@@ -102,17 +106,18 @@ def _numbers(values: list[Any], what: str) -> Array:
 
 
 def _times(values: list[Any], unit: int | None) -> Array:
-    times = np.full(len(values), math.nan)
-    counts = np.full(len(values), math.nan)
+    moments = [math.nan] * len(values)
+    numbers: list[Any] = [math.nan] * len(values)
     for row, value in enumerate(values):
-        if isinstance(value, int | float | Real):
-            counts[row] = value
+        if isinstance(value, _NUMBERS):
+            numbers[row] = value
         elif isinstance(value, str) and value.replace(".", "", 1).removeprefix("-").isdecimal():
-            counts[row] = float(value)
+            numbers[row] = float(value)
         elif value is not None:
-            times[row] = _moment(value)
-    units = unit or _UNITS[np.searchsorted(_SIZE_LIMITS, np.abs(counts), side="right")]
-    times = np.where(np.isnan(counts), times, np.round(counts * units))
+            moments[row] = _moment(value)
+    counts = np.array(numbers, np.float64)
+    units = unit or _UNITS[_SIZE_LIMITS.searchsorted(np.abs(counts), side="right")]
+    times = np.where(np.isnan(counts), moments, np.rint(counts * units))
     if (is_absurd := np.abs(times) > _LATEST).any():
         raise WundtError(f"The timestamp {values[is_absurd.argmax()]!r} is out of range.")
     return times

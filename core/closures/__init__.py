@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import arrays
 from ..arrays import Array
 from ..data.histories import Histories
 from . import cube, hull, sphere
@@ -36,7 +37,7 @@ def distances(
     """d of each person's ragged `items` to the closure of their history; 0 for an empty history."""
     measure = CLOSURES[closure].distance
     out = np.zeros(len(items))
-    measurable = (histories.lengths > 0) & (np.diff(indptr) > 0)
+    measurable = (histories.lengths > 0) & (arrays.lengths(indptr) > 0)
     for person in np.flatnonzero(measurable).tolist():
         own = slice(indptr[person], indptr[person + 1])
         history = vectors[histories.row(person)[-MAX_HISTORY:]].astype(np.float64)

@@ -33,7 +33,7 @@ def distance(history: Array, queries: Array) -> Array:
     """d = min ‖Hᵀw − q‖ over the simplex, for H (n, dim) and each query (m, dim). 0 inside."""
     gram = history @ history.T
     cross = queries @ history.T
-    squared_norms = (queries**2).sum(axis=1)
+    squared_norms = np.vecdot(queries, queries)
     max_size = history.shape[1] + 1  # More points than this cannot be affinely independent.
     xx = _wolfe(gram, cross, squared_norms, max_size)
     xx[xx <= 10 * TOLERANCE] = 0

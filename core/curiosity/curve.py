@@ -10,6 +10,7 @@ from scipy import special
 
 from .. import arrays
 from ..arrays import Array
+from ..compiling import compiled
 
 FLOOR = 1e-6
 CEILING = 0.99
@@ -19,6 +20,8 @@ TAIL = float(special.ndtr(-1))
 """The share of a normal curve beyond each of its inflection points."""
 BINS = 20
 NO_SPREAD = 1e-9
+BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66)
+"""B₂, B₄ and so on."""
 
 
 def personalised(surprise: Array, familiarity: Array, decay: float | Array) -> Array:
@@ -28,7 +31,7 @@ def personalised(surprise: Array, familiarity: Array, decay: float | Array) -> A
 
 def stimulus(surprise: Array, familiarity: Array, decay: float | Array, highest: float) -> Array:
     """x = SI / max S, clipped so that its logarithms exist."""
-    return np.clip(personalised(surprise, familiarity, decay) / highest, FLOOR, CEILING)
+    return (personalised(surprise, familiarity, decay) / highest).clip(FLOOR, CEILING)
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Curves:
 def log_means(indptr: Array, x: Array) -> Array:
     """(2, people): mean ln x and mean ln(1 − x), all that the fit needs. 0 for an empty row."""
     sums = np.array([arrays.row_sums(indptr, np.log(x)), arrays.row_sums(indptr, np.log1p(-x))])
-    return sums / np.maximum(np.diff(indptr), 1)
+    return sums / np.maximum(arrays.lengths(indptr), 1)
 
 
 def borrowing(means: Array, own: Array) -> Array:
@@ -81,8 +84,11 @@ def fit_curves(means: Array, own: Array, population: Array) -> Curves:
     a, b = fit_beta((own * means + borrowed * population) / (own + borrowed))
     inflected = _inflected(a, b)
     bounds = np.empty((2, len(a)))
-    bounds[:, inflected] = _inflection_points(a[inflected], b[inflected])
-    bounds[:, ~inflected] = special.betaincinv(a[~inflected], b[~inflected], [[TAIL], [1 - TAIL]])
+    if inflected.any():
+        bounds[:, inflected] = _inflection_points(a[inflected], b[inflected])
+    if not inflected.all():
+        flat = ~inflected
+        bounds[:, flat] = special.betaincinv(a[flat], b[flat], [[TAIL], [1 - TAIL]])
     return Curves(a, b, bounds[0], bounds[1], own, borrowed)
 
 
@@ -95,20 +101,59 @@ def fit_beta(means: Array) -> Array:
     """
     spread = _spread(means)
     shapes = 0.5 + np.exp(means) / (2 * np.maximum(spread, NO_SPREAD))
-    moving = np.flatnonzero(spread > 1e-6)
-    for _ in range(100):
-        if not len(moving):
-            break
-        now = shapes[:, moving]
-        total = now.sum(0)
-        gradient = special.digamma(now) - special.digamma(total) - means[:, moving]
-        # ζ(2, z) is ψ′(z). The Hessian diag(own) − shared·11ᵀ is inverted by Sherman-Morrison.
-        own = special.zeta(2, now)
-        shared = special.zeta(2, total)
-        step = (gradient + (gradient / own).sum(0) / (1 / shared - (1 / own).sum(0))) / own
-        shapes[:, moving] = np.maximum(now - step, now / 4)  # A long step must not pass zero.
-        moving = moving[(np.abs(step) > 1e-6 * now).any(0)]
+    _newton(shapes, means, spread > 1e-6)
     return shapes
+
+
+@compiled(error_model="numpy")
+def _newton(shapes: Array, means: Array, moving: Array) -> None:
+    """Improve the `shapes` (2, people) of the people in the mask `moving`, in place."""
+    for person in range(len(moving)):
+        if not moving[person]:
+            continue
+        a = shapes[0, person]
+        b = shapes[1, person]
+        for _ in range(100):
+            psi_a, slope_a = _digamma(a)
+            psi_b, slope_b = _digamma(b)
+            psi_total, shared = _digamma(a + b)
+            error_a = psi_a - psi_total - means[0, person]
+            error_b = psi_b - psi_total - means[1, person]
+            # The Hessian diag(slopes) − shared·11ᵀ is inverted by Sherman-Morrison.
+            both = (error_a / slope_a + error_b / slope_b) / (
+                1 / shared - 1 / slope_a - 1 / slope_b
+            )
+            step_a = (error_a + both) / slope_a
+            step_b = (error_b + both) / slope_b
+            has_settled = abs(step_a) <= 1e-6 * a and abs(step_b) <= 1e-6 * b
+            a = max(a - step_a, a / 4)  # A long step must not pass zero.
+            b = max(b - step_b, b / 4)
+            if has_settled:
+                break
+        shapes[0, person] = a
+        shapes[1, person] = b
+
+
+@compiled(error_model="numpy")
+def _digamma(z: float) -> tuple[float, float]:
+    """ψ(z) and ψ′(z), which compiled code cannot take from SciPy.
+
+    ψ(z) = ψ(z + 1) − 1/z raises z to where ψ(z) = ln z − 1/2z − Σ B₂ₙ / (2n·z²ⁿ) is exact enough.
+    """
+    psi = 0.0
+    slope = 0.0
+    while z < 16:
+        psi -= 1 / z
+        slope += 1 / z**2
+        z += 1
+    psi += np.log(z) - 1 / (2 * z)
+    slope += 1 / z + 1 / (2 * z**2)
+    power = 1.0
+    for n, bernoulli in enumerate(BERNOULLI, 1):
+        power /= z**2
+        psi -= bernoulli * power / (2 * n)
+        slope += bernoulli * power / z
+    return psi, slope
 
 
 def histograms(indptr: Array, x: Array) -> Array:

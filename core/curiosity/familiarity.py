@@ -42,7 +42,7 @@ class Familiarity:
         self, histories: Histories, indptr: Array, items: Array, mode: FamiliarityMode
     ) -> SurpriseAndFamiliarity:
         """Each of a person's ragged `items` looks at their whole history."""
-        looked_at = np.repeat(histories.lengths, np.diff(indptr))
+        looked_at = histories.lengths.repeat(arrays.lengths(indptr))
         met = self._count(histories, indptr, items, looked_at)
         if mode == "today":
             met = self._rescale(met, looked_at)
@@ -53,7 +53,7 @@ class Familiarity:
         if mode == "then":
             met = self._count(histories, histories.indptr, histories.items, _earlier(histories))
         else:
-            lengths = np.repeat(histories.lengths, histories.lengths)
+            lengths = histories.lengths.repeat(histories.lengths)
             with_itself = self._count(histories, histories.indptr, histories.items, lengths)
             met = self._rescale(with_itself - 1, lengths - 1)
         surprise = self.surprise.values[histories.items]
@@ -68,7 +68,7 @@ class Familiarity:
             self.labels.indptr,
             self.labels.indices,
             indptr,
-            self.surprise.pairs[items],
+            self.surprise.pairs.take(items, axis=0),
             looked_at,
             np.zeros(self.labels.shape[1], np.int32),
         )

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from .. import arrays
 from ..arrays import Array
 from ..caching import memoized
 from ..data.histories import Histories
@@ -62,7 +63,7 @@ class CurveFitter:
     def curves(self, decay: float) -> Curves:
         """All NaN where curiosity is off."""
         indptr = self.history_items.indptr
-        own = np.diff(indptr)
+        own = arrays.lengths(indptr)
         if self.curiosity.surprise.fault:
             unknown = np.full(len(own), np.nan)
             return Curves(unknown, unknown, unknown, unknown, own, np.zeros_like(own))

@@ -42,7 +42,7 @@ class Histories:
 
     @cached_property
     def lengths(self) -> Array:
-        return np.diff(self.indptr)
+        return arrays.lengths(self.indptr)
 
     @cached_property
     def owners(self) -> Array:

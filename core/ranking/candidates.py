@@ -37,7 +37,7 @@ class Stimuli:
 
 
 def _stimuli_room(candidates: "Candidates") -> int:
-    return int(np.clip(CACHED_STIMULI // max(len(candidates.items), 1), 3, 32))
+    return min(max(CACHED_STIMULI // max(len(candidates.items), 1), 3), 32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ class Candidates:
 
     @cached_property
     def pool_sizes(self) -> Array:
-        return np.diff(self.indptr)
+        return arrays.lengths(self.indptr)
 
     @cached_property
     def owners(self) -> Array:
@@ -81,7 +81,7 @@ class Candidates:
 
     def spread(self, per_person: Array) -> Array:
         """One value per person → one per candidate."""
-        return np.repeat(per_person, self.pool_sizes)
+        return np.asarray(per_person).repeat(self.pool_sizes)
 
     def standardise(self, values: Array) -> Array:
         """z within each pool (ddof 0); zeros where all are equal; NaN stays NaN."""
@@ -90,7 +90,8 @@ class Candidates:
     @cached_property
     def z_score(self) -> Array:
         """−∞ for candidates without a score, which so rank last."""
-        return np.nan_to_num(self.standardise(self.scores), nan=-np.inf)
+        z = self.standardise(self.scores)
+        return np.where(np.isnan(z), -np.inf, z)
 
     @cached_property
     def z_distance(self) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from ..compiling import compiled
 from ..data.histories import Histories
 
 HOME_SHARE = 0.8
@@ -42,12 +43,7 @@ class Homes:
     @classmethod
     def of(cls, partition: Partition, histories: Histories) -> "Homes":
         counts = partition.counts(histories.owners, histories.items, len(histories))
-        largest_first = -np.sort(-counts, axis=1)
-        held_before = largest_first.cumsum(axis=1) - largest_first
-        needed = held_before < HOME_SHARE * counts.sum(axis=1, keepdims=True) - 1e-9
-        smallest_home = np.min(largest_first, axis=1, where=needed, initial=len(histories.items))
-        has_home = needed.any(axis=1)
-        return cls(partition, counts, (counts < smallest_home[:, None]) & has_home[:, None])
+        return cls(partition, counts, _is_away(counts))
 
     def away(self, people: Array, items: Array) -> Array:
         """Whether each item is away for its person. An item in no part never is."""
@@ -58,6 +54,30 @@ class Homes:
         return self._look_up(self.counts, people, items)
 
     def _look_up(self, table: Array, people: Array, items: Array) -> Array:
-        # The column of zeros at the end is where the part −1 lands.
-        padded = np.column_stack([table, np.zeros(len(table), table.dtype)])
-        return padded[people, self.partition.parts[items]]
+        parts = self.partition.parts[items]
+        if not table.size:
+            return np.zeros(len(items), table.dtype)
+        return table[people, parts] * (parts >= 0)
+
+
+@compiled()
+def _is_away(counts: Array) -> Array:
+    """(people, parts): whether the larger parts hold enough of the history without this one."""
+    is_away = np.zeros(counts.shape, np.bool_)
+    for person, own in enumerate(counts):
+        total = own.sum()
+        missing = HOME_SHARE * total - 1e-9
+        smallest_home = total + 1
+        while missing > 0:  # Take in the largest parts that are not yet home.
+            largest = 0
+            ties = 0
+            for count in own:
+                if largest < count < smallest_home:
+                    largest = count
+                    ties = 0
+                ties += count == largest
+            smallest_home = largest
+            missing -= largest * ties
+        for part, count in enumerate(own):
+            is_away[person, part] = count < smallest_home and total > 0
+    return is_away

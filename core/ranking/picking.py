@@ -104,17 +104,26 @@ def lead_with(chosen: Array, terms: Terms, by_total: bool = False) -> Array:
     The chosen are lifted above their pool's highest total: by 1 for the last, up to K.
     With `by_total`, they come in the order of their totals.
     """
-    utility = terms.total.copy()
-    if not len(utility):
-        return utility
-    chosen = np.sort(chosen, axis=1)  # So that ties keep the backbone's order.
     key = terms.total if by_total else terms.base
-    order = np.argsort(-key[chosen], axis=1, kind="stable")
-    chosen = np.take_along_axis(chosen, order, axis=1)
-    highest = terms.total[top_positions(terms.candidates.indptr, terms.total, 1)[:, 0]]
-    people, places = np.nonzero(chosen >= 0)
-    lifts = np.cumsum(chosen[:, ::-1] >= 0, axis=1)[:, ::-1]
-    utility[chosen[people, places]] = highest[people] + lifts[people, places]
+    return _lifted(chosen, terms.candidates.indptr, key, terms.total)
+
+
+@compiled()
+def _lifted(chosen: Array, indptr: Array, key: Array, total: Array) -> Array:
+    utility = total.copy()
+    for person, own in enumerate(chosen):
+        highest = -np.inf
+        for value in total[indptr[person] : indptr[person + 1]]:
+            highest = max(highest, value)
+        for position in own:
+            if position < 0:
+                continue
+            lift = 1
+            for other in own:
+                # Of two with equal keys, the one that the backbone put first leads.
+                is_tied_and_later = key[other] == key[position] and other > position
+                lift += other >= 0 and (key[other] < key[position] or is_tied_and_later)
+            utility[position] = highest + lift
     return utility
 
 

@@ -41,4 +41,4 @@ def rescale_for_float32(scores: Array, lengths: Array) -> Array:
     lowest = np.minimum.reduceat(scores, starts)
     spread = np.maximum.reduceat(scores, starts) - lowest
     differ_in_last_digits = (spread > 0) & (spread < 1e-3 * np.abs(lowest))
-    return scores - np.repeat(lowest * differ_in_last_digits, lengths)
+    return scores - (lowest * differ_in_last_digits).repeat(lengths)

@@ -89,12 +89,11 @@ def forecast_inputs(candidates: Candidates) -> Array:
         **_papers(candidates),
         **_region(candidates),
     }
-    inputs = np.zeros((len(INPUT_NAMES), len(candidates.items)))
-    for row, name in zip(inputs, INPUT_NAMES, strict=True):
-        row[:] = found.get(name, 0)
+    nothing = np.zeros(len(candidates.items))
+    inputs = np.array([found.get(name, nothing) for name in INPUT_NAMES], np.float64)
     inputs[np.isnan(inputs)] = 0
     # The score itself is left whole: with nothing learned, f must keep the backbone's order.
-    np.clip(inputs[1:], -OUTLIER, OUTLIER, out=inputs[1:])
+    inputs[1:].clip(-OUTLIER, OUTLIER, out=inputs[1:])
     return inputs
 
 
@@ -140,7 +139,7 @@ def _trend(candidates: Candidates) -> dict[str, Array]:
 def _papers(candidates: Candidates) -> dict[str, Array]:
     stimuli = candidates.stimuli(candidates.catalogue.default_decay)
     off_centre = stimuli.x - candidates.spread(stimuli.curves.middle)
-    in_widths = np.clip(off_centre / candidates.spread(stimuli.curves.width + 1e-12), -3, 3)
+    in_widths = (off_centre / candidates.spread(stimuli.curves.width + 1e-12)).clip(-3, 3)
     return {
         "distance": candidates.z_distance,
         "distance_squared": candidates.z_distance**2 / 2,

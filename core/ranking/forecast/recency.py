@@ -24,14 +24,14 @@ class Recency:
         opens_visit = places == 0
         if timed and histories.times is not None:
             opens_visit[1:] |= histories.times[1:] != histories.times[:-1]
-        visits = np.cumsum(opens_visit) - 1
+        visits = opens_visit.cumsum() - 1
         tied = np.bincount(visits)[visits]
         earlier = places[opens_visit][visits]
-        return cls(np.repeat(histories.lengths, histories.lengths) - earlier - tied, tied)
+        return cls(histories.lengths.repeat(histories.lengths) - earlier - tied, tied)
 
     def among_last(self, count: int) -> Array:
         """Each row's share in the last `count` rows. A visit across the limit counts in part."""
-        return np.clip((count - self.later) / self.tied, 0, 1)
+        return np.maximum(np.minimum((count - self.later) / self.tied, 1), 0)
 
     def fading(self, half_life: float) -> Array:
         """A weight that halves with every `half_life` later rows, from the middle of the visit."""

@@ -58,8 +58,9 @@ def _weighted_means(
         pool = slice(candidates.indptr[person], candidates.indptr[person + 1])
         end = histories.indptr[person + 1]
         past = slice(max(histories.indptr[person], end - MAX_HISTORY), end)
-        past_vectors = candidates.vectors[histories.items[past]].astype(np.float64)
-        pairs = past_vectors @ candidates.vectors[candidates.items[pool]].T
+        past_vectors = candidates.vectors.take(histories.items[past], axis=0).astype(np.float64)
+        pool_vectors = candidates.vectors.take(candidates.items[pool], axis=0).astype(np.float64)
+        pairs = past_vectors @ pool_vectors.T
         cosines[:, pool] = _shares(cosine_weights[:, past]) @ pairs
         closeness[:, pool] = _shares(closeness_weights[:, past]) @ np.exp(SHARPNESS * (pairs - 1))
         highest[pool] = pairs.max(axis=0)
