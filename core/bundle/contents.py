@@ -47,7 +47,7 @@ class Bundle:
         """Each id's item index. Other ids are numbered on from the last item, in `unknown`."""
         known = self._indices
         found = np.array([known.get(str(given), -1) for given in ids], np.int64)
-        for place in (found < 0).nonzero()[0]:
+        for place in np.flatnonzero(found < 0).tolist():
             item_id = _as_read(ids[place])
             if item_id in known:
                 found[place] = known[item_id]

@@ -76,11 +76,11 @@ def test_a_repeat_keeps_its_earliest_time_and_latest_rating(shipped):
     assert found.liked.tolist() == [True, False, False]
 
 
-def test_plain_ids_are_oldest_first_and_end_now(asked):
-    rerank, history, scores = asked
-    ids = [row["item"] for row in history]
-    records = [{"item": item, "timestamp": 2 * 10**9 + day} for day, item in enumerate(ids)]
-    assert rerank(ids, scores) == rerank(records[::-1], scores) != rerank(ids[::-1], scores)
+def test_plain_ids_are_oldest_first_and_end_now(shipped):
+    bundle = shipped.reranker.bundle
+    found = histories_of(bundle, one_request(bundle, ["i7", "i2", "i5", "i7"], {}))
+    assert shipped.dataset.item_ids(found.items) == ["i7", "i2", "i5"]
+    assert (found.times - AFTER_ALL_DATA).tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(
