@@ -10,6 +10,7 @@ from ..arrays import Array
 from ..data.dataset import Shape, Training
 from ..errors import WundtError
 from ..models import Fit, Model, Options, Progress
+from ..threads import in_advance
 from . import features
 from .vectors import DIMENSIONS, centred, unit
 
@@ -106,11 +107,16 @@ class Hine(Model):
         # As word2vec starts: v small and random, c zero.
         v = (rng.random((len(odds), DIMENSIONS), np.float32) - 0.5) / DIMENSIONS
         c = np.zeros_like(v)
-        for first in range(0, len(starts), WALKS_PER_BATCH):
-            done = first / len(starts)
-            progress(done, "walking")
+
+        def draw_batch(first: int) -> tuple[int, Array, Array]:
             walks = graph.walk(starts[first : first + WALKS_PER_BATCH], odds, options.length, rng)
             noise = rng.choice(walks.ravel(), (*walks.shape, NOISE_NODES))
+            return first, walks, noise
+
+        firsts = range(0, len(starts), WALKS_PER_BATCH)
+        for first, walks, noise in in_advance(draw_batch, firsts, most_threads=1):
+            done = first / len(starts)
+            progress(done, "walking")
             rate = options.rate * (1 - done)
             descend(v, c, walks, noise, options.window, options.negatives, rate)
 

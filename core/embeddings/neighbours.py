@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Array
+from ..threads import in_advance
 
 BLOCK_CELLS = 2**22
-"""The most (query, point) pairs that are in memory at once."""
+"""The most (query, point) pairs that one thread has in memory at once."""
 
 
 def nearest_in_blocks(queries: Array, points: Array, k: int) -> Iterator[tuple[Array, Array]]:
@@ -17,7 +18,8 @@ def nearest_in_blocks(queries: Array, points: Array, k: int) -> Iterator[tuple[A
     """
     half_squared_norms = np.einsum("ij,ij->i", points, points) / 2
     block_size = max(1, BLOCK_CELLS // len(points))
-    for start in range(0, len(queries), block_size):
+
+    def search(start: int) -> tuple[Array, Array]:
         block = queries[start : start + block_size]
         # ‖p‖²/2 − q·p orders the points p as ‖p − q‖ does.
         cost = block @ points.T
@@ -27,7 +29,9 @@ def nearest_in_blocks(queries: Array, points: Array, k: int) -> Iterator[tuple[A
         # The cost is too coarse for close points, so the k distances are measured afresh.
         distances = np.linalg.norm(points[nearest] - block[:, None], axis=2)
         order = np.argsort(distances, axis=1, kind="stable")
-        yield np.take_along_axis(nearest, order, 1), np.take_along_axis(distances, order, 1)
+        return np.take_along_axis(nearest, order, 1), np.take_along_axis(distances, order, 1)
+
+    return in_advance(search, range(0, len(queries), block_size))
 
 
 def neighbours(points: Array, rows: Array, k: int) -> tuple[Array, Array]:

@@ -5,6 +5,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling import compiled
+from ..prefetching import prefetch_row
 from .vectors import DIMENSIONS
 
 
@@ -36,6 +37,13 @@ def descend(
                 m += targets[m] != w  # w is not its own context: the next node overwrites it.
             for i in range(K):
                 targets[m + i] = noise[walk, place, i]
+
+            # On a large graph, most of a step would go to waiting for vectors that are new to it.
+            if place + 1 < length:
+                prefetch_row(v, walks[walk, place + 1])
+                prefetch_row(c, walks[walk, min(place + 1 + window, length - 1)])
+                for i in range(K):
+                    prefetch_row(c, noise[walk, place + 1, i])
 
             for d in range(DIMENSIONS):
                 v_w[d] = v[w, d]

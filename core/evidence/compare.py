@@ -19,7 +19,7 @@ from ..ranking.rules import RULES
 from ..settings import Choices
 from .assessment import differences
 from .significance import Difference, holm_corrected
-from .threads import side_by_side
+from ..threads import side_by_side
 
 STAR = (
     "* differs from the plain backbone: paired test across users, "

@@ -15,7 +15,7 @@ from ..ranking.rules import RULES
 from ..settings import Settings
 from .assessment import difference, differences
 from .significance import Difference, holm_corrected
-from .threads import side_by_side
+from ..threads import side_by_side
 
 CREDITED = ("ndcg", "breakouts", "label_breakouts", "discoveries")
 ByMetric = dict[str, Difference]

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 import psutil
 from threadpoolctl import threadpool_limits
 
+from ..threads import usable_cores
+
 T = TypeVar("T")
 _helpers: set[Any] = set()
 """The executors that `in_helper_process` has used."""
@@ -26,13 +28,6 @@ def follow_parent(pid: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-def usable_cores() -> int:
-    """Unlike `os.cpu_count`, this heeds the process's affinity and a container's quota."""
-    from joblib import cpu_count
-
-    return cpu_count()
 
 
 def leave_a_core() -> None:
