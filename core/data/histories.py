@@ -84,8 +84,8 @@ class Histories:
 
     def last(self, counts: Array) -> Array:
         """A mask of each person's last `counts[person]` rows."""
-        first_places = np.repeat(self.lengths - counts, self.lengths)
-        return arrays.places(self.indptr) >= first_places
+        first_rows = np.repeat(self.indptr[1:] - counts, self.lengths)
+        return np.arange(len(first_rows)) >= first_rows
 
     def matrix(self, n_items: int, confidence: float = 0) -> sparse.csr_array:
         """people × items, float32: each interaction's `confidence`, which by default is 1."""

@@ -113,7 +113,7 @@ def prepare(
     if n_merged and split.version > 1 and held_out.horizons is not None and times is not None:
         horizons = np.zeros(len(user_ids), np.int64)
         horizons[lengths > 0] = held_out.horizons
-        pairs = _as_they_stood(pairs, is_later=times > horizons[users])
+        pairs = _as_they_stood(pairs, users, times, horizons)
         histories = replace(histories, ratings=pairs.latest_rating(ratings))
     histories = _with_strength(histories, pairs, source)
 
@@ -250,11 +250,12 @@ def _merge_repeats(
     )
 
 
-def _as_they_stood(pairs: _Pairs, is_later: Array) -> _Pairs:
+def _as_they_stood(pairs: _Pairs, users: Array, times: Array, horizons: Array) -> _Pairs:
     """Each training pair ends at its last row before the split, so that nothing later leaks."""
-    on_one_side = is_later[pairs.repeats] == is_later[pairs.repeated]
+    horizon = horizons[users[pairs.repeats]]
+    on_one_side = (times[pairs.repeats] > horizon) == (times[pairs.repeated] > horizon)
     pairs = replace(pairs, repeats=pairs.repeats[on_one_side], repeated=pairs.repeated[on_one_side])
-    return replace(pairs, latest=pairs.last_row(np.ones(len(is_later), bool)))
+    return replace(pairs, latest=pairs.last_row(np.ones(len(times), bool)))
 
 
 def _merge_note(n_merged: int, columns: list[str]) -> str:

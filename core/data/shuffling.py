@@ -43,7 +43,15 @@ def row_keys(rows: Histories, seed: int) -> Array:
 
 def visits_shuffled(rows: Histories, seed: int) -> Array:
     """An order of `renumbered` rows that moves each only within its visit."""
-    return stable_order(np.cumsum(opens_visit(rows)), row_keys(rows, seed))
+    opens = opens_visit(rows)
+    # A row that is a visit by itself, as most are in a log of ratings, stays where it is.
+    has_company = ~opens
+    has_company[:-1] |= ~opens[1:]
+    movable = np.flatnonzero(has_company)
+    keys = row_keys(Histories(rows.indptr, rows.items).where(has_company), seed)
+    order = np.arange(len(opens))
+    order[movable] = movable[stable_order(np.cumsum(opens[movable]), keys)]
+    return order
 
 
 def _hashed(*columns: Array) -> Array:

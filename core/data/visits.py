@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from .. import arrays
 from ..arrays import Array
 from .histories import Histories
 
@@ -11,7 +10,8 @@ ENOUGH_USERS = 100
 
 def opens_visit(rows: Histories) -> Array:
     """A mask of the first row of each visit. Without times, a history is one visit."""
-    opens = arrays.places(rows.indptr) == 0
+    opens = np.zeros(len(rows.items), bool)
+    opens[rows.indptr[:-1][rows.lengths > 0]] = True
     if rows.times is not None:
         opens[1:] |= rows.times[1:] != rows.times[:-1]
     return opens
@@ -24,10 +24,9 @@ def last_visits(rows: Histories, wanted: Array) -> Array:
     between two visits does that, it takes nothing. Of two equally near cuts, it takes less.
     """
     most = np.where(wanted > 0, np.maximum(wanted, rows.lengths // 2), 0)
-    rows_to_end = rows.lengths[rows.owners] - arrays.places(rows.indptr)
-    cuts = np.flatnonzero(opens_visit(rows) & (rows_to_end <= most[rows.owners]))
+    cuts = np.flatnonzero(opens_visit(rows) & rows.last(most))
     owners = rows.owners[cuts]
-    sizes = rows_to_end[cuts]
+    sizes = rows.indptr[1:][owners] - cuts
 
     costs = 2 * np.abs(sizes - wanted[owners]) + (sizes > wanted[owners])
     lowest = np.full(len(rows), np.iinfo(np.int64).max)
@@ -35,7 +34,7 @@ def last_visits(rows: Histories, wanted: Array) -> Array:
     is_best = costs == lowest[owners]
     taken = np.zeros(len(rows), np.int64)
     taken[owners[is_best]] = sizes[is_best]
-    return rows_to_end <= taken[rows.owners]
+    return rows.last(taken)
 
 
 def are_enough(n_judged: int, n_users: int) -> bool:
