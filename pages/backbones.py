@@ -5,11 +5,11 @@ import streamlit as st
 from core.data.writing import csv_bytes
 from core.evidence.compare import as_table, corrected, pending_backbones
 from core.evidence.conditions import caveats, conditions
-from core.threads import side_by_side
 from core.figures.evidence.backbones import backbones_view
 from core.figures.evidence.tables import KEY, columns, metrics_table
 from core.figures.theme import View, count
 from core.ranking.rules import RULES
+from core.threads import side_by_side
 
 from .tabs import shared
 from .ui import controls, text, views

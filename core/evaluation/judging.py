@@ -65,7 +65,7 @@ class JudgedLists:
 
     @property
     def k(self) -> int:
-        return self.lists.positions.shape[1]
+        return self.lists.k
 
     @cached_property
     def hits(self) -> Array:

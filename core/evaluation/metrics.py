@@ -90,8 +90,13 @@ def _discounts(k: int) -> Array:
     return 1 / np.log2(np.arange(k) + 2)
 
 
+def _discounted_sum(gains: Array) -> Array:
+    """(people, places) → Σ gain / log2(rank + 1)."""
+    return gains @ _discounts(gains.shape[1])
+
+
 def precision(judged: JudgedLists) -> Array:
-    return np.where(judged.truth.n_liked > 0, judged.hits.mean(1), np.nan)
+    return np.where(judged.truth.n_liked > 0, judged.hits.sum(1) / judged.k, np.nan)
 
 
 def recall(judged: JudgedLists) -> Array:
@@ -100,10 +105,9 @@ def recall(judged: JudgedLists) -> Array:
 
 def ndcg(judged: JudgedLists) -> Array:
     """Binary gain, discount 1 / log2(rank + 1), against an ideal list of min(K, liked)."""
-    discounts = _discounts(judged.k)
-    ideal_by_length = np.cumsum([0, *discounts])
+    ideal_by_length = np.cumsum([0, *_discounts(judged.k)])
     ideal = ideal_by_length[np.minimum(judged.truth.n_liked, judged.k).astype(int)]
-    return arrays.ratio(judged.hits @ discounts, ideal)
+    return arrays.ratio(_discounted_sum(judged.hits), ideal)
 
 
 def discoveries(judged: JudgedLists) -> Array:
@@ -178,7 +182,7 @@ def dcc(judged: JudgedLists) -> Array:
     histograms = judged.candidates.curve_fitter.histograms(judged.decay)
     x = np.nan_to_num(judged.lists.gather(judged.stimuli.x))
     heights = np.take_along_axis(histograms, (x * BINS).astype(int), axis=1) * (x > 0)
-    total = heights @ _discounts(judged.k) / np.maximum(histograms.max(1), 1)
+    total = _discounted_sum(heights) / np.maximum(histograms.max(1), 1)
     return np.where(judged.lists.lengths > 0, total, np.nan)
 
 

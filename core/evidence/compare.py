@@ -17,9 +17,9 @@ from ..evaluation.protocols import Protocol
 from ..pipeline.stages import StageId
 from ..ranking.rules import RULES
 from ..settings import Choices
+from ..threads import side_by_side
 from .assessment import differences
 from .significance import Difference, holm_corrected
-from ..threads import side_by_side
 
 STAR = (
     "* differs from the plain backbone: paired test across users, "

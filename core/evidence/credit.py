@@ -13,9 +13,9 @@ from ..ranking.dials import DECAY, Dial
 from ..ranking.forecast.inputs import INPUT_GROUPS, INPUT_NAMES, forecast_inputs
 from ..ranking.rules import RULES
 from ..settings import Settings
+from ..threads import side_by_side
 from .assessment import difference, differences
 from .significance import Difference, holm_corrected
-from ..threads import side_by_side
 
 CREDITED = ("ndcg", "breakouts", "label_breakouts", "discoveries")
 ByMetric = dict[str, Difference]

@@ -18,9 +18,9 @@ from ..ranking.dials import DECAY, DialValues
 from ..ranking.rule import Rule
 from ..ranking.rules import RULES
 from ..settings import Settings
+from ..threads import side_by_side
 from .goals import Goal
 from .significance import NEGLIGIBLE
-from ..threads import side_by_side
 
 DECAY_FACTORS = (1, 0.25, 4)
 """λ is tried at the stops nearest to these multiples of its default."""

@@ -17,7 +17,9 @@ class Lists:
     utility: Array
     """One for each candidate. A list is its pool in descending order of it, within any limits."""
     positions: Array
-    """(people, K) into the candidates; −1 past the end of a short pool."""
+    """(people, places) into the candidates; −1 past the end of a short pool."""
+    k: int
+    """The length that was asked for. The places are fewer if no pool is that long."""
 
     @property
     def candidates(self) -> Candidates:

@@ -50,17 +50,21 @@ class Terms:
     def k(self) -> int:
         return int(self.dials[LIST_LENGTH.name])
 
+    def width(self, length: int | None = None) -> int:
+        """The places that lists of `length` or K can fill: no more than the longest pool has."""
+        return min(length or self.k, int(self.candidates.pool_sizes.max(initial=1)))
+
     def positions(
         self, utility: Array, length: int | None = None, priority: Array | None = None
     ) -> Array:
-        """(people, `length` or K): the lists that follow from these utilities.
+        """(people, `width(length)`): the lists that follow from these utilities.
 
         Business rules are about a list of K, so under them there are no more than K places.
         `priority` is as in `Limits.positions`.
         """
         if self.limits is None:
-            return top_positions(self.candidates.indptr, utility, length or self.k)
-        return self.limits.positions(self.candidates, utility, self.k, priority)[:, :length]
+            return top_positions(self.candidates.indptr, utility, self.width(length))
+        return self.limits.positions(self.candidates, utility, self.width(), priority)[:, :length]
 
 
 @dataclass(frozen=True)
@@ -133,7 +137,7 @@ def _highest(terms: Terms) -> Array:
 
 def _shortlist(terms: Terms) -> Array:
     """The K highest totals, in the order of the base score."""
-    return lead_with(top_positions(terms.candidates.indptr, terms.total, terms.k), terms)
+    return lead_with(top_positions(terms.candidates.indptr, terms.total, terms.width()), terms)
 
 
 def _capped_at_peak(terms: Terms) -> Array:

@@ -100,9 +100,9 @@ class Rule:
         priority = None
         if terms.limits and self.picker.orders_by_base:
             # The boldest picks stand last, so by its order they would always be the first to go.
-            chosen = top_positions(candidates.indptr, utility, terms.k)
+            chosen = top_positions(candidates.indptr, utility, terms.width())
             priority = self._sparing(candidates, lead_with(chosen, terms, by_total=True))
-        return Lists(terms, utility, terms.positions(utility, length, priority))
+        return Lists(terms, utility, terms.positions(utility, length, priority), length or terms.k)
 
     def _sparing(self, candidates: Candidates, utility: Array) -> Array:
         if self.spares_newcomers and candidates.pinned.any():

@@ -23,7 +23,8 @@ def _varied(terms: Terms) -> Array:
         if partition:
             row[:] = terms.dealt(partition.parts[candidates.items])
     penalty = REPEAT_PENALTY * terms.dials[BETA.name]
-    return lead_with(_pick_varied(candidates.indptr, terms.total, parts, penalty, terms.k), terms)
+    chosen = _pick_varied(candidates.indptr, terms.total, parts, penalty, terms.width())
+    return lead_with(chosen, terms)
 
 
 @compiled()
@@ -57,7 +58,7 @@ def _one_slot_reserved(terms: Terms) -> Array:
     """The best K − 1, then the best of the rest that is away; if none is, the K-th."""
     candidates = terms.candidates
     away = candidates.away_by_region if candidates.regions else candidates.away_by_label
-    chosen = top_positions(candidates.indptr, terms.total, terms.k)
+    chosen = top_positions(candidates.indptr, terms.total, terms.width())
     eligible = terms.dealt(away) & np.isfinite(terms.total)
     kept = chosen[:, :-1]
     eligible[kept[kept >= 0]] = False

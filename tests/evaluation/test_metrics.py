@@ -25,7 +25,8 @@ def by_hand(engine, rows, n_liked):
             positions[person, place] = pools.indptr[person] + place
             liked[positions[person, place]] = hit
     truth = replace(judged.truth, liked=liked, n_liked=counts)
-    return replace(judged, lists=replace(judged.lists, positions=positions), truth=truth)
+    lists = replace(judged.lists, positions=positions, k=len(rows[0]))
+    return replace(judged, lists=lists, truth=truth)
 
 
 def test_one_liked_item_at_rank_two(engine):
@@ -54,6 +55,19 @@ def test_dcc_reaches_the_ceilings_in_the_paper(engine, monkeypatch, k, ceiling):
     at_peak = replace(judged.stimuli, x=judged.candidates.spread(tallest))
     monkeypatch.setattr(Candidates, "stimuli", lambda self, decay: at_peak)
     assert METRICS["dcc"].value(judged) == pytest.approx(ceiling, abs=0.005)
+
+
+@pytest.mark.parametrize("rule", ["base", "shuffle", "broaden"])
+def test_lists_are_no_wider_than_the_pools_but_are_judged_at_k(engine, rule):
+    judged = engine.panel.judge(engine.settings({"rule": rule, "k": 1000}))
+    positions = judged.lists.positions
+    assert positions.shape[1] == judged.candidates.pool_sizes.max() < 1000
+
+    padded = np.pad(positions, ((0, 0), (0, 1000 - positions.shape[1])), constant_values=-1)
+    wide = replace(judged, lists=replace(judged.lists, positions=padded))
+    assert measure(judged) == pytest.approx(measure(wide), nan_ok=True)
+    liked_something = judged.truth.n_liked > 0
+    assert measure(judged)["precision"] == pytest.approx(wide.hits[liked_something].mean())
 
 
 def discounted(gains):
