@@ -10,7 +10,7 @@ from .data.histories import Histories
 from .engine import Engine
 from .evaluation.protocols import is_among
 from .models import Progress, silent
-from .pipeline.shards import over_shards
+from .pipeline.shards import over_shards, shards_of
 from .ranking.candidates import Candidates
 from .ranking.lists import Lists
 from .ranking.rules import RULES, all_signals
@@ -95,11 +95,11 @@ def all_lists(
         engine.forecast_weights(settings)  # Learned once and stored, not by each worker.
     panel = engine.panel.users
     others = np.setdiff1d(np.arange(len(engine.dataset.users)), panel)
-    tables: list[pa.Table] = []
-    for users in (panel, others):  # Apart, so that the panel's shards use the stored scores.
-        tables += over_shards(
-            _shard_lists, users, engine, settings, scheduler=scheduler, progress=progress
-        )
+    # Apart, so that the panel's shards use the stored scores.
+    shards = [*shards_of(panel), *shards_of(others)]
+    tables = over_shards(
+        _shard_lists, shards, engine, settings, scheduler=scheduler, progress=progress
+    )
     return pa.concat_tables(tables).sort_by("user")
 
 

@@ -15,7 +15,7 @@ from ..evidence import handoff
 from ..pipeline.stages import StageId
 from ..production.export import bundle_files, check_folder, write_folder
 from .dials import Dials, Name, Scheduler, opened
-from .output import check_destination, note, watching
+from .output import check_destination, note, progress_bar, watching
 
 What = Literal["train", "test", "lists", "embeddings", "settings", "bundle"]
 
@@ -92,7 +92,8 @@ def _lists(name: str, dials: Dials, as_judged: bool, scheduler: str | None) -> p
     if not as_judged:
         with watching() as watch:
             engine = engine.built_for_use(settings, watch, scheduler)
-    table = exports.all_lists(engine, settings, scheduler)
+    with progress_bar() as progress:
+        table = exports.all_lists(engine, settings, scheduler, progress)
     note(exports.lists_summary(engine, settings, table))
     if forecast := engine.forecast_words(settings):
         note(forecast)

@@ -3,7 +3,7 @@
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -73,8 +73,8 @@ def _cell(value: Any) -> str:
 
 
 @contextmanager
-def watching() -> Iterator[Watcher]:
-    """A line for each stage that starts, and on a terminal, a bar for the one that runs."""
+def progress_bar() -> Iterator[Callable[[float, str], None]]:
+    """On a terminal, a bar for the share that is done, beside the current step."""
     console = Console(stderr=True)
     bar = Progress(
         BarColumn(),
@@ -84,13 +84,24 @@ def watching() -> Iterator[Watcher]:
         disable=not console.is_terminal,
     )
     task = bar.add_task("", total=1, visible=False)
-    started: set[StageId] = set()
 
-    def watch(stage: Stage, share: float, step: str) -> None:
-        if stage.id not in started:
-            started.add(stage.id)
-            note(stage.title)
+    def show(share: float, step: str) -> None:
         bar.update(task, completed=share, description=step, visible=True)
 
     with bar:
+        yield show
+
+
+@contextmanager
+def watching() -> Iterator[Watcher]:
+    """A line for each stage that starts, and a bar for the one that runs."""
+    started: set[StageId] = set()
+    with progress_bar() as show:
+
+        def watch(stage: Stage, share: float, step: str) -> None:
+            if stage.id not in started:
+                started.add(stage.id)
+                note(stage.title)
+            show(share, step)
+
         yield watch

@@ -18,7 +18,7 @@ from . import dataset_artifact, score_tables
 from .artifacts import Artifact
 from .built import Built
 from .item_tables import study_items
-from .shards import over_shards
+from .shards import over_shards, shards_of
 from .stages import THEMES, Kind, Stage, StageId
 
 
@@ -98,7 +98,7 @@ def _backbone(job: Job) -> Artifact:
 def _scores(job: Job) -> Artifact:
     tables = over_shards(
         score_tables.score_users,
-        job.built.panel,
+        shards_of(job.built.panel),
         job.built,
         job.subject,
         scheduler=job.scheduler,

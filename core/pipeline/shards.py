@@ -15,18 +15,24 @@ SHARD = 256
 T = TypeVar("T")
 
 
+def shards_of(users: Array) -> list[Array]:
+    return [users[start : start + SHARD] for start in range(0, len(users), SHARD)]
+
+
 def over_shards(
     work: Callable[..., T],
-    users: Array,
+    shards: list[Array],
     *shared: Any,
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Iterator[T]:
     """`work(shard, *shared)` for each shard, in order."""
-    shards = [users[start : start + SHARD] for start in range(0, len(users), SHARD)]
+    n_users = sum(map(len, shards))
+    done = 0
     results = over_parts(work, shards, *shared, scheduler=scheduler)
-    for done, result in enumerate(results, 1):
-        progress(done / len(shards), f"{min(done * SHARD, len(users)):,} of {len(users):,} users")
+    for result, shard in zip(results, shards, strict=True):
+        done += len(shard)
+        progress(done / n_users, f"{done:,} of {n_users:,} users")
         yield result
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import arrays
 from ..arrays import Array
+from ..caching import memoized
 from ..data.dataset import Dataset
 from ..data.histories import Histories
 from ..models import Progress, silent
@@ -34,6 +35,7 @@ class ScoreTable:
     """A score for each of these users' held-out rows, NaN where the backbone has none."""
 
 
+@memoized(4)  # It takes a pass over all users, and every shard of them asks.
 def eligible(dataset: Dataset, predicts_ratings: bool, pool: int) -> Array:
     """A mask over the trained items of those that may be candidates.
 

@@ -20,7 +20,7 @@ from core.engine import Engine
 from core.pipeline import background, runner
 from core.pipeline.built import Built
 from core.pipeline.processes import in_helper_process
-from core.pipeline.shards import over_shards
+from core.pipeline.shards import over_shards, shards_of
 from core.pipeline.stages import StageId
 
 ROOT = Path(__file__).parents[2]
@@ -240,7 +240,7 @@ def test_a_cluster_gives_identical_output_although_a_worker_is_killed(store, clu
     found = exports.all_lists(engine, settings, address, progress=lambda *_: doomed.kill())
     assert found == expected_lists
     assert doomed.wait(PATIENCE) != 0
-    pids = over_shards(lambda _: os.getpid(), np.arange(12), scheduler=address)
+    pids = over_shards(lambda _: os.getpid(), shards_of(np.arange(12)), scheduler=address)
     assert set(pids) == {survivor.pid}
 
 
