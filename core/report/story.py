@@ -117,6 +117,10 @@ class Story:
             views["curve"] = CurvePicture(person, settings, name, height=320).draw(settings)
         if settings.embedder and change.leans_on(needs.vectors, needs.regions_or_labels):
             views["map"] = self._map(person)
+            if views["map"].figure and not change.leans_on(needs.vectors):
+                # Its own takeaway is on distance, which such a rule does not aim at.
+                takeaway = "Where their history and both lists lie among the catalogue's regions."
+                views["map"] = replace(views["map"], takeaway=takeaway)
         return views
 
     def cost(self) -> Chapter:
