@@ -238,7 +238,7 @@ def _slope(from_row: float, to_row: float, stroke: str, attributes: str = "") ->
 
 def _legend(breakdown: Breakdown) -> str:
     """Only the terms that some bar shows."""
-    drawn = breakdown.values.any(axis=0)
+    drawn = [column.any() for column in breakdown.values.T]
     entries = "".join(
         f"<span>{dot(fill)} {escape(name)}</span>"
         for name, fill, is_drawn in zip(breakdown.names, breakdown.colours, drawn, strict=True)

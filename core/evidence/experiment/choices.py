@@ -38,7 +38,7 @@ class OwnChoices:
     def share_away(self, partition: Partition) -> Ratio:
         """Among the choices that can be placed, of people who have a home."""
         homes = Homes.of(partition, self.before)
-        has_home = homes.counts.any(axis=1)
+        has_home = homes.counts.sum(axis=1) > 0
         placed = (self.items >= 0) & (partition.parts[self.items] >= 0) & has_home[self.people]
         away = placed & homes.away(self.people, self.items)
         return self.per_person(away), self.per_person(placed)
