@@ -44,7 +44,7 @@ class Validation:
         wanted[histories.lengths < SHORTEST_HISTORY] = 0
         is_hidden = last_visits(histories, wanted)
         eligible = np.unique(histories.owners[is_hidden])
-        if not are_enough(len(eligible), np.count_nonzero(wanted)):
+        if not are_enough(len(eligible), int(np.count_nonzero(wanted))):
             # Sorting by the user's number plus a random fraction shuffles within each history.
             shuffled = np.argsort(histories.owners + rng.random(len(is_hidden)))
             is_hidden[shuffled] = histories.last(wanted)

@@ -132,8 +132,8 @@ def _last_visits(rows: Histories, times: Array, split: Split) -> HeldOut:
     wanted = rows.share_of_each(split.share)
     mask = last_visits(rows, wanted)
     taken = arrays.row_sums(rows.indptr, mask)
-    n_wanted = np.count_nonzero(wanted)
-    n_judged = np.count_nonzero(taken)
+    n_wanted = int(np.count_nonzero(wanted))
+    n_judged = int(np.count_nonzero(taken))
     if not are_enough(n_judged, n_wanted):
         at_random = _at_random(rows, split)
         why = f"only {n_judged:,} of {len(rows):,} histories can be cut between two visits"
