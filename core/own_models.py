@@ -27,9 +27,7 @@ def add_scores(
     one has the backbone.
     """
     _check_own_name(name, engine.manifest.scores)
-    if trained_on == "content":
-        raise WundtError("Only vectors can come from content alone: scores depend on users' rows.")
-    basis = _basis(engine, trained_on, until)
+    basis = _basis(engine, "backbone", trained_on, until)
     _, notes = match_scores(table, engine.dataset)
 
     def change(manifest: Manifest) -> Manifest:
@@ -45,7 +43,7 @@ def add_vectors(
 ) -> list[str]:
     """As `add_scores`, for an (item, vector) table as an embedder."""
     _check_own_name(name, engine.manifest.vectors)
-    basis = _basis(engine, trained_on, until)
+    basis = _basis(engine, "embedder", trained_on, until)
     _, notes = match_vectors(table, engine.dataset)
 
     def change(manifest: Manifest) -> Manifest:
@@ -68,6 +66,23 @@ def parse_trained_on(text: str) -> tuple[TrainedOn, date | None]:
     )
 
 
+def set_trained_on(
+    engine: Engine, kind: ModelKind, name: str, trained_on: TrainedOn, until: date | None = None
+) -> Manifest:
+    """Say anew what an import was trained on. Its table stays."""
+    basis = _basis(engine, kind, trained_on, until)
+    field = "scores" if kind == "backbone" else "vectors"
+
+    def change(manifest: Manifest) -> Manifest:
+        imported = getattr(manifest, field)
+        if name not in imported:
+            raise WundtError(f"The dataset has no {field} called '{name}'.")
+        own = OwnModel(file=imported[name].file, **basis)
+        return manifest.model_copy(update={field: {**imported, name: own}})
+
+    return engine.store.update(change)
+
+
 def standing(manifest: Manifest, name: str, kind: ModelKind = "backbone") -> str:
     """Which held-out rows these own scores or vectors are judged on, and why."""
     own = manifest.scores[name] if kind == "backbone" else manifest.vectors[name]
@@ -88,8 +103,12 @@ def standing(manifest: Manifest, name: str, kind: ModelKind = "backbone") -> str
     return f"{cause}, so {lists} can be explored but get no accuracy figures."
 
 
-def _basis(engine: Engine, trained_on: TrainedOn, until: date | None) -> dict[str, Any]:
+def _basis(
+    engine: Engine, kind: ModelKind, trained_on: TrainedOn, until: date | None
+) -> dict[str, Any]:
     """The fields of `OwnModel` that say what it was trained on."""
+    if kind == "backbone" and trained_on == "content":
+        raise WundtError("Only vectors can come from content alone: scores depend on users' rows.")
     if (trained_on == "until") != (until is not None):
         raise WundtError(
             "Say either that the model was trained on Wundt's training rows, or up to which date."

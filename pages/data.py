@@ -33,7 +33,8 @@ def show(state: PageState) -> None:
     chosen_label, _ = TABS[chosen]
     tabs = controls.bound(st.tabs, "data_tab", chosen_label, switch, list(names))
     for tab, (name, (_, content)) in zip(tabs, TABS.items(), strict=True):
-        # "add" is drawn while hidden too, or a look at another tab would drop its uploads.
-        if name in (chosen, "add"):
-            with tab, shell.explaining(state):
+        with tab, shell.explaining(state):
+            if name == chosen:
                 content(state)
+            elif name == "add":  # An upload that is under way would end with its box.
+                new_dataset.choose_files()

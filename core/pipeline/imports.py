@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pyarrow.compute as pc
 from filelock import FileLock
@@ -38,10 +38,12 @@ def import_data(
     origin: str = "",
     replace: bool = False,
     places: Sequence[str] = (),
+    splitter: Callable[[Tables, Split], Dataset] | None = None,
 ) -> Manifest:
     """Create the dataset or, with `replace`, give it these tables.
 
-    `sources`, `origin` and `places` are as in `Manifest`.
+    `sources`, `origin` and `places` are as in `Manifest`. A caller that has tried the split already
+    gives a `splitter` that remembers what `split_data` made.
     """
     before = store.intact_manifest()
 
@@ -62,7 +64,7 @@ def import_data(
     # A rehearsal, which raises whatever is wrong before anything is stored. It takes the rows to
     # be new, since their digest is not known yet.
     split = change((before or BLANK).model_copy(update={"tables": BLANK.tables})).plan.split
-    dataset = split_data(tables.without_notes(), split)
+    dataset = (splitter or split_data)(tables.without_notes(), split)
     if before is None and request.backbones is None:
         request = dataclasses.replace(request, backbones=default_backbones(dataset.training.shape))
 

@@ -1,17 +1,19 @@
 """How uploads are read: a card for each column with its role, and the reader's other options."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core.data.reading import Ambiguous, Choice, Kind, Preview, ReadOptions
+from core.data.reading import Ambiguous, Kind, Preview, ReadOptions
 from core.data.tables import EventType
 from core.errors import WundtError
+from core.intake import Previews
+from core.pipeline.manifest import digest
 
 from ..ui import controls, text
-from .uploads import Uploads
+from .corrections import Corrections, Subject
 
 USUAL_CARDS = 7
 MOST_CARDS = 24
@@ -71,144 +73,138 @@ VALUE_MENUS_OF: dict[Kind, list[str]] = {
 }
 
 
-class Corrections:
-    """Where the analyst overrules the reader. Those about a table last while its file stays."""
+def show(
+    corrections: Corrections, kinds: Iterable[Kind], previews: Callable[[], Previews]
+) -> ReadOptions:
+    """Each table's cards, and the options that fit the files.
 
-    def __init__(self, uploads: Uploads) -> None:
-        self._file_ids = {kind: file.file_id for kind, file in uploads.files.items()}
-        self._main_file_id = next(iter(self._file_ids.values()))
+    If there is no preview, the menus of these `kinds` come before the error, since they may help.
+    """
+    try:
+        options, found = previews()
+    except WundtError:
+        for kind in kinds:
+            _heading(corrections, corrections.options, kind, None)
+        show_choices(corrections, corrections.options)
+        raise
+    for kind, preview in found.items():
+        _heading(corrections, options, kind, preview)
+        _cards(corrections, kind, preview, options.of(kind).roles)
+    show_choices(corrections, options)
+    return options
 
-    def options(self, **kinds: Kind) -> ReadOptions:
-        """`kinds` says which kind of table each field of `ReadOptions` is about."""
-        tables = {field: self._about_table(kind) for field, kind in kinds.items()}
-        options = ReadOptions()
-        for answer in self._answers():
-            options = answer.applied_to(options)
-        # What was set on a card or in a menu overrules an answer.
-        by_hand = _without_guesses(self._about_values() | tables)
-        return Choice("By hand", by_hand).applied_to(options)
 
-    def show(self, kinds: Iterable[Kind], previews: Callable[[], Mapping[Kind, Preview]]) -> None:
-        """Each table's cards or, before the error if there is no preview, options that may help."""
-        self._show_answers()
-        try:
-            found = previews()
-        except WundtError:
-            for kind in kinds:
-                if kind in self._file_ids or any(self._about_table(kind).values()):
-                    self._heading(kind, None)
-            raise
-        for kind, preview in found.items():
-            self._heading(kind, preview)
-            _cards(kind, preview, self._about_table(kind).setdefault("roles", {}))
-
-    def ask(self, doubt: Ambiguous) -> None:
-        """The finding, and a button for each way out."""
-        text.notice(doubt.finding, "warning")
-        for number, choice in enumerate(doubt.choices):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.button(
-                    "Choose", key=f"choice_{number}", on_click=self._answers().append, args=[choice]
-                )
-                text.say(choice.label)
-
-    def choose_events(self, types: Sequence[EventType]) -> None:
-        """A card for each event type, with its rows and what it counts as."""
-        if len(types) < 2:
-            return
-        text.say("Events: what does each type count as?")
-
-        def change(name: str, use: str) -> None:
-            # The others are fixed too, so that changing one card never changes another.
-            shown = {each.name: each.use for each in types}
-            answers = self._answers()
-            answers[:] = [each for each in answers if "events" not in each.changes]
-            answers.append(
-                Choice("Your own use of the event types", {"events": shown | {name: use}})
-            )
-
-        with st.container(horizontal=True, gap="xsmall"):
-            for number, each in enumerate(types):
-                with st.container(border=True, width=196, gap="xxsmall"):
-                    text.say(each.name)
-                    controls.bound(
-                        st.selectbox,
-                        f"event_{number}",
-                        each.use,
-                        partial(change, each.name),
-                        f"Use of event type {number + 1}",
-                        list(EVENT_USES),
-                        format_func=EVENT_USES.get,
-                        label_visibility="collapsed",
-                    )
-                    text.say(f"{each.rows:,} rows", "small")
-
-    def _answers(self) -> list[Choice]:
-        return _remembered("answers", self._main_file_id).setdefault("choices", [])
-
-    def _show_answers(self) -> None:
-        if answers := self._answers():
-            with st.container(horizontal=True, vertical_alignment="center"):
-                text.say(f"You chose: {'; '.join(each.label for each in answers)}.", "small")
-                st.button("Ask again", key="ask_again", type="tertiary", on_click=answers.clear)
-
-    def _about_table(self, kind: Kind) -> dict[str, Any]:
-        """Fields of `TableOptions`. A table without a file of its own lies in the main one."""
-        return _remembered(kind, self._file_ids.get(kind, self._main_file_id))
-
-    def _about_values(self) -> dict[str, Any]:
-        """The fields of `ReadOptions` that hold for every table."""
-        return _remembered("values", self._main_file_id)
-
-    def _heading(self, kind: Kind, preview: Preview | None) -> None:
-        file_menus = dict(FILE_MENUS)
-        if preview and len(preview.sheets) > 1:
-            file_menus["sheet"] = ("Sheet", {sheet: sheet for sheet in preview.sheets})
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.say(f"{kind.capitalize()}: {preview.file}" if preview else kind.capitalize())
-            with st.popover(
-                "File options", icon=":material/tune:", size="small", key=f"file_options_{kind}"
+def show_choices(corrections: Corrections, options: ReadOptions) -> None:
+    """Those that are in force, each with a way to take it back."""
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        for subject, choice in list(corrections.choices.items()):
+            if choice.applied_to(options) != options:
+                continue
+            key = digest(corrections.name, subject)
+            with st.container(
+                horizontal=True,
+                width="content",
+                gap="xsmall",
+                vertical_alignment="center",
+                key=f"chosen_{key}",
             ):
-                for field, menu in file_menus.items():
-                    _select(kind, field, menu, self._about_table(kind))
-                for field in VALUE_MENUS_OF[kind]:
-                    _select(kind, field, VALUE_MENUS[field], self._about_values())
+                text.say(choice.label, "small")
+                st.button(
+                    "Undo",
+                    key=f"undo_{key}",
+                    type="tertiary",
+                    size="small",
+                    on_click=corrections.forget,
+                    args=(subject,),
+                )
 
 
-def _without_guesses(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Less the options that are left to the reader, at any depth."""
-    chosen = {}
-    for name, value in values.items():
-        if isinstance(value, Mapping):
-            chosen[name] = _without_guesses(value)
-        elif value is not None:
-            chosen[name] = value
-    return chosen
+def ask(corrections: Corrections, doubt: Ambiguous) -> None:
+    """The finding, and a button for each way out."""
+    text.notice(doubt.finding, "warning")
+    for number, choice in enumerate(doubt.choices):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            key = f"choice_{corrections.name}_{number}_{digest(doubt.finding)}"
+            st.button("Choose", key=key, on_click=corrections.answer, args=(choice,))
+            text.say(choice.label)
 
 
-def _remembered(topic: str, file_id: str) -> dict[str, Any]:
-    return st.session_state.setdefault("reading_corrections", {}).setdefault((topic, file_id), {})
+def choose_events(corrections: Corrections, types: Sequence[EventType]) -> None:
+    """A card for each event type, with its rows and what it counts as."""
+    if len(types) < 2:
+        return
+    text.say("Events: what does each type count as?")
+
+    def change(name: str, use: str) -> None:
+        # The others are fixed too, so that changing one card never changes another.
+        shown = {each.name: each.use for each in types}
+        corrections.set(("events",), shown | {name: use}, "Your own use of the event types")
+
+    with st.container(horizontal=True, gap="xsmall"):
+        for number, each in enumerate(types, 1):
+            with st.container(border=True, width=196, gap="xxsmall", key=f"column_event_{number}"):
+                text.say(each.name)
+                controls.bound(
+                    st.selectbox,
+                    f"event_{number}_{digest(each.name)}",
+                    each.use,
+                    partial(change, each.name),
+                    f"Use of event type {number}",
+                    list(EVENT_USES),
+                    format_func=EVENT_USES.get,
+                    label_visibility="collapsed",
+                )
+                text.say(f"{each.rows:,} rows", "small")
 
 
-def _select(kind: Kind, field: str, menu: Menu, chosen: dict[str, Any]) -> None:
-    """A select box for `chosen[field]`."""
+def _heading(
+    corrections: Corrections, options: ReadOptions, kind: Kind, preview: Preview | None
+) -> None:
+    file_menus = dict(FILE_MENUS)
+    if preview and len(preview.files) > 1:
+        file_menus["file"] = ("File", {file: file for file in preview.files})
+    if preview and len(preview.sheets) > 1:
+        file_menus["sheet"] = ("Sheet", {sheet: sheet for sheet in preview.sheets})
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.say(f"{kind.capitalize()}: {preview.file}" if preview else kind.capitalize())
+        with st.popover(
+            "File options", icon=":material/tune:", size="small", key=f"file_options_{kind}"
+        ):
+            for field, menu in file_menus.items():
+                path = (ReadOptions.field_of(kind), field)
+                _select(corrections, kind, path, menu, getattr(options.of(kind), field))
+            for field in VALUE_MENUS_OF[kind]:
+                _select(corrections, kind, (field,), VALUE_MENUS[field], getattr(options, field))
+
+
+def _select(corrections: Corrections, kind: Kind, path: Subject, menu: Menu, value: Any) -> None:
+    """A select box for the option at `path`."""
     label, words_by_value = menu
-    values = {GUESS: None} | {words: value for value, words in words_by_value.items()}
+    values = {GUESS: None} | {words: each for each, words in words_by_value.items()}
+    if isinstance(value, list):
+        value = tuple(value)
+    if value not in values.values():  # It is the answer to a question.
+        values[", ".join(value) if isinstance(value, tuple) else str(value)] = value
 
     def change(words: str) -> None:
-        chosen[field] = values[words]
-        chosen.pop("roles", None)  # After another file option, the columns may be others.
+        corrections.set(path, values[words], f"{label} ({kind}): {words}")
 
-    shown = words_by_value.get(chosen.get(field), GUESS)
-    controls.bound(st.selectbox, f"reading_{kind}_{field}", shown, change, label, list(values))
+    shown = next(words for words, each in values.items() if each == value)
+    controls.bound(st.selectbox, f"reading_{kind}_{path[-1]}", shown, change, label, list(values))
 
 
-def _cards(kind: Kind, preview: Preview, chosen_roles: dict[str, str]) -> None:
+def _cards(
+    corrections: Corrections, kind: Kind, preview: Preview, chosen_roles: Collection[str]
+) -> None:
+    def set_role(name: str, role: str) -> None:
+        path = (ReadOptions.field_of(kind), "roles", name)
+        corrections.set(path, role, f"{name} ({kind}): {role}")
+
     shown = _shown_columns(kind, preview, chosen_roles)
     with st.container(horizontal=True, gap="xsmall"):
         for number, name in enumerate(preview.roles, 1):
             if name in shown:
-                _card(kind, number, name, preview, chosen_roles)
+                _card(kind, number, name, preview, partial(set_role, name))
 
     hidden = [name for name in preview.roles if name not in shown]
     if not hidden:
@@ -216,7 +212,7 @@ def _cards(kind: Kind, preview: Preview, chosen_roles: dict[str, str]) -> None:
 
     def reveal(name: str | None) -> None:
         if name:  # A column whose role was chosen always has a card.
-            chosen_roles[name] = preview.roles[name]
+            set_role(name, preview.roles[name])
 
     in_use = sum(preview.roles[name] != "ignore" for name in hidden)
     controls.bound(
@@ -233,7 +229,7 @@ def _cards(kind: Kind, preview: Preview, chosen_roles: dict[str, str]) -> None:
     )
 
 
-def _shown_columns(kind: Kind, preview: Preview, chosen_roles: Mapping[str, str]) -> set[str]:
+def _shown_columns(kind: Kind, preview: Preview, chosen_roles: Collection[str]) -> set[str]:
     """Those that the analyst chose, then those in use, then others while there is room."""
     used = [name for name, role in preview.roles.items() if role != "ignore"]
     used.sort(key=lambda name: preview.roles[name] == "vector")  # There may be hundreds.
@@ -246,7 +242,7 @@ def _shown_columns(kind: Kind, preview: Preview, chosen_roles: Mapping[str, str]
 
 
 def _card(
-    kind: Kind, number: int, name: str, preview: Preview, chosen_roles: dict[str, str]
+    kind: Kind, number: int, name: str, preview: Preview, change: Callable[[str], None]
 ) -> None:
     role = preview.roles[name]
     style = "unused" if role == "ignore" else "used"
@@ -254,9 +250,9 @@ def _card(
         text.say(name)
         controls.bound(
             st.selectbox,
-            f"role_{kind}_{number}",
+            f"role_{kind}_{number}_{digest(name)}",
             role,
-            lambda new_role: chosen_roles.update({name: new_role}),
+            change,
             f"Role of column {number} of the {kind}",
             preview.allowed,
             label_visibility="collapsed",

@@ -14,6 +14,7 @@ from core.pipeline.manifest import Manifest, Plan
 
 from ..ui import text
 from . import actions
+from .draft import Form
 
 Registry = Mapping[str, type[Model]]
 
@@ -28,7 +29,7 @@ def duration(seconds: float) -> str:
     return f"about {seconds / 3600:.0f} hours"
 
 
-def choose(shape: Shape, manifest: Manifest | None) -> plans.Request:
+def choose(form: Form, shape: Shape, manifest: Manifest | None) -> plans.Request:
     """Boxes for the models that the dataset lacks, and why some of them do not suit its data.
 
     A new dataset has no `manifest`, and starts with the default plan ticked.
@@ -47,12 +48,12 @@ def choose(shape: Shape, manifest: Manifest | None) -> plans.Request:
     left, right = st.columns(2)
     with left:
         hint = "The recommenders whose lists are re-ranked."
-        chosen_backbones = _box("Backbones", hint, backbones, shape, ticked.backbones)
-        assignments = _confidence(chosen_backbones, shape)
+        chosen_backbones = _box(form, "Backbones", hint, backbones, shape, ticked.backbones)
+        assignments = _confidence(form, chosen_backbones, shape)
     with right, st.container(horizontal=True, vertical_alignment="bottom"):
         hint = "They place items in space, for closures and the map."
-        chosen_embedders = _box("Embedders", hint, embedders, shape, ticked.embedders)
-        draw_map = has_map or st.checkbox("Draw the map", ticked.map)
+        chosen_embedders = _box(form, "Embedders", hint, embedders, shape, ticked.embedders)
+        draw_map = has_map or form.ask(st.checkbox, "map", ticked.map, "Draw the map")
     _downloads([embedders[name] for name in chosen_embedders])
     _declined({**backbones, **embedders}, shape)
     return plans.Request(chosen_backbones, chosen_embedders, draw_map, assignments=assignments)
@@ -60,12 +61,14 @@ def choose(shape: Shape, manifest: Manifest | None) -> plans.Request:
 
 def add_more(engine: Engine) -> None:
     shape = engine.dataset.training.shape
-    request = choose(shape, engine.manifest)
+    form = Form.of_tab(f"more_{engine.name}")
+    request = choose(form, shape, engine.manifest)
     wider = request.apply(engine.manifest)
     adds_something = wider != engine.manifest
 
     def add() -> None:
         manifest = imports.replan(engine.store, request)
+        form.values.clear()
         Engine(engine.store, manifest).resume_building()
 
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -76,7 +79,7 @@ def add_more(engine: Engine) -> None:
     actions.outcome("add_models")
 
 
-def _confidence(backbones: Collection[str], shape: Shape) -> list[str]:
+def _confidence(form: Form, backbones: Collection[str], shape: Shape) -> list[str]:
     """Hyperparameters that let counts weigh, if the analyst wants that."""
     fields = {name: BACKBONES[name].options.model_fields.get("confidence") for name in backbones}
     able = [name for name, field in fields.items() if field and not field.default]
@@ -84,7 +87,9 @@ def _confidence(backbones: Collection[str], shape: Shape) -> list[str]:
         return []
     titles = " and ".join(BACKBONES[name].title for name in able)
     hint = f"In {titles}, a pair with n plays, units or repeats then weighs 1 + ln n."
-    if not st.checkbox("Let plays and repeats count for more", help=hint):
+    if not form.ask(
+        st.checkbox, "confidence", False, "Let plays and repeats count for more", help=hint
+    ):
         return []
     return [f"{name}.confidence=1" for name in able]
 
@@ -94,17 +99,16 @@ def _other_than(models: Registry, taken: Collection[str]) -> Registry:
 
 
 def _box(
-    label: str, hint: str, models: Registry, shape: Shape, ticked: Collection[str]
+    form: Form, label: str, hint: str, models: Registry, shape: Shape, ticked: Collection[str]
 ) -> tuple[str, ...]:
     offered = [name for name, model in models.items() if not model.declines(shape)]
-    default = [name for name in ticked if name in offered]
-    chosen = st.multiselect(
+    chosen = form.show(
+        st.multiselect,
+        label,
+        [name for name in form.get(label, ticked) if name in offered],
         label,
         offered,
-        default,
         format_func=lambda name: models[name].title,
-        # A new key starts the box afresh when other files change what it offers.
-        key=f"{label}_{'_'.join(offered)}_with_{'_'.join(default)}",
         help=hint,
         placeholder="Choose",
     )

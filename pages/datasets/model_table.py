@@ -12,14 +12,16 @@ from core.data import sample
 from core.engine import Engine, Status
 from core.models import Model
 from core.pipeline import background, plans
+from core.pipeline.manifest import digest
 from core.pipeline.runs import ModelKind, missing_models
-from core.pipeline.stages import StageId
+from core.pipeline.stages import DATASET, StageId
 from core.scenarios import Scenarios
 
 from ..ui import text
 from ..ui.server import writable
 from ..ui.state import PageState
-from . import actions
+from . import actions, trained_on
+from .draft import Form
 
 BADGES: dict[str, tuple[str, Literal["green", "blue", "gray", "red"]]] = {
     "failed": ("Failed", "red"),
@@ -37,6 +39,7 @@ class Removal:
     kind: ModelKind
     name: str
     warning: str
+    imported: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ def show(state: PageState) -> None:
                     st.badge(label, color=colour)
                 text.say(row.about, "small")
                 if row.removal and writable():
+                    if row.removal.imported and state.engine.is_built(DATASET):
+                        _trained_on_button(state.engine, row.removal.kind, row.removal.name)
                     _remove_button(state, row.removal)
 
 
@@ -90,7 +95,9 @@ def _rows(engine: Engine) -> Iterator[Row]:
 
 
 def _imported_row(engine: Engine, kind: ModelKind, name: str, about: str) -> Row:
-    removal = Removal(kind, name, "Its imported table is deleted. This cannot be undone.")
+    removal = Removal(
+        kind, name, "Its imported table is deleted. This cannot be undone.", imported=True
+    )
     return _model_row(engine, StageId(kind, name), name, about, removal)
 
 
@@ -116,6 +123,23 @@ def _row(title: str, statuses: list[Status], about: str, removal: Removal | None
     order = list(BADGES)
     worst = min(statuses, key=lambda status: order.index(status.state))
     return Row(title, worst.state, worst.note if worst.stopped else about, removal)
+
+
+def _trained_on_button(engine: Engine, kind: ModelKind, name: str) -> None:
+    # The key holds the answer in force, so that the popover closes once it has changed.
+    key = f"trained_{kind}_{digest(name, own_models.standing(engine.manifest, name, kind))}"
+    form = Form.of_tab(key)
+
+    def save() -> None:
+        assert answer  # The button is disabled without one.
+        manifest = own_models.set_trained_on(engine, kind, name, *answer)
+        form.values.clear()
+        Engine(engine.store, manifest).resume_building()
+
+    with st.popover("Trained on", type="tertiary", size="small", key=f"ask_{key}"):
+        answer = trained_on.ask(engine, kind, form, horizontal=False)
+        actions.button("Save the answer", f"save_{key}", save, disabled=answer is None)
+        actions.outcome(f"save_{key}")
 
 
 def _remove_button(state: PageState, removal: Removal) -> None:

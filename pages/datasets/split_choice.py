@@ -1,7 +1,4 @@
-"""Choosing which rows are held out.
-
-The widgets have no keys, so that they start afresh whenever the files change what they offer.
-"""
+"""Choosing which rows are held out."""
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
@@ -10,6 +7,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.data.split import Split
 from core.errors import validated
+
+from .draft import Form
 
 Period = tuple[date, date]
 """The first and last day of the data."""
@@ -25,22 +24,28 @@ MINIMUMS = {"min_history": "Minimum history", "min_item_users": "Minimum audienc
 
 
 def choose(
+    form: Form,
     columns: Sequence[DeltaGenerator],
     start: Split,
     has_test_rows: bool,
     period: Period | None,
     labels: Sequence[str],
 ) -> Split:
-    """Five widgets, one to a column, that show `start` at first."""
+    """Five widgets, one to a column, that show `start` where the analyst has chosen nothing."""
     labels_column, kind_column, size_column, *minimum_columns = columns
     offered = _offered_kinds(has_test_rows, period)
     first: str = "date" if start.cutoff else start.kind
     if first not in offered:
         first = offered[0]
-    kind = kind_column.selectbox(
+    kind = form.get("kind", first)
+    if kind not in offered:
+        kind = first
+    form.show(
+        kind_column.selectbox,
+        "kind",
+        kind,
         "Hold out",
         offered,
-        index=offered.index(first),
         format_func=KINDS.__getitem__,
         help="Rows that no model sees, on which accuracy is measured.",
     )
@@ -49,19 +54,24 @@ def choose(
     if kind != first:  # Otherwise "auto" stays "auto", and so suits later files too.
         values["kind"] = kind
     if kind == "date" and period:
-        values["cutoff"] = _cutoff(size_column, start, period)
+        values["cutoff"] = _cutoff(form, size_column, start, period)
     else:
-        values["share"] = _share(size_column, start, unused=kind in ("file", "none"))
-    values["only_labels"] = labels_column.multiselect(
+        values["share"] = _share(form, size_column, start, unused=kind in ("file", "none"))
+    only_labels = form.get("only_labels", list(start.only_labels))
+    values["only_labels"] = form.show(
+        labels_column.multiselect,
+        "only_labels",
+        only_labels,
         "Only labels",
-        list(dict.fromkeys([*start.only_labels, *labels])),
-        default=start.only_labels,
+        list(dict.fromkeys([*only_labels, *labels])),
         placeholder="All items",
         help=Split.model_fields["only_labels"].description,
     )
     for column, (field, label) in zip(minimum_columns, MINIMUMS.items(), strict=True):
         hint = Split.model_fields[field].description
-        values[field] = column.number_input(label, min_value=1, value=values[field], help=hint)
+        values[field] = form.ask(
+            column.number_input, field, values[field], label, min_value=1, help=hint
+        )
     return validated(Split, values)
 
 
@@ -73,14 +83,16 @@ def _offered_kinds(has_test_rows: bool, period: Period | None) -> list[str]:
     return ["random", "none"]
 
 
-def _cutoff(column: DeltaGenerator, start: Split, period: Period) -> datetime:
+def _cutoff(form: Form, column: DeltaGenerator, start: Split, period: Period) -> datetime:
     first, last = period
     suggested = first + (last - first) * 4 / 5
     if start.cutoff:
-        suggested = min(max(start.cutoff.date(), first), last)
-    day = column.date_input(
+        suggested = start.cutoff.date()
+    day = form.show(
+        column.date_input,
+        "cutoff",
+        min(max(form.get("cutoff", suggested), first), last),
         "From",
-        suggested,
         min_value=first,
         max_value=last,
         format="YYYY-MM-DD",
@@ -89,9 +101,9 @@ def _cutoff(column: DeltaGenerator, start: Split, period: Period) -> datetime:
     return datetime.combine(day, time(), UTC)
 
 
-def _share(column: DeltaGenerator, start: Split, unused: bool) -> float:
+def _share(form: Form, column: DeltaGenerator, start: Split, unused: bool) -> float:
     suggested = min(max(round(100 * start.share), 1), 99)
-    percent = column.number_input(
-        "Share, %", min_value=1, max_value=99, value=suggested, step=5, disabled=unused
+    percent = form.ask(
+        column.number_input, "share", suggested, "Share, %", 1, 99, step=5, disabled=unused
     )
     return percent / 100

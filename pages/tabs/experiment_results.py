@@ -1,16 +1,14 @@
 """What a live test's logs say."""
 
-from pathlib import Path
-
-import pyarrow as pa
 import streamlit as st
 
-from core.data.reading import Ambiguous, ReadOptions, Sources, read, read_arms
-from core.data.tables import Tables
+from core.data.reading import Ambiguous
 from core.evidence.experiment.outcome import CONTROL_NAMES, Design, read_test
 from core.figures.evidence.experiment import changes_view, results_view
+from core.intake import read_test_files
 
-from ..datasets.uploads import Uploads, uploader
+from ..datasets import columns
+from ..datasets.draft import Draft
 from ..ui import controls, shell, text, views
 from ..ui.server import writable
 from ..ui.state import PageState
@@ -20,28 +18,25 @@ def show(state: PageState) -> None:
     if not writable():
         text.notice("This server is read-only, so nothing can be uploaded. Use `wundt read-test`.")
         return
+    draft = Draft.of_tab("experiment")
     left, right = st.columns(2)
     with left:
-        files = uploader("Interactions during the test", "log")
+        draft.upload_box("Interactions during the test", "log")
     with right:
-        files |= uploader("Every assigned user, and their arm", "arms")
+        draft.upload_box("Every assigned user, and their arm", "arms")
+    files = draft.spool.files
     if len(files) < 2:
         text.say(
             "List the users who did nothing too: driving people away must not look like a gain.",
             "small",
         )
         return
-    uploads = Uploads(files)
-    options_key = f"test_options_{uploads.key}"
-    options = st.session_state.get(options_key, ReadOptions())
+    options = draft.corrections.options
+    columns.show_choices(draft.corrections, options)
     try:
-        logged, arms = uploads.read(_read_both, options)
+        logged, arms = draft.result(read_test_files, files["log"], files["arms"], options)
     except Ambiguous as doubt:
-        text.notice(doubt.finding, "warning")
-        labels = [choice.label for choice in doubt.choices]
-        if answer := st.selectbox("Read it this way", labels, index=None):
-            st.session_state[options_key] = doubt.choices[labels.index(answer)].applied_to(options)
-            st.rerun()
+        columns.ask(draft.corrections, doubt)
         return
 
     design = _design(state, sorted(arms["arm"].unique().to_pylist()))
@@ -51,11 +46,6 @@ def show(state: PageState) -> None:
         views.show(changes_view(outcome), "test_changes")
         views.show(results_view(outcome), "test_results")
         text.say(" ".join([*logged.usage, *logged.notes]), "small")
-
-
-def _read_both(paths: dict[str, Path], options: ReadOptions) -> tuple[Tables, pa.Table]:
-    logged = read(Sources(interactions=paths["log"]), options)
-    return logged, read_arms(paths["arms"], options.users)
 
 
 def _design(state: PageState, names: list[str]) -> Design | None:

@@ -105,8 +105,12 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 
 def _warm_up() -> None:
-    from .engines import warm_up  # Not at the top, so that the server listens while it loads.
+    # Not at the top, so that the server listens while they load.
+    from core.pipeline.spool import remove_abandoned
 
+    from .engines import warm_up
+
+    remove_abandoned()
     warm_up()
 
 

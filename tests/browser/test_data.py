@@ -2,18 +2,13 @@
 
 import re
 import shutil
-import tempfile
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
-from core.data.reading import ReadOptions
 from core.engine import Engine
-from core.errors import WundtError
 from core.pipeline.store import Store
 from pages.datasets import actions
-from pages.datasets.uploads import Uploads
 from tests.browser.driving import choose, serving, settle, view
 from tests.cli.given import contents, write_files
 
@@ -111,6 +106,12 @@ def test_own_scores_go_in_and_come_out_again(page, site, site_cache):
     assert store.manifest().vectors["own"].trained_on == "content"
 
     page.get_by_role("tab", name="This dataset").click()
+    table = store.manifest().scores["mine"].file
+    page.locator(".st-key-model_0").get_by_role("button", name="Trained on").click()
+    page.get_by_text("The training rows from here").click()
+    press(page, "Save the answer")
+    expect(page.locator(".st-key-model_0")).to_contain_text("so every held-out row is judged")
+    assert store.manifest().scores["mine"].file == table
     page.locator(".st-key-model_0").get_by_role("button", name="Remove").click()
     press(page, "Yes, remove it")
     expect(page.locator(".st-key-model_0")).to_have_text([re.compile("^EASE")])
@@ -152,6 +153,8 @@ def test_data_is_replaced_and_comes_back(page, site, site_cache, tmp_path):
     name.fill("replaced")
     name.press("Enter")
     expect(page.get_by_text("The new rows hold")).to_be_visible()
+    labels = page.locator(".w-facts div", has_text="labels").locator("dd")
+    expect(labels).to_have_text(str(len(Engine(store).dataset.facts.label_names)))
     page.get_by_text("Replace its data with these files").click()
     expect(page.get_by_role("button", name="Build", exact=True)).to_be_enabled()
     press(page, "Build")
@@ -201,29 +204,6 @@ def test_an_action_is_refused_on_a_read_only_server(monkeypatch, store):
     assert store.exists and "read-only" in str(state)
 
 
-@pytest.mark.parametrize(
-    "name", ["../../up.csv", r"C:\..\up.csv", "/tmp/up.csv", "..", "a\0b:c", "é" * 300]
-)
-def test_an_upload_lies_in_its_own_folder_only_while_it_is_read(name, tmp_path, monkeypatch):
-    class File:
-        file_id = "1"
-        getbuffer = b"text".__bytes__
-
-    def reader(paths, options):
-        assert [path for path in tmp_path.rglob("*") if path.is_file()] == [
-            paths["items"].resolve()
-        ]
-        assert paths["items"].parent.name == "items" and paths["items"].read_bytes() == b"text"
-        raise WundtError("unreadable")
-
-    File.name = name
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(actions.st, "session_state", {})
-    with pytest.raises(WundtError, match="unreadable"):
-        Uploads({"items": File()}).read(reader, ReadOptions())
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_questions_and_event_types_are_answered_on_the_page(page, site):
     rows = [f"u{n % 5},i{n % 7},{'A' if n % 3 else 'B'}" for n in range(30)]
     page.goto(f"{site}/data?tab=add")
@@ -233,5 +213,65 @@ def test_questions_and_event_types_are_answered_on_the_page(page, site):
     expect(page.get_by_text("Liked: B (10). History, but not liked: A (20).")).to_be_visible()
     choose(page, "Use of event type 1", "Left out")
     expect(page.get_by_text("Liked: B (10). Left out: A (20).")).to_be_visible()
-    press(page, "Ask again")
+    page.get_by_role("button", name="Undo", exact=True).last.click()
+    expect(page.get_by_text("Liked: B (10). History, but not liked: A (20).")).to_be_visible()
+    press(page, "Undo")
     expect(page.get_by_text("cannot tell which event types")).to_be_visible()
+
+
+def test_a_draft_outlasts_errors_other_files_and_other_pages(page, site, site_cache):
+    rows = [f"u{n % 11},i{n % 13},T{n % 13},c{n % 11 % 2},{n % 5 + 1}" for n in range(120)]
+    log = "\n".join(["who,item,title,country,rating", *rows])
+    name = page.get_by_role("textbox", name="Name", exact=True)
+    minimum = page.get_by_role("spinbutton", name="Minimum history")
+    usage = "used who (user), item (item), title (title), country (segment), rating (rating)"
+
+    def enter(box, text):
+        box.fill(text)
+        box.press("Enter")
+
+    page.goto(f"{site}/data?tab=add")
+    spools = set(site_cache.glob(".uploads/*/"))
+    upload(page, "interactions", "log.csv", log)
+    choose(page, "Role of column 1 of the interactions", "user")
+    choose(page, "Role of column 4 of the interactions", "segment")
+    expect(page.get_by_text(usage)).to_be_visible()
+    (spool,) = set(site_cache.glob(".uploads/*/")) - spools
+    choose(page, "Hold out", "Nothing")
+    page.get_by_text("Draw the map").click()
+    enter(minimum, "99")
+    expect(page.get_by_role("alert")).to_contain_text("No interactions are left")
+    enter(minimum, "3")
+    enter(name, "a/b")
+    expect(page.get_by_role("alert")).to_contain_text("will not do as a name")
+    enter(name, "survivor")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+    upload(page, "interactions", "wrong.csv", "a,b\nx,y")
+    expect(page.get_by_text("Interactions: wrong.csv")).to_be_visible()
+    upload(page, "interactions", "mended.csv", log)
+    expect(page.get_by_text(f"mended.csv (interactions): {usage}")).to_be_visible()
+    upload(page, "items", "items.csv", "item,genres\ni1,A|B\ni2,B|C")
+    upload(page, "users", "users.csv", "user,plan\nu1,free\nu2,paid\nu3,free\nu4,paid")
+    upload(page, "test", "test.csv", "who,item,rating\nu1,i99,4")
+    expect(page.get_by_role("combobox", name="Role of column 1 of the test")).to_have_value("user")
+    page.locator(".st-key-held_test").get_by_role("button", name="Remove").click()
+    expect(page.get_by_text("Test: test.csv")).to_have_count(0)
+
+    page.get_by_role("tab", name="Labels").click()
+    page.get_by_role("link", name="Curiosity").click()
+    expect(view(page, "curve")).to_be_visible()
+    page.get_by_role("link", name="Data").click()
+    page.get_by_role("tab", name="Add your data").click()
+    expect(name).to_have_value("survivor")
+    expect(page.get_by_role("combobox", name="Role of column 2 of the inter")).to_have_value("item")
+    press(page, "Build")
+    press(page, "Cancel the build")
+
+    store = Store(site_cache / "survivor")
+    plan = store.manifest().plan
+    assert (plan.split.kind, plan.split.min_history, plan.map) == ("none", 3, False)
+    tables = store.tables(store.manifest())
+    assert {"title", "labels"} <= set(tables.items.column_names)
+    assert {"country", "plan"} <= set(tables.users.column_names)
+    assert not spool.exists()

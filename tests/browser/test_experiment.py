@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.driving import settle, view
+from tests.browser.driving import view
 from tests.evidence.test_experiment import simulated
 
 
@@ -18,6 +18,6 @@ def test_a_test_is_planned_and_then_read(page, site, engine, tmp_path):
     for place, table in enumerate((log, arms)):
         table.to_pandas().to_csv(tmp_path / f"{place}.csv", index=False)
         boxes.nth(place).set_input_files(tmp_path / f"{place}.csv")
-        settle(page)
+        expect(page.get_by_text(f"{place}.csv ·")).to_be_visible()
     expect(view(page, "test_changes")).to_contain_text("People's own choices broadened")
     expect(view(page, "test_results")).to_contain_text("Users who chose anything")

@@ -9,7 +9,7 @@ make into clean rows. `reader` runs these steps.
 
 from .arms import read_arms
 from .options import Kind, ReadOptions, Role, Sources, TableOptions
-from .questions import Ambiguous, Choice
+from .questions import Ambiguous, Choice, where_it_fits
 from .reader import Preview, preview, preview_table, read, read_scores, read_vectors, summarise
 
 __all__ = [
@@ -28,4 +28,5 @@ __all__ = [
     "read_scores",
     "read_vectors",
     "summarise",
+    "where_it_fits",
 ]

@@ -12,7 +12,7 @@ from ...errors import WundtError
 from .folders import Entry, entries_in, matching
 from .known import GENRES_FILE, NAMES, TRACK_COLUMN, TRACKS_FILE, named
 from .options import Kind, ReadOptions, Role, Sources, TableOptions
-from .questions import Ambiguous, Choice
+from .questions import Ambiguous, Choice, Unmatched
 from .raw import Cells, Raw
 from .roles import Guess, having
 from .sample import NUMBER, Sample
@@ -31,6 +31,8 @@ class Located:
     labels: Guess | None = None
     """A row for each time that an item was given a label."""
     unused: list[str] = field(default_factory=list)
+    files: dict[Kind, tuple[str, ...]] = field(default_factory=dict)
+    """The files of the zip or folder that each table came from."""
 
 
 def locate(sources: Sources, options: ReadOptions) -> Located:
@@ -65,7 +67,9 @@ def locate(sources: Sources, options: ReadOptions) -> Located:
     elif sources.label_names:
         raise WundtError(f"{sources.label_names.name}: names of labels need a table of labels.")
     unused = [entry.name for each in bundles for entry in each.left if entry.looks_like_a_table]
-    return Located(tables, labels, unused)
+    by_path = {each.path: each for each in bundles}
+    files = {kind: by_path.get(getattr(sources, kind), bundle).files for kind in tables}
+    return Located(tables, labels, unused, files)
 
 
 def open_path(path: Path, kind: Kind, options: TableOptions) -> Guess:
@@ -81,6 +85,11 @@ class _Bundle:
         self.left = list(self.entries)
         self.taken: dict[Kind, Entry] = {}
 
+    @property
+    def files(self) -> tuple[str, ...]:
+        tables = [entry for entry in self.entries if entry.looks_like_a_table]
+        return tuple(dict.fromkeys(file.inner_path for entry in tables for file, _ in entry.parts))
+
     def take(self, entry: Entry, kind: Kind, options: TableOptions = _UNSET) -> Raw:
         self.left = [other for other in self.left if not set(other.parts) <= set(entry.parts)]
         self.taken.setdefault(kind, entry)
@@ -95,7 +104,7 @@ class _Bundle:
 
     def pick(self, kind: Kind, options: TableOptions) -> Raw:
         """The one table of this kind, which must be there."""
-        entries = self._chosen(options)
+        entries = self._chosen(kind, options)
         if len(entries) == 1:
             return self.take(entries[0], kind, options)
         by_values = [
@@ -149,13 +158,14 @@ class _Bundle:
         raw = self.take(self._only(titled or found, kind), kind, options)
         return _keyed(raw, key, wanted, options)
 
-    def _chosen(self, options: TableOptions) -> list[Entry]:
+    def _chosen(self, kind: Kind, options: TableOptions) -> list[Entry]:
         entries = matching(self.entries, options)
         if not entries and self.entries:
             what = "file" if options.sheet is None else "sheet"
             listed = ", ".join(entry.name for entry in self.entries[:20])
             wanted = options.file if options.sheet is None else options.sheet
-            raise WundtError(f"{self.path.name}: it has no {what} {wanted!r}. It has: {listed}.")
+            message = f"{self.path.name}: it has no {what} {wanted!r}. It has: {listed}."
+            raise Unmatched(message, [ReadOptions.field_of(kind)], [what])
         return entries
 
     def _only(self, entries: list[Entry], kind: Kind) -> Entry:

@@ -1,11 +1,13 @@
 """What the reader asks where the files leave something open, and the answers that it offers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from ...errors import WundtError, validated
 from .options import ReadOptions
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,36 @@ class Ambiguous(WundtError):
         if not self.choices:
             return self.finding
         return f"{self.finding} The choices: {'; '.join(each.label for each in self.choices)}."
+
+
+class Unmatched(WundtError):
+    """The options name columns, tables or event types that the files lack.
+
+    `names` are keys of the mapping that lies at `place` in `ReadOptions`.
+    """
+
+    def __init__(self, message: str, place: Sequence[str] = (), names: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.place = place
+        self.names = names
+
+
+def where_it_fits(options: ReadOptions, read: Callable[[ReadOptions], T]) -> tuple[ReadOptions, T]:
+    """`read` with those of the options that fit its files, for options made for earlier files."""
+    while True:
+        try:
+            return options, read(options)
+        except Unmatched as error:
+            values = options.model_dump()
+            inner = values
+            for field in error.place:
+                inner = inner[field]
+            for name in error.names:
+                inner.pop(name, None)
+            fewer = validated(ReadOptions, values)
+            if fewer == options:
+                raise
+            options = fewer
 
 
 def _merged(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ...errors import WundtError
 from . import options as limits
 from .files import File
 from .options import Kind, ReadOptions, Role
-from .questions import Ambiguous, Choice
+from .questions import Ambiguous, Choice, Unmatched
 from .text import Text
 from .vocabulary import plain
 
@@ -101,7 +101,8 @@ class Raw:
         if found := self._find(name):
             return found
         listed = ", ".join(map(repr, self.columns[:30]))
-        raise self.error(f"it has no column {name!r}. Its columns are: {listed}.")
+        error = self.error(f"it has no column {name!r}. Its columns are: {listed}.")
+        raise Unmatched(str(error), [ReadOptions.field_of(self.kind), "roles"], [name])
 
     def _find(self, name: str) -> str | None:
         if name in self.columns:

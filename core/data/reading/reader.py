@@ -11,13 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Array
-from ...errors import WundtError
 from ..tables import Tables
 from .attributes import describe, item_table, user_table, vectors
 from .interactions import Interactions, clean, with_test
 from .locate import locate, open_path
 from .options import Kind, ReadOptions, Role, Sources
-from .questions import Choice
+from .questions import Choice, Unmatched
 from .raw import Cells, Raw
 from .roles import ABOUT_ITEMS, ALLOWED, Guess, Roles, having
 from .values import ends_in_total, ids, mask, numbers, shown
@@ -46,11 +45,14 @@ class Preview:
     header_row: int | None
     sheet: str | None
     sheets: tuple[str, ...]
+    files: tuple[str, ...]
+    """Those that the option `file` can name."""
 
 
 def preview(sources: Sources, options: ReadOptions = _DEFAULTS) -> dict[Kind, Preview]:
     """The start of `interactions`, and of `items`, `users` and `test` where there are any."""
-    return {kind: _preview(guess) for kind, guess in locate(sources, options).tables.items()}
+    found = locate(sources, options)
+    return {kind: _preview(guess, found.files[kind]) for kind, guess in found.tables.items()}
 
 
 def preview_table(path: Path, kind: Kind, options: ReadOptions = _DEFAULTS) -> Preview:
@@ -201,7 +203,7 @@ def score_or_rank(values: dict[Role, Array], users: pa.DictionaryArray) -> Role:
     return "score"
 
 
-def _preview(guess: Guess) -> Preview:
+def _preview(guess: Guess, files: tuple[str, ...] = ()) -> Preview:
     raw = guess.raw
     roles = guess.roles
     first_rows = raw.head.slice(0, PREVIEW_ROWS)
@@ -220,6 +222,7 @@ def _preview(guess: Guess) -> Preview:
         header_row=raw.header_row,
         sheet=raw.sheet,
         sheets=raw.sheets,
+        files=files,
     )
 
 
@@ -248,7 +251,8 @@ def _check_event_names(rows: Interactions, options: ReadOptions) -> None:
     names = [each.name for each in rows.events]
     unknown = [name for name in options.events if name not in names]
     if names and unknown:
-        raise WundtError(f"There is no event type {unknown[0]!r}. The types are: {_listed(names)}.")
+        message = f"There is no event type {unknown[0]!r}. The types are: {_listed(names)}."
+        raise Unmatched(message, ["events"], unknown)
 
 
 def _usage(raw: Raw, roles: Roles) -> str:
