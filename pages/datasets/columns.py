@@ -12,8 +12,9 @@ from core.errors import WundtError
 from core.intake import Previews
 from core.pipeline.manifest import digest
 
-from ..ui import controls, text
+from ..ui import text
 from .corrections import Corrections, Subject
+from .display import display
 
 USUAL_CARDS = 7
 MOST_CARDS = 24
@@ -144,7 +145,7 @@ def choose_events(corrections: Corrections, types: Sequence[EventType]) -> None:
         for number, each in enumerate(types, 1):
             with st.container(border=True, width=196, gap="xxsmall", key=f"column_event_{number}"):
                 text.say(each.name)
-                controls.bound(
+                display(
                     st.selectbox,
                     f"event_{number}_{digest(each.name)}",
                     each.use,
@@ -190,7 +191,7 @@ def _select(corrections: Corrections, kind: Kind, path: Subject, menu: Menu, val
         corrections.set(path, values[words], f"{label} ({kind}): {words}")
 
     shown = next(words for words, each in values.items() if each == value)
-    controls.bound(st.selectbox, f"reading_{kind}_{path[-1]}", shown, change, label, list(values))
+    display(st.selectbox, f"reading_{kind}_{path[-1]}", shown, change, label, list(values))
 
 
 def _cards(
@@ -215,14 +216,13 @@ def _cards(
             set_role(name, preview.roles[name])
 
     in_use = sum(preview.roles[name] != "ignore" for name in hidden)
-    controls.bound(
+    display(
         st.selectbox,
         f"more_{kind}",
         None,
         reveal,
         "Show another column",
         hidden,
-        index=None,
         placeholder=f"{len(hidden):,} more columns, {in_use or 'none'} in use",
         label_visibility="collapsed",
         width=320,
@@ -248,7 +248,7 @@ def _card(
     style = "unused" if role == "ignore" else "used"
     with st.container(border=True, width=128, gap="xxsmall", key=f"column_{style}_{kind}_{number}"):
         text.say(name)
-        controls.bound(
+        display(
             st.selectbox,
             f"role_{kind}_{number}_{digest(name)}",
             role,

@@ -16,8 +16,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from core.errors import describe
 from core.pipeline.spool import Spool
 
-from ..ui import controls, text
+from ..ui import text
 from .corrections import Corrections
+from .display import display
 
 T = TypeVar("T")
 WATCH_SECONDS = 5
@@ -45,7 +46,7 @@ class Form:
         def change(new: T) -> None:
             self.values[field] = new
 
-        controls.bound(widget, f"{self.name}_{field}", value, change, *arguments, **keywords)
+        display(widget, f"{self.name}_{field}", value, change, *arguments, **keywords)
         return value
 
     def ask(
