@@ -62,6 +62,11 @@ class Spool:
             if self._in_use.is_locked:
                 _delete(self.folder, self._in_use)
 
+    def warm_up(self, work: Callable[..., Any]) -> None:
+        """Start the process, and have it import `work`'s module while the analyst picks a file."""
+        if self._executor is None:
+            self._submit(callable, (work,))
+
     def run(self, work: Callable[..., T], *arguments: Any) -> T:
         """`work(*arguments)` in the process."""
         return self._awaited(self._submit(work, arguments))

@@ -56,6 +56,7 @@ def show(state: PageState) -> None:
     choose_files()
     draft = Draft.of_tab("data")
     if "interactions" not in draft.spool.files:
+        draft.spool.warm_up(DataFiles.previews)
         if draft.stored_as:
             text.notice(f"“{draft.stored_as}” was stored. Choose it under Dataset, in the sidebar.")
         return

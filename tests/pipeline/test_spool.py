@@ -48,6 +48,7 @@ def test_only_the_spools_of_ended_servers_are_removed(spool):
 
 
 def test_work_is_done_elsewhere_and_once_and_a_killed_process_is_replaced(spool):
+    spool.warm_up(uuid.uuid4)
     assert spool.run(os.getpid) != os.getpid()
     first = spool.result(uuid.uuid4)
     with pytest.raises(WundtError, match="lack of memory"):
