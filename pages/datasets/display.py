@@ -35,6 +35,8 @@ def display(
     whole_key = f"{key}_{on_screen.serial}"
 
     def changed() -> None:
+        if widgets[key] is not on_screen:  # The browser still reports one that was replaced.
+            return
         on_screen.value = st.session_state[whole_key]
         change(on_screen.value)
 

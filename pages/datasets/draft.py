@@ -101,8 +101,7 @@ class Draft:
 
     def upload_box(self, label: str, kind: str, hint: str = "") -> None:
         """A box that hands its file to the spool and is empty again, and the file beneath it."""
-        # Streamlit empties a box only when its key changes.
-        key = f"upload_{kind}_{self._uploads.get(kind, 0)}"
+        key = self._box_key(kind)
         with st.container(gap="xsmall"):
             st.file_uploader(label, key=key, on_change=self._take, args=(kind, key))
             if kind in self._faults:
@@ -112,7 +111,14 @@ class Draft:
             elif hint:
                 text.say(hint, "small")
 
+    def _box_key(self, kind: str) -> str:
+        """Streamlit empties a box only when its key changes."""
+        return f"upload_{kind}_{self._uploads.get(kind, 0)}"
+
     def _take(self, kind: str, key: str) -> None:
+        # Until a run ends, the browser still reports a box that has been emptied.
+        if key != self._box_key(kind):
+            return
         file = st.session_state[key]
         context = get_script_run_ctx()
         if file is None or context is None:
