@@ -62,7 +62,7 @@ def test_from_an_upload_to_the_first_curve(page, site, site_cache, tmp_path):
     expect(page.get_by_text("What it finished is kept")).to_be_visible()
     manifest = Store(site_cache / "uploaded").manifest()
     assert (manifest.sources, manifest.plan.split.min_history) == (("log.csv", "items.csv"), 15)
-    assert manifest.plan.backbones == ("ease", "popular")
+    assert manifest.plan.backbones == ("ease", "popular", "ials")
 
     press(page, "Resume")
     expect(page.get_by_role("button", name="Cancel the build")).to_be_visible()
