@@ -1,7 +1,7 @@
 """What APR and SPR share: a dot product trained to put a user's own item above an unseen one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -32,8 +32,8 @@ class PairwiseState(State):
     p: Array  # (users, factors)
     q: Array  # (items, factors)
     # For folding in: a fixed sample of items to rank a history above, and the mean of ‖p_u‖.
-    negatives: Array = field(metadata={"stored_as": "rivals"})
-    user_norm: np.float32 = field(metadata={"stored_as": "length"})
+    negatives: Array
+    user_norm: np.float32
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Trained state, to and from the arrays that are stored."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -16,7 +16,7 @@ from core.data.histories import Histories
 class Toy(State):
     table: Array
     scale: Scale
-    count: int = field(metadata={"stored_as": "n"})
+    count: int
 
 
 def test_fields_become_plain_arrays_and_come_back_typed():
@@ -25,7 +25,7 @@ def test_fields_become_plain_arrays_and_come_back_typed():
     assert {name: array.tolist() for name, array in arrays.items()} == {
         "table": [[1, 0], [0, 1]],
         "scale": [3, 0.5, 5],
-        "n": [7],
+        "count": [7],
     }
     toy = Toy.from_arrays({**arrays, "unnamed": table})
     assert toy.table is table
@@ -33,14 +33,14 @@ def test_fields_become_plain_arrays_and_come_back_typed():
     assert toy.count == 7 and type(toy.count) is int
 
 
-# One user and two items, under the names that datasets on disk use, with the scores by hand.
+# One user and two items, with the scores by hand.
 FACTORS = {"p": [[2.0]], "q": [[1], [3]]}
 BIASES = {"b_u": [1], "b_i": [0, -1]}
 STORED = [
     ("svd", {**FACTORS, **BIASES, "scale": [3, 0.5, 5], "reg": [0.1]}, [4.5, 6]),
     ("nmf", {**FACTORS, "typical": [2], "scale": [1, 0.5, 5], "reg": [0.1]}, [2, 4]),
-    ("apr", {**FACTORS, "rivals": [0], "length": [2]}, [2, 6]),
-    ("ease", {"b": [[0, 2], [3, 0]], "kept": [0, 1], "n_items": [2]}, [0, 2]),
+    ("apr", {**FACTORS, "negatives": [0], "user_norm": [2]}, [2, 6]),
+    ("ease", {"b": [[0, 2], [3, 0]], "kept": [0, 1], "n_items": [2], "confidence": [0]}, [0, 2]),
     ("coclustering", {**BIASES, "g": [0], "h": [0, 0], "d": [[2]], "scale": [3, 5, 1]}, [6, 5]),
 ]
 

@@ -193,8 +193,9 @@ def test_users_outside_the_panel_get_the_same_lists(store, engine, monkeypatch):
     sampled = Engine(store)
     sampled.ensure_built(sampled.stages)
     assert sampled.panel_words == "a random 30 of 90 users"
-    found = exports.all_lists(sampled, sampled.settings())
-    expected = exports.all_lists(engine, engine.settings())
+    # Not `broaden`: its forecast is learned from the panel, and so differs with it.
+    found = exports.all_lists(sampled, sampled.settings({"rule": "blend"}))
+    expected = exports.all_lists(engine, engine.settings({"rule": "blend"}))
     assert found.select(["user", "item", "rank"]) == expected.select(["user", "item", "rank"])
     assert found["utility"].to_numpy() == pytest.approx(expected["utility"].to_numpy(), abs=1e-4)
 
