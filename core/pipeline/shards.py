@@ -10,8 +10,11 @@ from typing import Any, TypeVar
 from ..arrays import Array
 from ..errors import WundtError
 from ..models import Progress, silent
+from ..threads import in_advance
 
 SHARD = 256
+THREADS = 2
+"""Few, because each holds a block of scores, and its matrix products have threads of their own."""
 T = TypeVar("T")
 
 
@@ -29,7 +32,10 @@ def over_shards(
     """`work(shard, *shared)` for each shard, in order."""
     n_users = sum(map(len, shards))
     done = 0
-    results = over_parts(work, shards, *shared, scheduler=scheduler)
+    if scheduler:
+        results = _on_cluster(work, shards, shared, scheduler)
+    else:
+        results = in_advance(lambda shard: work(shard, *shared), shards, THREADS)
     for result, shard in zip(results, shards, strict=True):
         done += len(shard)
         progress(done / n_users, f"{done:,} of {n_users:,} users")
