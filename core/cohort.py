@@ -1,6 +1,7 @@
 """A batch of people. One user, the panel, an export's shard and an imagined person are all one."""
 
 import hashlib
+from datetime import datetime
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -167,14 +168,25 @@ class Cohort:
         scores = built.runs[run].imported
         if scores and not built.manifest.can_judge(scores):
             return None
-        vectors = [built.manifest.vectors.get(name) for name in built.embedders_behind(embedder)]
-        rows = self.held_out
-        unseen = np.ones(len(rows.items), bool)
-        for own in (scores, *vectors):
-            if own and own.until:
-                # Data that has lost its times since the import has no row that is surely later.
-                unseen &= rows.times is not None and rows.times > microseconds(own.until)
+        unseen = self.unseen_by_vectors(embedder)
+        if scores and scores.until:
+            unseen &= self._held_out_after(scores.until)
         return unseen
+
+    def unseen_by_vectors(self, embedder: str) -> Array:
+        """A mask of the held-out rows, less those that imported vectors are known to have seen."""
+        unseen = np.ones(len(self.held_out.items), bool)
+        for name in self._built.embedders_behind(embedder):
+            vectors = self._built.manifest.vectors.get(name)
+            if vectors and vectors.until:
+                unseen &= self._held_out_after(vectors.until)
+        return unseen
+
+    def _held_out_after(self, moment: datetime) -> Array:
+        rows = self.held_out
+        if rows.times is None:  # It has lost its times since the import, so no row is surely later.
+            return np.zeros(len(rows.items), bool)
+        return rows.times > microseconds(moment)
 
     def sought_rows(self, run: str, protocol: Protocol, embedder: str = "") -> Array:
         """A mask of the held-out rows that this backbone's lists are to find."""

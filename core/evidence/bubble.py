@@ -64,6 +64,7 @@ class Bubble:
     backbone: str
     """Its title."""
     k: int
+    """The length of its longest list."""
     gaps: dict[str, Gap]
     """By yardstick. The first is the main one, which the next two fields go by."""
     lists_all_home: float
@@ -111,12 +112,17 @@ def diagnose(engine: Engine, settings: Settings) -> Bubble:
     panel = engine.panel
     shown = panel.lists(settings.but(rule="base"))
     proposed = panel.lists(settings)
-    liked = panel.held_out.where(engine.dataset.liked(panel.held_out))
+    unseen = panel.unseen_by_vectors(settings.embedder)
+    liked = panel.held_out.where(engine.dataset.liked(panel.held_out) & unseen)
     counted = (liked.lengths > 0) & (shown.lengths > 0) & (panel.histories.lengths > 0)
+
+    yardsticks = _yardsticks(shown.candidates)
+    if engine.suspect_vectors(settings):  # They would put the liked items in their users' homes.
+        yardsticks.pop("regions", None)
 
     gaps = {}
     shares = []
-    for name, (title, words, outside) in _yardsticks(shown.candidates).items():
+    for name, (title, words, outside) in yardsticks.items():
         of_liked = np.where(counted, _share_of_rows(liked, outside), np.nan)
         of_shown = _share_of_lists(shown, outside)
         of_proposed = _share_of_lists(proposed, outside)
@@ -134,7 +140,7 @@ def diagnose(engine: Engine, settings: Settings) -> Bubble:
     worst = np.argsort(-stuckness, kind="stable")[:MOST_STUCK]
     return Bubble(
         backbone=engine.runs[settings.backbone].title,
-        k=settings.k,
+        k=int(shown.lengths.max(initial=0)),
         gaps=gaps,
         lists_all_home=mean((of_shown[with_home] == 0).astype(float)),
         most_stuck=[

@@ -2,6 +2,7 @@ import json
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from core.data.split import Split
@@ -53,6 +54,24 @@ def test_the_command_names_users_who_like_more_than_they_are_shown(wundt, store)
     assert found["most_stuck"]
     assert all(user["liked"] > user["shown"] for user in found["most_stuck"])
     assert f"{found['gaps']['regions']['liked']:.0%} of what users" in wundt("diagnose", "planted")
+
+
+def test_no_like_is_placed_by_vectors_that_may_have_seen_it(wundt, store, tmp_path):
+    vectors = pd.DataFrame(np.random.default_rng(0).normal(size=(240, 4))).add_prefix("d")
+    vectors.rename(index="i{}".format).to_csv(tmp_path / "own.csv", index_label="item")
+
+    def gaps(trained_on):
+        flags = ("--trained-on", trained_on, "--replace")
+        wundt("import-vectors", "planted", tmp_path / "own.csv", *flags)
+        return json.loads(wundt("diagnose", "planted", "--embedder", "own", "--json"))["gaps"]
+
+    assert list(gaps("unknown")) == ["labels", "long_tail"]
+    everyone = gaps("content")["regions"]["difference"]["users"]
+    assert 0 < gaps("2017-08-08")["regions"]["difference"]["users"] < everyone
+
+
+def test_the_bubble_names_no_longer_list_than_the_pool_allows(engine):
+    assert "top 100." in diagnose(engine, engine.settings({"k": 500})).words()
 
 
 def test_with_nothing_held_out_every_view_says_so(made):
