@@ -52,6 +52,9 @@ def benefit(metric: str, lead: Difference, rival: str) -> Finding:
         )
     if lead.direction == sign:
         return Finding(Answer.WORTH_A_TEST, f"A clear gain in {figures}")
+    if lead.low > 0 or lead.high < 0:  # The interval, unlike p, trusts a handful who differ.
+        words = f"Too few users differ to trust the change in {figures}"
+        return Finding(Answer.INCONCLUSIVE, words)
     return Finding(Answer.INCONCLUSIVE, f"Chance could explain the change in {figures}")
 
 

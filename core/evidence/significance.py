@@ -87,10 +87,13 @@ class Estimate:
         figures = (self.value, self.error, self.low, self.high)
         return Estimate(self.users, *(factor * figure for figure in figures))
 
-    def words(self, style: str) -> str:
+    def words(self, style: str, most: float) -> str:
+        """The interval is cut to what the figure can be: from 0 to `most`."""
         if math.isnan(self.error):
             return format(self.value, style)
-        return f"{self.value:{style}} ({max(self.low, 0):{style}} to {self.high:{style}})"
+        low = max(self.low, 0)
+        high = min(self.high, most)
+        return f"{self.value:{style}} ({low:{style}} to {high:{style}})"
 
 
 def paired(values: Array, baseline: Array) -> Difference:

@@ -101,6 +101,14 @@ def test_equal_arms_differ_about_one_time_in_twenty(engine):
         assert 0.015 < np.mean([independent(*pair).direction != 0 for pair in pairs]) < 0.08, name
 
 
+def test_a_change_that_cannot_be_tested_is_not_called_small(engine):
+    log = pa.table({"user": ["u0", "u1"], "item": ["i0", "i0"]})
+    arms = pa.table({"user": ["u0", "u1", "u2", "u3"], "arm": ["control", "new"] * 2})
+    found = outcome_of(engine, log, arms)
+    assert found.words().startswith("This log cannot tell")
+    assert "50.0% (0.0% to 100.0%)" in [row["Control"] for row in found.rows()]
+
+
 def test_users_who_did_nothing_count(engine):
     found = outcome_of(engine, *simulated(engine, 2, leaving=0.6))
     assert found.treatment.idle_users > 25 > found.control.idle_users

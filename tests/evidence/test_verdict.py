@@ -8,7 +8,7 @@ from core import palette
 from core.data.split import Split
 from core.errors import WundtError
 from core.evaluation.metrics import METRICS
-from core.evidence.findings import Answer
+from core.evidence.findings import Answer, benefit
 from core.evidence.goals import BREADTH, GOALS, Aim
 from core.evidence.significance import non_inferiority, paired
 from core.evidence.verdict import Basis, Verdict, verdict
@@ -56,6 +56,14 @@ def invented(ndcg, over_placebo, over_backbone, regions=0.1, users=2_000, noise=
 def test_the_answer_and_its_reason(case, answer, words):
     assert case.answer is answer
     assert words in " ".join(case.reasons)
+
+
+def test_chance_is_not_blamed_beside_an_interval_that_excludes_zero():
+    lead = paired(1.0 + (np.arange(60) < 5), np.ones(60))
+    assert lead.low > 0 and lead.p == 1 / 16
+    finding = benefit("breakouts", lead, "the backbone")
+    assert finding.answer is Answer.INCONCLUSIVE
+    assert finding.words.startswith("Too few users differ")
 
 
 def test_every_sentence_follows_from_its_figures():

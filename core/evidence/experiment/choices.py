@@ -96,6 +96,11 @@ class Measure:
     offline: str
     """The metric of the lists that is nearest to it."""
 
+    @property
+    def most(self) -> float:
+        """A share, which is shown in percent, cannot exceed 1."""
+        return 1 if self.style.endswith("%") else np.inf
+
 
 def _per_assigned_user(values: Array) -> Ratio:
     return values.astype(float), np.ones(len(values))

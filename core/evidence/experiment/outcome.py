@@ -68,6 +68,8 @@ class Outcome:
             0: "People's own choices did not clearly change",
             -1: "People's own choices narrowed",
         }[change.direction]
+        if np.isnan(change.p):
+            finding = "This log cannot tell whether people's own choices changed"
         limit = f"{100 * self.activity.budget:g}%"
         guard = {
             "within budget": f"They stayed as active, to within {limit}",
@@ -91,8 +93,8 @@ class Outcome:
             rows.append(
                 {
                     "Measure": measure.title,
-                    "Control": result.control.words(measure.style),
-                    "Treatment": result.treatment.words(measure.style),
+                    "Control": result.control.words(measure.style, measure.most),
+                    "Treatment": result.treatment.words(measure.style, measure.most),
                     "Change": result.difference.words(),
                     "Offline, in the lists": offline,
                 }
