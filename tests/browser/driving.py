@@ -107,6 +107,14 @@ def click_point(page, key, x, y):
 
 
 def choose(page, label, option):
-    """Pick an option of a select box."""
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    """Pick an option of a select box. Scrolling to reach the box can close its list again."""
+    from playwright.sync_api import TimeoutError
+
+    box = page.get_by_role("combobox", name=label)
+    wanted = page.get_by_role("option", name=option, exact=True)
+    for _ in range(10):
+        if box.get_attribute("aria-expanded") != "true":
+            box.click()
+        with suppress(TimeoutError):
+            return wanted.click(timeout=3000)
+    raise AssertionError(f"{label} offers no {option}")

@@ -47,7 +47,7 @@ def test_dials_that_the_rule_does_not_use_leave_the_verdict_alone(page, site):
 def test_the_tuners_answer_survives_every_click_on_the_way_to_the_report(page, site):
     page.goto(f"{site}/tune?rule=shuffle&goal=variety&budget=20&k=15")
     page.get_by_role("button", name="Use this setting").first.click()
-    link = page.get_by_role("link", name="In use. Get its report")
+    link = page.get_by_role("link", name="Get its report")
     link.wait_for()
     settle(page)
     answer = view(page, "verdict").inner_text()
