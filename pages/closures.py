@@ -9,9 +9,8 @@ from core.figures.inspector import item_view, lasso_view
 from core.figures.lasso import enclosed, lasso_text, read_lasso
 from core.figures.map import MapPicture
 from core.figures.map_ground import coordinates
-from core.figures.person import person_card
 
-from .ui import controls, live, pickers, shell, text, views
+from .ui import controls, live, people, pickers, shell, text, views
 from .ui.state import PageState
 
 OFFERED_LABELS = 200
@@ -30,7 +29,7 @@ def show(state: PageState) -> None:
     def open_lasso(corners: list[list[float]]) -> None:
         state.set(item=None, lasso=lasso_text(np.array(corners)))
 
-    views.show(person_card(person, f"User {state.user_id}", engine.regions), "person")
+    who = st.container()
     sliders = st.container()
     chart, side = st.columns([3.3, 1.1], gap="medium")
     item = _item(state)
@@ -44,10 +43,12 @@ def show(state: PageState) -> None:
         controls.selector(state, "embedder")
 
     with chart, shell.explaining(state):
+        with who:
+            mix = people.introduce(state)
         picture = MapPicture(
             engine, person, settings, 470, outline=outline, label=label, item=item, lasso=lasso
         )
-        drawings = {"map": picture.draw}
+        drawings = {**mix, "map": picture.draw}
         views.show(picture.draw(settings), "map", on_click=open_item, on_lasso=open_lasso)
         text.say("Click a dot to measure it, or draw around some dots to list them.", "small")
         with panel:

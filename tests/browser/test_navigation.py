@@ -73,7 +73,7 @@ def test_a_tuned_setting_survives_a_detour_and_is_what_ships(page, site, engine)
         page.get_by_role("button", name="Download the setting").click()
     shipped = json.loads(started.value.path().read_text(encoding="utf-8"))
     tuned = tune(engine, engine.settings(), Aim("ius", 0.2)).proposals[0].settings
-    assert tuned.document().items() <= shipped.items()
+    assert {name: shipped[name] for name in tuned.document()} == tuned.document()
 
 
 def test_a_refused_rule_can_be_undone_and_dark_mode_lasts(page, site):
@@ -81,7 +81,8 @@ def test_a_refused_rule_can_be_undone_and_dark_mode_lasts(page, site):
     settle(page)
     expect(page.get_by_text("needs a rating backbone")).to_be_visible()
     page.get_by_role("button", name="Reset", exact=True).click()
-    view(page, "curve").wait_for()
+    view(page, "top").wait_for()
+    expect(page).not_to_have_url(re.compile("rule="))
     assert params(page) == {"k": "7"}
 
     page.get_by_test_id("stMainMenuButton").click()

@@ -28,7 +28,8 @@ def test_the_figures_of_each_bar_add_up_to_the_items_total(engine, rule):
     assert totals == pytest.approx(lists.terms.total[lists.positions[0]], abs=0.026)
 
     legend = re.findall(r"</i> ([^<]*)</span>", html)
-    assert legend == [RULES[rule].base.name, *(signal.name for signal in RULES[rule].signals)]
+    base = [RULES[rule].base.name] if lists.terms.base.any() else []
+    assert legend == [*base, *(signal.name for signal in RULES[rule].signals)]
 
 
 def test_the_page_gives_the_reasons_of_ranking_also_for_what_dropped_out(engine):
