@@ -32,6 +32,21 @@ def bound(
     return widget(*arguments, key=key, on_change=lambda: change(st.session_state[key]), **keywords)
 
 
+def select(
+    key: str,
+    value: Any,
+    change: Callable[[Any], None],
+    label: str,
+    options: Sequence[Any],
+    **keywords: Any,
+) -> None:
+    """A select box that cannot be cleared."""
+    # When a run is cut short by the next click, the browser may draw the box afresh at its
+    # default and report that as a choice. So the default is the present value too.
+    index = list(options).index(value) if value in options else 0
+    bound(st.selectbox, key, value, change, label, options, index=index, **keywords)
+
+
 def pick(
     state: PageState,
     param: str,
@@ -48,7 +63,7 @@ def pick(
     def change(new: Any) -> None:
         state.set(**{param: new})
 
-    bound(st.selectbox, f"pick_{param}", value, change, label, options, **keywords)
+    select(f"pick_{param}", value, change, label, options, **keywords)
     return value
 
 

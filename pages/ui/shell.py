@@ -110,7 +110,7 @@ def _subject(state: PageState) -> None:
         engine_for(state.dataset)  # On a first visit this imports the sample, so that it is listed.
     names = dataset_names()
     shown = state.dataset if state.dataset in names else None
-    controls.bound(st.selectbox, "pick_dataset", shown, state.open_dataset, "Dataset", names)
+    controls.select("pick_dataset", shown, state.open_dataset, "Dataset", names)
     with suppress(WundtError, OSError):
         pickers.user_picker(state)
         if state.engine.runs:
